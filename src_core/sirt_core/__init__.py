@@ -1,0 +1,1 @@
+"""The numerical core of sirt-widgets. Users import `sirt_widgets`."""

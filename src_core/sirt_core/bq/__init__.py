@@ -1,0 +1,1 @@
+"""Q-matrix models: the sweep, BQ-regression, latent skills and importance sampling."""

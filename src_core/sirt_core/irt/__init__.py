@@ -1,0 +1,1 @@
+"""Item response theory: item models, quadrature, fitting, scoring and diagnostics."""

@@ -1,0 +1,1 @@
+"""Predicting the outcome: rules, informativeness, neighbors, evaluation and short forms."""

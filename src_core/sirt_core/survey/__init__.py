@@ -1,0 +1,1 @@
+"""Questionnaires: their questions, answers, readers and the bundled data sets."""

@@ -1,0 +1,112 @@
+"""A coded questionnaire, with an optional outcome."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.survey.question import ItemName, Question
+
+MISSING = -1
+Answers = NDArray[np.int8]
+WeightKind = Literal["frequency", "sampling"]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """People's answers to ordered questions. Make one with `read_survey`.
+
+    The arrays are what the models read; the labeled tables are made from them on request.
+
+    Attributes:
+        answers: (people, items), each answer's place on its question's scale, or `MISSING`.
+        questions: One for each column of `answers`.
+        index: The rows' labels.
+        classes: (people,), 1 for the positive outcome, 0 for the other, or `MISSING`.
+        outcome_question: The outcome's wording, and its two answers with the positive one last.
+        persons: (people,), equal for the rows of one person. None: every row is another person.
+        weights: (people,), case weights as given.
+        weight_kind: Whether a weight counts repeated rows or corrects for sampling.
+        notes: All that was decided while coding, in words.
+    """
+
+    answers: Answers
+    questions: tuple[Question, ...]
+    index: pd.Index
+    classes: Answers | None = None
+    outcome_question: Question | None = None
+    persons: Integers | None = None
+    weights: Floats | None = None
+    weight_kind: WeightKind = "frequency"
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.answers)
+
+    @property
+    def items(self) -> list[ItemName]:
+        """The questions' names."""
+        return [question.name for question in self.questions]
+
+    @property
+    def responses(self) -> pd.DataFrame:
+        """People by items: ordered numeric codes, NaN where missing."""
+        codes = np.empty(self.answers.shape, order="F")
+        for column, question in enumerate(self.questions):
+            codes[:, column] = np.array([*question.codes, np.nan])[self.answers[:, column]]
+        return pd.DataFrame(codes, index=self.index, columns=self.items, copy=False)
+
+    @property
+    def outcome(self) -> "pd.Series[float] | None":
+        """1 for the positive class, 0 for the other, NaN where unknown."""
+        if self.classes is None or self.outcome_question is None:
+            return None
+        known = self.classes != MISSING
+        values = self.classes.astype(int) if known.all() else np.where(known, self.classes, np.nan)
+        return pd.Series(values, index=self.index, name=self.outcome_question.name)
+
+    @property
+    def person(self) -> "pd.Series[int]":
+        """An anonymous number for each row's person."""
+        numbers = np.arange(len(self)) if self.persons is None else self.persons
+        return pd.Series(numbers, index=self.index, name="person")
+
+    @property
+    def case_weights(self) -> Floats:
+        """What each row counts for in a fit: sampling weights are rescaled to a mean of 1."""
+        if self.weights is None:
+            return np.ones(len(self))
+        if self.weight_kind == "frequency":
+            return self.weights
+        return self.weights * (np.count_nonzero(self.weights) / float(self.weights.sum()))
+
+    @property
+    def codebook(self) -> pd.DataFrame:
+        """By item: the wording, and the codes and labels of its answers."""
+        rows = [(q.text, q.codes, q.labels) for q in self.questions]
+        index = pd.Index(self.items, name="item")
+        return pd.DataFrame(rows, index=index, columns=["text", "codes", "labels"])
+
+    def take(self, rows: Integers | Mask) -> Self:
+        """The survey of the rows at these positions."""
+        return replace(
+            self,
+            answers=self.answers[rows],
+            index=self.index[rows],
+            classes=None if self.classes is None else self.classes[rows],
+            persons=None if self.persons is None else self.persons[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
+
+    def select(self, items: Sequence[ItemName]) -> Self:
+        """The survey of only these items."""
+        columns = {name: column for column, name in enumerate(self.items)}
+        if unknown := [item for item in items if item not in columns]:
+            raise ValueError(f"The survey has no item {unknown}. Its items: {self.items}.")
+        chosen = [columns[item] for item in items]
+        questions = tuple(self.questions[column] for column in chosen)
+        return replace(self, answers=self.answers[:, chosen], questions=questions)

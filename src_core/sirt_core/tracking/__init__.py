@@ -1,0 +1,1 @@
+"""Skills over time: filters, the growth model and plans."""
