@@ -1,1 +1,30 @@
 """Jupyter widgets that show which questions of a questionnaire matter for an outcome."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each name is imported when first used, so that a slider never waits for scikit-learn.
+_HOMES = {
+    "IRT": "sirt_core.irt.model",
+    "SupervisedIRT": "sirt_core.prediction.model",
+    "Survey": "sirt_core.survey.survey",
+}
+_MODULES = {
+    "datasets": "sirt_core.survey.datasets",
+}
+
+__all__ = sorted([*_HOMES, *_MODULES])
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(_MODULES[name])
+    if name in _HOMES:
+        return getattr(import_module(_HOMES[name]), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
