@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,8 @@ class Survey:
         weights: (people,), case weights as given.
         weight_kind: Whether a weight counts repeated rows or corrects for sampling.
         notes: All that was decided while coding, in words.
+        outcome_values: What `fit(X, y)` was given for the two classes, the positive one last.
+        given_columns: The columns of the X in `fit(X, y)`, with those that were set aside.
     """
 
     answers: Answers
@@ -43,6 +45,8 @@ class Survey:
     weights: Floats | None = None
     weight_kind: WeightKind = "frequency"
     notes: tuple[str, ...] = ()
+    outcome_values: tuple[Any, Any] = (0, 1)
+    given_columns: tuple[ItemName, ...] = ()
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -51,6 +55,11 @@ class Survey:
     def items(self) -> list[ItemName]:
         """The questions' names."""
         return [question.name for question in self.questions]
+
+    @property
+    def columns(self) -> tuple[ItemName, ...]:
+        """What the columns of an array without names stand for, in order."""
+        return self.given_columns or tuple(self.items)
 
     @property
     def responses(self) -> pd.DataFrame:
@@ -109,4 +118,4 @@ class Survey:
             raise ValueError(f"The survey has no item {unknown}. Its items: {self.items}.")
         chosen = [columns[item] for item in items]
         questions = tuple(self.questions[column] for column in chosen)
-        return replace(self, answers=self.answers[:, chosen], questions=questions)
+        return replace(self, answers=self.answers[:, chosen], questions=questions, given_columns=())

@@ -1,0 +1,77 @@
+"""Small, real data sets that ship with the package."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, overload
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.survey.question import Question
+from sirt_core.survey.survey import MISSING, Survey
+
+__all__ = ["credit", "load", "names", "q_matrix"]
+
+_FOLDER = Path(__file__).parent / "data"
+
+
+def names() -> list[str]:
+    """The names that `load` takes."""
+    return list(_catalog()["sets"])
+
+
+@overload
+def load(name: Literal["holzinger_swineford"]) -> pd.DataFrame: ...  # type: ignore[overload-overlap]
+@overload
+def load(name: str) -> Survey: ...
+def load(name: str) -> Survey | pd.DataFrame:
+    """A bundled survey, or a DataFrame for the continuous scores of "holzinger_swineford"."""
+    entry = _entry(name)
+    table = pd.read_csv(_FOLDER / f"{name}.csv")
+    if entry.get("continuous"):
+        return table
+    outcome = entry.get("outcome")
+    classes = table.pop(outcome).to_numpy(np.int8) if outcome else None
+    return Survey(
+        answers=np.ascontiguousarray(table.fillna(MISSING).to_numpy(np.int8)),
+        questions=tuple(_question(item) for item in table.columns),
+        index=table.index,
+        classes=classes,
+        outcome_question=_question(outcome) if outcome else None,
+        notes=(entry["about"], entry["credit"]),
+    )
+
+
+def q_matrix(name: str) -> pd.DataFrame:
+    """Items by skills: 1 where the item is meant to measure the skill."""
+    skills = _entry(name).get("skills")
+    if skills is None:
+        having = [other for other in names() if "skills" in _entry(other)]
+        raise ValueError(f"{name!r} measures one trait, so it has no Q-matrix. These do: {having}.")
+    items = pd.read_csv(_FOLDER / f"{name}.csv", nrows=0).columns
+    items = items.drop(_entry(name).get("outcome", [])).rename("item")
+    cells = {skill: items.isin(members).astype(int) for skill, members in skills.items()}
+    return pd.DataFrame(cells, index=items)
+
+
+def credit(name: str) -> str:
+    """Whom to credit for the data."""
+    return str(_entry(name)["credit"])
+
+
+@cache
+def _catalog() -> Any:
+    return json.loads((_FOLDER / "catalog.json").read_text(encoding="utf-8"))
+
+
+def _entry(name: str) -> Any:
+    if name not in names():
+        raise ValueError(f"There is no data set {name!r}. Choose from {names()}.")
+    return _catalog()["sets"][name]
+
+
+def _question(name: str) -> Question:
+    entry = _catalog()["questions"][name]
+    labels = tuple(_catalog()["scales"][entry["scale"]])
+    return Question(name, entry["text"], tuple(range(len(labels))), labels)
