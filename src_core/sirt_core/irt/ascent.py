@@ -1,0 +1,95 @@
+"""Quasi-Newton ascent that starts every step from the problem's own curvature."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+
+MOST_HALVINGS = 12
+
+
+class Point(Protocol):
+    """An objective, evaluated."""
+
+    @property
+    def position(self) -> Floats: ...
+
+    @property
+    def value(self) -> float: ...
+
+    @property
+    def gradient(self) -> Floats: ...
+
+    @property
+    def noise(self) -> float:
+        """How far rounding alone can move `value`."""
+
+    def solve(self, vector: Floats) -> Floats:
+        """A positive semidefinite approximation of the inverse information, times `vector`."""
+
+
+PointT = TypeVar("PointT", bound=Point)
+
+
+def ascend(
+    evaluate: Callable[[Floats], PointT | None], start: PointT, memory: int = 8
+) -> Iterator[tuple[PointT, float]]:
+    """Yield each point from `start` on, with the gain that the next step expects (L-BFGS).
+
+    The caller decides when to stop; the iteration ends by itself only if no step leads up.
+    `evaluate` may move a position onto its bounds, and returns None for an impossible one.
+    """
+    point = start
+    history: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)
+    while True:
+        direction = _direction(point, history)
+        slope = float(point.gradient @ direction)
+        yield point, slope / 2
+        reached = _search(evaluate, point, direction, slope, 2 if history else MOST_HALVINGS)
+        if reached is None:
+            if not history:
+                return
+            history.clear()
+            continue
+        step, change = reached.position - point.position, point.gradient - reached.gradient
+        curvature = float(step @ change)
+        if curvature > 1e-3 * slope:
+            history.append((step, change, curvature))
+        point = reached
+
+
+def _direction(point: Point, history: Sequence[tuple[Floats, Floats, float]]) -> Floats:
+    """The two-loop recursion."""
+    vector = point.gradient
+    shares = []
+    for step, change, curvature in reversed(history):
+        shares.append(float(step @ vector) / curvature)
+        vector = vector - shares[-1] * change
+    vector = point.solve(vector)
+    for step, change, curvature in history:
+        vector = vector + (shares.pop() - float(change @ vector) / curvature) * step
+    return vector
+
+
+def _search(
+    evaluate: Callable[[Floats], PointT | None],
+    point: PointT,
+    direction: Floats,
+    slope: float,
+    tries: int,
+) -> PointT | None:
+    """The first point along `direction` that is no lower, stepping back to a parabola's top."""
+    length = 1.0
+    for _ in range(tries):
+        trial = evaluate(point.position + length * direction)
+        if trial is None or not np.isfinite(trial.value):
+            length /= 2
+        elif trial.value >= point.value - point.noise:
+            return trial
+        else:
+            expected = slope * length
+            length *= max(0.1, expected / (2 * (expected + point.value - trial.value)))
+    return None

@@ -1,0 +1,78 @@
+"""The E-step (Eq. 15): each person's posterior over nodes, and the expected counts it gives."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.patterns import Patterns
+
+# Lower odds change no sum, and would become denormal numbers, which processors are slow on.
+SMALLEST_LOG_ODDS = -50.0
+
+
+class Block(NamedTuple):
+    """The posterior of some people.
+
+    Attributes:
+        rows: Who they are.
+        indicators: (indicators, people).
+        odds: (nodes, people), the posterior times `total`.
+        total: (people,).
+        log_likelihood: (people,), ln p(answers).
+    """
+
+    rows: slice
+    indicators: Floats
+    odds: Floats
+    total: Floats
+    log_likelihood: Floats
+
+
+class Expectation(NamedTuple):
+    """What an M-step or a gradient needs.
+
+    Attributes:
+        log_likelihood: The weighted sum of ln p(answers).
+        counts: (items, answers, nodes), expected people at each node who gave each answer.
+        people: (nodes,), expected people at each node.
+    """
+
+    log_likelihood: float
+    counts: Floats
+    people: Floats
+
+
+def posteriors(patterns: Patterns, coefficients: Floats) -> Iterator[Block]:
+    """Posteriors block by block, from `patterns.coefficients(...)`."""
+    by_node = coefficients.T.astype(patterns.dtype)
+    for rows, stored in patterns.blocks:
+        indicators = stored.astype(patterns.dtype, copy=False)
+        odds = by_node @ indicators
+        peak = odds.max(axis=0)
+        odds -= peak
+        np.exp(odds.clip(SMALLEST_LOG_ODDS, 0, out=odds), out=odds)
+        total = odds.sum(axis=0)
+        yield Block(rows, indicators, odds, total, np.add(peak, np.log(total), dtype=float))
+
+
+def e_step(patterns: Patterns, log_probabilities: Floats, log_prior: Floats) -> Expectation:
+    """Expected counts under (items, answers, nodes) log-probabilities and a (nodes,) prior."""
+    coefficients = patterns.coefficients(log_probabilities, log_prior)
+    sums = np.zeros(coefficients.shape)
+    log_likelihood = 0.0
+    for rows, indicators, odds, total, by_person in posteriors(patterns, coefficients):
+        weights = patterns.weights[rows]
+        log_likelihood += float(by_person @ weights)
+        odds *= (weights / total).astype(patterns.dtype)
+        sums += indicators @ odds.T
+    log_likelihood += _rounding_loss(patterns, coefficients, sums)
+    return Expectation(log_likelihood, patterns.counts(sums), sums[0])
+
+
+def _rounding_loss(patterns: Patterns, coefficients: Floats, sums: Floats) -> float:
+    """Single precision rounds a coefficient the same way for everyone, so that error adds up."""
+    if patterns.dtype == np.float64:
+        return 0.0
+    return float(np.vdot(sums, coefficients - coefficients.astype(patterns.dtype)))

@@ -1,0 +1,172 @@
+"""The one fitting loop: it owns the grid, convergence and the trace."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.ascent import ascend
+from sirt_core.irt.ghem import ghem
+from sirt_core.irt.layout import Layout, Parameters
+from sirt_core.irt.objective import Evaluation, Objective
+from sirt_core.irt.patterns import Patterns
+from sirt_core.irt.quadrature import (
+    REACH,
+    Grid,
+    even_grid,
+    gauss_hermite,
+    gauss_hermite_order,
+    needed_spacing,
+)
+from sirt_core.irt.sample import Sample
+
+# From this many answers on, single precision halves the time, and its error is still far below
+# the sampling error.
+SINGLE_PRECISION_FROM = 200_000
+GRID_TOLERANCE = 0.01
+MOST_GRIDS = 8
+# Larger samples take their first steps on every tenth row.
+PILOT_FROM, PILOT_STRIDE = 40_000, 10
+PROBES = np.linspace(-4, 4, 33)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to fit; `IRT` describes each setting."""
+
+    solver: Literal["newton", "ghem"] = "newton"
+    quadrature: Literal["grid", "gauss_hermite"] = "grid"
+    n_nodes: int | None = None
+    tol: float = 1e-5
+    max_iter: int = 5000
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The last E-step's aggregates.
+
+    Attributes:
+        nodes: (classes, nodes), values of the trait.
+        expected: (classes, items, answers, nodes), people of a class and node with each answer.
+    """
+
+    nodes: Floats
+    expected: Floats
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A solution.
+
+    Attributes:
+        trace: The objective (the log-likelihood plus any log prior) at each iteration.
+        grid_error: How far the log-likelihood is from that on an independent grid.
+        grid_settled: Whether that is within `GRID_TOLERANCE`, or the limit of the precision.
+    """
+
+    parameters: Parameters
+    log_likelihood: float
+    converged: bool
+    trace: Floats
+    counts: Counts
+    grid_error: float
+    grid_settled: bool
+
+
+def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -> Fit:
+    """Maximize the objective from `start`, refining the grid until the result stands still."""
+    single = settings.solver == "newton" and sample.n_cells >= SINGLE_PRECISION_FROM
+    classes = sample.patterns(np.float32 if single else np.float64)
+    parameters = _pilot(sample, layout, start) if single else start
+    spacing, reach = resolving_spacing(parameters, len(classes)), REACH
+    trace: list[float] = []
+    for _ in range(MOST_GRIDS):
+        objective = Objective(classes, layout, _grid(settings, spacing, reach))
+        steps = ascend(objective.evaluate, first_point(objective, parameters))
+        point, converged, trace = _run(steps, settings)
+        parameters = point.parameters
+
+        # Midpoints err the other way, so they check an even grid at no finer spacing.
+        needed = resolving_spacing(parameters, len(classes))
+        own = settings.quadrature == "grid" and settings.n_nodes is None
+        check = even_grid(spacing if own else needed, reach + 1, between=True)
+        checked = Objective(classes, layout, check).log_likelihood(parameters)
+        error = abs(checked - point.expectation.log_likelihood) / (2 if own else 1)
+        settled = error <= GRID_TOLERANCE + point.noise / 10 and (spacing < 1.5 * needed or not own)
+        if settled or not converged or settings.n_nodes is not None:
+            break
+        spacing, reach = min(needed, 0.75 * spacing), reach + 0.5
+
+    if settings.solver == "ghem":
+        # The grid is known by now, so EM runs on one grid from start to end and never falls.
+        point, converged, trace = _run(ghem(first_point(objective, start)), settings)
+    parameters, counts = _oriented(point)
+    log_likelihood = point.expectation.log_likelihood
+    return Fit(parameters, log_likelihood, converged, np.array(trace), counts, error, settled)
+
+
+def first_point(objective: Objective, parameters: Parameters) -> Evaluation:
+    point = objective.evaluate(objective.layout.pack(parameters))
+    if point is None:
+        raise ValueError("The starting values give some answer a probability of 0.")
+    return point
+
+
+def resolving_spacing(parameters: Parameters, n_classes: int) -> float:
+    """The spacing of nodes that these items need."""
+    outcome = np.arange(float(n_classes)).repeat(len(PROBES))
+    probes = parameters.in_class(np.concatenate([PROBES] * n_classes), outcome)
+    information = parameters.items.information(probes).sum(axis=0).max()
+    return needed_spacing(information, np.abs(parameters.items.slopes[:, 0]).max())
+
+
+def _grid(settings: Settings, spacing: float, reach: float) -> Grid:
+    if settings.quadrature == "gauss_hermite":
+        if settings.n_nodes is not None:
+            return gauss_hermite(settings.n_nodes)
+        return gauss_hermite(gauss_hermite_order(spacing), reach + 1)
+    if settings.n_nodes is not None:
+        spacing = 2 * REACH / (settings.n_nodes - 1)
+        return even_grid(spacing, REACH - 0.75 * spacing, between=settings.n_nodes % 2 == 0)
+    return even_grid(spacing, reach)
+
+
+def _run(
+    steps: Iterator[tuple[Evaluation, float]], settings: Settings
+) -> tuple[Evaluation, bool, list[float]]:
+    trace: list[float] = []
+    for point, gain in steps:
+        trace.append(point.value)
+        if gain <= max(settings.tol, point.noise / 100):
+            return point, True, trace
+        if len(trace) > settings.max_iter:
+            break
+    return point, False, trace
+
+
+def _pilot(sample: Sample, layout: Layout, start: Parameters) -> Parameters:
+    """A start as good as a tenth of the rows can give."""
+    if sample.n_rows < PILOT_FROM:
+        return start
+    careful = Layout(replace(layout.design, priors=True), start)
+    grid = even_grid(resolving_spacing(start, len(sample.classes)))
+    objective = Objective(sample.patterns(np.float32, PILOT_STRIDE), careful, grid)
+    steps = ascend(objective.evaluate, first_point(objective, start))
+    return _run(steps, Settings(tol=float(layout.free.sum()) / 10, max_iter=20))[0].parameters
+
+
+def _oriented(point: Evaluation) -> tuple[Parameters, Counts]:
+    """Turn the trait so that the positive class lies higher, or else the slopes sum above 0."""
+    parameters, objective = point.parameters, point.objective
+    items, n_classes = parameters.items, len(objective.classes)
+    counts = np.maximum(point.expectation.counts, 0)
+    expected = counts.reshape(*counts.shape[:2], n_classes, -1).transpose(2, 0, 1, 3)
+    if (parameters.separation or items.slopes[:, 0].sum()) < 0:
+        slopes = items.slopes.copy()
+        slopes[:, 0] *= -1
+        parameters = Parameters(replace(items, slopes=slopes), abs(parameters.separation))
+        expected = expected[..., ::-1]
+    nodes = objective.grid.nodes + parameters.separation * np.arange(n_classes)[:, None]
+    return parameters, Counts(nodes, expected)

@@ -1,0 +1,32 @@
+"""Algorithm 1: EM as published, with an M-step that runs to its maximum."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from sirt_core.irt.ascent import ascend
+from sirt_core.irt.objective import Evaluation
+
+MOST_M_STEPS = 20
+
+
+def ghem(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
+    """Yield each iteration from `start` on, with an estimate of the gain that is still to come.
+
+    EM's own steps are too short to tell how far the optimum is, so the estimate is Newton's.
+    """
+    objective = start.objective
+    point: Evaluation | None = start
+    while point is not None:
+        remaining = float(point.gradient @ point.solve(point.gradient)) / 2
+        yield point, remaining
+        bound = partial(objective.evaluate, held=point.expectation)  # Eq. 15
+        best = bound(point.position)
+        if best is None:
+            return
+        first_gain = None
+        for best, gain in islice(ascend(bound, best, memory=0), MOST_M_STEPS):  # noqa: B020  (Eq. 18)
+            first_gain = first_gain or gain
+            if gain <= 1e-2 * first_gain:
+                break
+        point = objective.evaluate(best.position)

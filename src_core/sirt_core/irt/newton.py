@@ -1,0 +1,93 @@
+"""Solving with an approximation of the observed information, in time linear in the items.
+
+EM is slow because it takes each item's information as if the trait were known. But stretching or
+bending the trait's scale can be all but undone by moving every item, and the data resist that far
+less. So each node gets a free displacement, held back only by the trait's prior, and these are
+eliminated from the joint information: a Laplace approximation of the missing information, of rank
+no more than the number of nodes. With it a fit takes a handful of passes, however long the test.
+"""
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.curves import Curvature
+from sirt_core.irt.layout import Layout
+
+# The longest step that an item takes, in logits and in guessing.
+LOGIT_RADIUS, GUESSING_RADIUS = 4.0, 0.5
+
+
+def invert_blocks(
+    blocks: Floats, precision: Floats, gradient: Floats, table: Floats, layout: Layout
+) -> Floats:
+    """(items, parameters, parameters): inverses whose steps are short and stay within bounds."""
+    size = table.shape[1]
+    guesses = layout.lower[-1] == 0
+    radius = np.full(size, LOGIT_RADIUS)
+    radius[-1] = GUESSING_RADIUS if guesses else LOGIT_RADIUS
+    # Damping in proportion to the gradient bounds the step, and vanishes at the optimum.
+    pull = np.sqrt(gradient**2 @ radius**2)[:, None]
+    pairs = layout.free[:, :, None] & layout.free[:, None, :]
+    damped = blocks * pairs
+    diagonal = damped.reshape(len(table), -1)[:, :: size + 1]
+    diagonal += precision + (pull + 1e-8) / radius**2 + 1e-12 * diagonal
+    inverse: Floats = np.linalg.inv(damped) * pairs
+
+    for column in (0, size - 1) if guesses else (0,):
+        step = (inverse[:, column] * gradient).sum(axis=1)
+        here = table[:, column]
+        allowed = (here + step).clip(layout.lower[column], layout.upper[column]) - here
+        held = np.flatnonzero(np.abs(allowed) < np.abs(step) - 1e-12)
+        if len(held):
+            # Stiffen the parameter until its step ends on the bound (Sherman-Morrison).
+            row = inverse[held, column]
+            share = (1 - allowed[held] / step[held]) / row[:, column]
+            inverse[held] -= share[:, None, None] * row[:, :, None] * row[:, None, :]
+    return inverse
+
+
+def coupled_system(
+    curvature: Curvature, shifts: Floats, slopes: Floats, people: Floats | None
+) -> tuple[Floats, Floats]:
+    """The information that involves what all items share.
+
+    Args:
+        shifts: (shared, items, nodes), how each shared parameter moves each item's logits.
+        slopes: (items,).
+        people: (nodes,), the expected people at each node. None takes the trait as known.
+
+    Returns:
+        (items, parameters, unknowns) and (unknowns, unknowns): the shared parameters come first,
+        then the nodes' displacements.
+    """
+    n_shared, _, n_nodes = shifts.shape
+    size = n_shared + (0 if people is None else n_nodes)
+    border = np.empty((*curvature.cross.shape[:2], size))
+    corner = np.zeros((size, size))
+    if people is not None:
+        np.multiply(curvature.cross, slopes[:, None, None], out=border[:, :, n_shared:])
+        precision = slopes**2 @ curvature.shift + people + 1e-9
+        np.fill_diagonal(corner[n_shared:, n_shared:], precision)
+    if n_shared:
+        weighted = shifts * curvature.shift
+        border[:, :, :n_shared] = curvature.cross @ shifts.transpose(1, 2, 0)
+        corner[:n_shared, :n_shared] = np.einsum("siq,tiq->st", weighted, shifts)
+        if people is not None:
+            corner[:n_shared, n_shared:] = slopes @ weighted
+            corner[n_shared:, :n_shared] = corner[:n_shared, n_shared:].T
+    return border, corner
+
+
+def solve_bordered(
+    inverse: Floats, border: Floats, corner: Floats, own: Floats, shared: Floats
+) -> tuple[Floats, Floats]:
+    """Solve for the items' (items, parameters) and the shared part, by the Schur complement."""
+    alone = (inverse @ own[:, :, None])[:, :, 0]
+    if not len(corner):
+        return alone, shared
+    flat = border.reshape(-1, len(corner))
+    response = (inverse @ border).reshape(flat.shape)
+    remainder = -(alone.ravel() @ flat)
+    remainder[: len(shared)] += shared
+    solution = np.linalg.solve(corner - flat.T @ response, remainder)
+    return alone - (response @ solution).reshape(alone.shape), solution[: len(shared)]

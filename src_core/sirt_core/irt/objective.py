@@ -1,0 +1,128 @@
+"""The log-likelihood (Eq. 12) plus the log prior, as a function of the solver's vector."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.curves import Curves
+from sirt_core.irt.estep import Expectation, e_step
+from sirt_core.irt.layout import Layout, Parameters
+from sirt_core.irt.newton import coupled_system, invert_blocks, solve_bordered
+from sirt_core.irt.patterns import Patterns
+from sirt_core.irt.priors import SEPARATION_SD, item_penalty
+from sirt_core.irt.quadrature import Grid
+
+
+class Objective:
+    """The fit of a model to each class's answers on one grid.
+
+    The classes' nodes stand one after the other along the last axis of every array.
+    """
+
+    def __init__(self, classes: Sequence[Patterns], layout: Layout, grid: Grid) -> None:
+        self.classes, self.layout, self.grid = classes, layout, grid
+        self.nodes = np.concatenate([grid.nodes] * len(classes))
+        self.outcome = np.arange(float(len(classes))).repeat(len(grid.nodes))
+        self.precision = float(np.finfo(classes[0].dtype).eps)
+
+    def curves(self, parameters: Parameters) -> Curves:
+        return parameters.items.curves(parameters.in_class(self.nodes, self.outcome))
+
+    def expectation(self, log_probabilities: Floats) -> Expectation:
+        """The E-step of every class."""
+        size, log_prior = len(self.grid.nodes), self.grid.log_weights
+        parts = [
+            e_step(patterns, log_probabilities[:, :, y * size : (y + 1) * size], log_prior)
+            for y, patterns in enumerate(self.classes)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        values, counts, people = zip(*parts, strict=True)
+        return Expectation(sum(values), np.concatenate(counts, axis=2), np.concatenate(people))
+
+    def log_likelihood(self, parameters: Parameters) -> float:
+        return self.expectation(np.log(self.curves(parameters).probabilities)).log_likelihood
+
+    def evaluate(self, position: Floats, held: Expectation | None = None) -> "Evaluation | None":
+        """The objective; or, with the counts `held`, the lower bound of Eq. 17 up to a constant."""
+        layout = self.layout
+        position = layout.confine(position)
+        parameters = layout.unpack(position)
+        items = parameters.items
+        weak_priors = layout.design.priors
+        unguessed = weak_priors and items.fits_guessing and not items.guessing[layout.free[:, -1]].all()
+        if unguessed or not items.is_ordered():
+            return None
+
+        curves = self.curves(parameters)
+        log_probabilities = np.log(curves.probabilities)
+        if held is None:
+            expectation = self.expectation(log_probabilities)
+            value = expectation.log_likelihood
+        else:
+            expectation, value = held, float(np.vdot(held.counts, log_probabilities))
+
+        penalty = item_penalty(items, layout.free, weak_priors)
+        scores = curves.scores(expectation.counts)
+        by_item = scores.sum(axis=2) + penalty.gradient
+        gradient = np.zeros(len(position))
+        np.multiply(by_item, layout.free, out=layout.table(gradient))
+        gradient[-1] = layout.signs @ by_item[:, 0]
+        if layout.shared[0]:
+            first = items.slopes.shape[1]
+            shift = scores[:, first : first + items.intercepts.shape[1]].sum(axis=1)
+            gradient[-2] = items.slopes[:, 0] @ shift @ self.outcome
+            if weak_priors:
+                value -= (parameters.separation / SEPARATION_SD) ** 2 / 2
+                gradient[-2] -= parameters.separation / SEPARATION_SD**2
+        return Evaluation(
+            self, position, parameters, value + penalty.value, gradient,
+            curves, expectation, penalty.precision, trait_known=held is not None,
+        )  # fmt: skip
+
+
+@dataclass(eq=False)
+class Evaluation:
+    """The objective at one position: a `Point` for `ascend`."""
+
+    objective: Objective
+    position: Floats
+    parameters: Parameters
+    value: float
+    gradient: Floats
+    curves: Curves
+    expectation: Expectation
+    prior_precision: Floats
+    trait_known: bool
+
+    @property
+    def noise(self) -> float:
+        return self.objective.precision * abs(self.value)
+
+    def solve(self, vector: Floats) -> Floats:
+        objective, layout = self.objective, self.objective.layout
+        slopes = self.parameters.items.slopes[:, 0]
+        curvature = self.curves.curvature(np.maximum(self.expectation.counts.sum(axis=1), 0))
+        own_gradient, table = layout.table(self.gradient), layout.table(self.position)
+        inverse = invert_blocks(curvature.blocks, self.prior_precision, own_gradient, table, layout)
+
+        shifts = np.empty((0, *curvature.shift.shape))
+        if layout.shared.any():
+            trait = objective.nodes + self.parameters.separation * objective.outcome
+            both = [np.outer(slopes, objective.outcome), np.outer(layout.signs, trait)]
+            shifts = np.array(both)[layout.shared]
+        people = None if self.trait_known else self.expectation.people
+        border, corner = coupled_system(curvature, shifts, slopes, people)
+        # The same damping as the items get, for a separation that the items say little about.
+        for place, pull in enumerate(self.gradient[-2:][layout.shared]):
+            corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
+
+        own, shared = solve_bordered(
+            inverse, border, corner, layout.table(vector), vector[-2:][layout.shared]
+        )
+        solution = np.zeros(len(vector))
+        solution[:-2] = own.ravel()
+        solution[-2:][layout.shared] = shared
+        return solution

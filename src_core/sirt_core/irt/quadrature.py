@@ -1,0 +1,56 @@
+"""Nodes and weights for integrating over a standard normal trait."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil, pi
+
+import numpy as np
+from scipy.special import roots_hermitenorm
+
+from sirt_core.arrays import Floats
+
+REACH = 6.0
+WIDEST_SPACING = 0.6
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Nodes, symmetric about 0, and their log-weights under N(0, 1); both (nodes,)."""
+
+    nodes: Floats
+    log_weights: Floats
+
+    @property
+    def weights(self) -> Floats:
+        return np.exp(self.log_weights)
+
+
+def even_grid(spacing: float, reach: float = REACH, between: bool = False) -> Grid:
+    """Equally spaced nodes out to `reach`; with `between`, the midpoints of those."""
+    half = ceil(reach / spacing) + between / 2
+    nodes = spacing * np.arange(-half, half + 0.5)
+    log_density = -0.5 * nodes**2
+    return Grid(nodes, log_density - np.log(np.exp(log_density).sum()))
+
+
+@lru_cache(maxsize=16)
+def gauss_hermite(order: int, reach: float = np.inf) -> Grid:
+    """Eq. 9 and 10, without the nodes beyond `reach`."""
+    nodes, weights = roots_hermitenorm(order)
+    kept = (np.abs(nodes) <= reach) & (weights > 0)
+    return Grid(nodes[kept], np.log(weights[kept] / weights[kept].sum()))
+
+
+def gauss_hermite_order(spacing: float) -> int:
+    """The order whose central nodes lie about `spacing` apart."""
+    return ceil((pi / spacing) ** 2)
+
+
+def needed_spacing(test_information: float, steepest_slope: float) -> float:
+    """A spacing that resolves both the narrowest posterior and the steepest curve.
+
+    An even grid's relative error is exp(-2 pi^2 (sd / spacing)^2) on a normal posterior and
+    exp(-2 pi^2 / (slope * spacing)) on a logistic curve: both are about 1e-6 here.
+    """
+    posterior_sd = (1 + test_information) ** -0.5
+    return float(min(WIDEST_SPACING, 1.2 * posterior_sd, 1.5 / max(steepest_slope, 1.0)))

@@ -1,0 +1,105 @@
+"""A survey made ready for fitting: only the rows, items and answers that carry information."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.irt.patterns import BLOCK_ROWS, Patterns, merge_repeats
+from sirt_core.survey.question import Question
+from sirt_core.survey.survey import MISSING, Answers, Survey
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What the engine fits.
+
+    Attributes:
+        classes: The answers (rows, items) and weights (rows,) of each outcome class.
+        counts: (classes, items, answers), the weight behind each answer.
+        questions: The items that vary, with only the answers that were given.
+        set_aside: The other items.
+        n_answers: (items,), the length of each scale in `questions`.
+    """
+
+    classes: list[tuple[Answers, Floats]]
+    counts: Floats
+    questions: tuple[Question, ...]
+    set_aside: tuple[Question, ...]
+    n_answers: Integers
+
+    @property
+    def n_rows(self) -> int:
+        return sum(len(answers) for answers, _ in self.classes)
+
+    @property
+    def n_cells(self) -> int:
+        return self.n_rows * int((self.n_answers - 1).sum())
+
+    def patterns(self, dtype: DTypeLike = np.float64, stride: int = 1) -> list[Patterns]:
+        """Each class's indicators, of every `stride`th row."""
+        return [
+            Patterns(answers[::stride], self.n_answers, weights[::stride], dtype)
+            for answers, weights in self.classes
+        ]
+
+
+def prepare(survey: Survey, by_outcome: bool) -> Sample:
+    """Split a survey by outcome, leaving out rows with no weight or no outcome."""
+    weights = survey.case_weights
+    members = [weights > 0]
+    if by_outcome:
+        members = [members[0] & (survey.classes == outcome) for outcome in (0, 1)]
+    classes = [
+        (survey.answers, weights) if rows.all() else (survey.answers[rows], weights[rows])
+        for rows in members
+    ]
+    scale_lengths = np.array([len(question.codes) for question in survey.questions], int)
+    longest = int(scale_lengths.max(initial=1))
+    counts = np.array([answer_counts(answers, weights, longest) for answers, weights in classes])
+    given = counts.any(axis=0)
+    n_answers = given.sum(axis=1)
+    varies = n_answers > 1
+    if not varies.any():
+        raise ValueError(
+            "There is nothing to fit: no item has two different answers among the "
+            f"{sum(len(answers) for answers, _ in classes)} rows that can be used."
+        )
+
+    questions = survey.questions
+    set_aside: tuple[Question, ...] = ()
+    if not varies.all() or (n_answers < scale_lengths).any():
+        seen = [q.with_answers(np.flatnonzero(row).tolist()) for q, row in zip(questions, given, strict=True)]
+        questions = tuple(question for question in seen if len(question.codes) > 1)
+        set_aside = tuple(question for question in seen if len(question.codes) < 2)
+        classes = [(_closed_up(answers, given, varies), weights) for answers, weights in classes]
+        n_answers = n_answers[varies]
+        order = np.argsort(~given[varies], axis=1, kind="stable")[:, : n_answers.max()]
+        counts = np.take_along_axis(counts[:, varies], order[None], axis=2)
+    merged = [merge_repeats(answers, n_answers, weights) for answers, weights in classes]
+    return Sample(merged, counts, questions, set_aside, n_answers)
+
+
+def answer_counts(answers: Answers, weights: Floats, longest: int) -> Floats:
+    """(items, longest): the weight behind each place on each scale."""
+    counts = np.zeros((longest, answers.shape[1]))
+    # Single precision counts a block exactly as long as no weights are involved.
+    dtype = np.float32 if (weights == 1).all() else np.float64
+    for first in range(0, len(answers), BLOCK_ROWS):
+        rows = slice(first, first + BLOCK_ROWS)
+        block_weights = weights[rows].astype(dtype)
+        for place in range(longest):
+            counts[place] += block_weights @ (answers[rows] == place).astype(dtype)
+    return counts.T
+
+
+def _closed_up(answers: Answers, given: Mask, varies: Mask) -> Answers:
+    """The columns that vary, with their places counted among the answers that were given."""
+    places = np.full((len(given), given.shape[1] + 1), MISSING, np.int8)
+    places[:, :-1] = given.cumsum(axis=1) - 1
+    result = answers.compress(varies, axis=1)
+    for column, item in enumerate(np.flatnonzero(varies)):
+        if (places[item, :-1] != np.arange(given.shape[1]))[given[item]].any():
+            result[:, column] = places[item, result[:, column]]
+    return result
