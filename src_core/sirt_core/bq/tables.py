@@ -1,0 +1,76 @@
+"""From the tables and weights that users pass to arrays of numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.q_matrix import listed, refuse_repeats
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import WeightKind
+
+Table = pd.DataFrame | ArrayLike
+
+
+def named_columns(table: Table, names: Sequence[ItemName], what: str) -> pd.DataFrame:
+    """The columns that Q names, in its order: by name where both have names, else by position."""
+    if isinstance(table, pd.Series):
+        table = table.to_frame()
+    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(np.asarray(table))
+    columns: list[Any] = frame.columns.tolist()
+    if columns == list(names):
+        return frame
+    known = {str(column).strip(): column for column in columns}
+    absent = [name for name in names if str(name) not in known]
+    if not absent:
+        chosen = frame[[known[str(name)] for name in names]]
+        refuse_repeats(chosen.columns.tolist(), f"The columns of {what}")
+        return chosen.set_axis(list(names), axis=1)
+    if list(range(len(columns))) == columns or list(range(len(names))) == list(names):
+        if len(columns) != len(names):
+            raise ValueError(
+                f"Q expects {len(names)} columns in {what}, not {len(columns)}. "
+                "Without names on both, they are matched by position."
+            )
+        return frame.set_axis(list(names), axis=1)
+    raise ValueError(
+        f"Q names {listed(absent)}, which cannot be found in {what}. "
+        f"The columns there are {listed(columns)}."
+    )
+
+
+def as_numbers(frame: pd.DataFrame) -> Floats:
+    """(rows, columns) of finite numbers, NaN where missing."""
+    values = frame.to_numpy()
+    if values.dtype.kind not in "biuf":
+        values = np.column_stack([_numeric(column) for _, column in frame.items()])
+    values = values.astype(float)
+    if (infinite := np.isinf(values).any(axis=0)).any():
+        raise ValueError(f"There are infinite values in {listed(frame.columns[infinite])}.")
+    return values
+
+
+def case_weights(sample_weight: ArrayLike | None, kind: WeightKind, count: int) -> Floats:
+    """What each of `count` rows counts for: sampling weights are rescaled to a mean of 1."""
+    if kind not in ("sampling", "frequency"):
+        raise ValueError(f'weight_kind must be "sampling" or "frequency", not {kind!r}.')
+    if not count:
+        raise ValueError("There are no rows to fit.")
+    if sample_weight is None:
+        return np.ones(count)
+    weights = np.array(sample_weight, dtype=float)
+    if weights.shape != (count,):
+        raise ValueError(f"sample_weight needs one number for each of the {count} rows.")
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
+        raise ValueError("Weights must be finite, not negative, and not all 0.")
+    return weights * float(np.count_nonzero(weights) / weights.sum() if kind == "sampling" else 1)
+
+
+def _numeric(column: "pd.Series[Any]") -> Floats:
+    try:
+        return pd.to_numeric(column.astype(object)).to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Column {column.name} must hold numbers. {error}") from error
