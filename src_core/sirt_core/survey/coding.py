@@ -1,0 +1,186 @@
+"""The one path from a table, in whatever layout it came, to a `Survey`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from sirt_core.survey.choices import ByColumn, Choices, Names, as_list
+from sirt_core.survey.limits import CROWDED
+from sirt_core.survey.notes import describe_aside, describe_scales
+from sirt_core.survey.outcome import with_outcome
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.rows import with_persons, with_weight_column
+from sirt_core.survey.scales import (
+    Candidate,
+    Scale,
+    Unclear,
+    find_scales,
+    reversed_scale,
+    unclear_error,
+)
+from sirt_core.survey.survey import Survey
+from sirt_core.survey.table import Column, Table
+from sirt_core.survey.values import Value, parse
+
+ASKED = "as asked"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What each column is to be.
+
+    Attributes:
+        table: With the user's spellings and wording.
+        scales: For the columns that are items.
+        unclear: The columns that wait for an order.
+        aside: The reason for each column that is set aside.
+    """
+
+    table: Table
+    scales: dict[ItemName, Scale]
+    unclear: dict[ItemName, Unclear]
+    aside: dict[ItemName, str]
+
+
+def code_table(table: Table, choices: Choices) -> Survey:
+    """Code the items, the outcome, the persons and the weights."""
+    plan = plan_coding(table, choices)
+    table = plan.table
+    if plan.unclear:
+        raise unclear_error(plan.unclear)
+    if not plan.scales:
+        raise ValueError(
+            " ".join(["No column holds answers on an ordered scale.", *describe_aside(plan.aside)])
+            + " To use a column all the same, name it in read_survey(..., include=[...])."
+        )
+    by_item = [table.find(name, "items").spread(s.places) for name, s in plan.scales.items()]
+    scales = list(plan.scales.values())
+    survey = Survey(
+        answers=np.ascontiguousarray(np.array(by_item).T),
+        questions=tuple(scale.question for scale in scales),
+        index=table.index,
+        notes=(*table.notes, *describe_aside(plan.aside), *describe_scales(scales)),
+    )
+    if choices.outcome is not None:
+        outcome = candidate_for(table, table.find(choices.outcome, "outcome"), choices)
+        survey = with_outcome(survey, outcome, choices.positive, choices.cut)
+    elif choices.positive is not None or choices.cut is not None:
+        raise ValueError("positive= and cut= describe the outcome: name its column in outcome=.")
+    if (person := _person(table, choices)) is not None:
+        survey = with_persons(survey, table.find(person, "person"))
+    if choices.weight is not None:
+        weights = table.find(choices.weight, "weight")
+        survey = with_weight_column(survey, weights, choices.weight_kind)
+    return survey
+
+
+def plan_coding(table: Table, choices: Choices) -> Plan:
+    """Decide about every column but the outcome, the person and the weight."""
+    table = _edited(table, choices)
+    special = {
+        table.find(name, argument).name: argument
+        for argument, name in (
+            ("person", _person(table, choices)),
+            ("weight", choices.weight),
+            ("outcome", choices.outcome),
+        )
+        if name is not None
+    }
+    chosen = _resolve(table, () if choices.items is None else choices.items, "items")
+    reverse = _resolve(table, choices.reverse, "reverse")
+    forced = {*chosen, *reverse, *_resolve(table, choices.include, "include")}
+    for name in forced & special.keys():
+        raise ValueError(f"{name!r} is the {special[name]}, so it can't be an item too.")
+    aside = dict.fromkeys(_resolve(table, choices.ignore, "ignore"), ASKED)
+    for argument, given in (("order", choices.order), ("missing", choices.missing)):
+        if isinstance(given, Mapping):
+            named = _resolve(table, given, argument)
+            forced |= set(named) if argument == "order" else set()
+    names = [column.name for column in table.columns]
+    if choices.items is not None:
+        aside |= {name: ASKED for name in names if name not in forced and name not in special}
+    names = [n for n in dict.fromkeys([*chosen, *names]) if n not in aside and n not in special]
+    candidates = [
+        candidate_for(table, table.find(name, "items"), choices, name in forced) for name in names
+    ]
+    plan = Plan(table, {}, {}, aside)
+    for name, found in zip(names, find_scales(candidates), strict=True):
+        if isinstance(found, Scale):
+            plan.scales[name] = _named(reversed_scale(found) if name in reverse else found, table)
+        elif isinstance(found, Unclear):
+            plan.unclear[name] = found
+        else:
+            aside[name] = found
+    return plan
+
+
+def candidate_for(
+    table: Table, column: Column, choices: Choices, forced: bool = False
+) -> Candidate:
+    """A column with the order and the missing values that the user or its file gave for it."""
+    order = _given(table, column, choices.order)
+    declared = [v for v in map(parse, column.missing) if not any(map(v.matches, order))]
+    missing = (*_given(table, column, choices.missing), *declared)
+    candidate = Candidate(column, forced, (), missing)
+    if order and not isinstance(choices.order, Mapping):
+        answers = candidate.answers if len(column.distinct) <= CROWDED else {}
+        listed = sum(count for value, count in answers.items() if any(map(value.matches, order)))
+        # A list for all columns is not meant for one that merely shares a label with it.
+        unlisted = {value.key or value.number for value in answers if value.words} - {
+            value.key for value in order
+        }
+        if 2 * listed <= sum(answers.values()) or unlisted:
+            order = ()
+    from_file = (value for value in map(parse, column.order) if not value.is_no_answer)
+    return replace(candidate, order=order or tuple(from_file))
+
+
+def _given(table: Table, column: Column, given: ByColumn) -> tuple[Value, ...]:
+    if isinstance(given, Mapping):
+        exact = given.get(column.name)
+        own = (values for name, values in given.items() if table.get(name) is column)
+        given = next(own, ()) if exact is None else exact
+    return tuple(parse(value) for value in as_list(given))
+
+
+def _person(table: Table, choices: Choices) -> ItemName | None:
+    if choices.person is False:
+        return None
+    return table.person if choices.person is None else choices.person
+
+
+def _resolve(table: Table, names: Names, argument: str) -> list[ItemName]:
+    return [table.find(name, argument).name for name in as_list(names)]
+
+
+def _edited(table: Table, choices: Choices) -> Table:
+    wording = {table.find(name, "wording").name: text for name, text in choices.wording.items()}
+    slips = [(parse(typed), meant) for typed, meant in choices.respell.items()]
+    if not wording and not slips:
+        return table
+
+    def respelled(cell: Any) -> Any:
+        return next((meant for typed, meant in slips if typed.matches(parse(cell))), cell)
+
+    columns = []
+    for column in table.columns:
+        distinct = column.distinct
+        if slips and len(distinct) <= CROWDED and distinct.dtype.kind not in "mM":
+            distinct = np.array([respelled(cell) for cell in distinct.tolist()], dtype=object)
+        columns.append(
+            replace(column, distinct=distinct, text=wording.get(column.name, column.text))
+        )
+    return replace(table, columns=tuple(columns))
+
+
+def _named(scale: Scale, table: Table) -> Scale:
+    """An item whose codes aren't its column's gets its own name, so the two are never confused."""
+    question = scale.question
+    if question.column_codes in ((), question.codes):
+        return replace(scale, question=replace(question, column_codes=()))
+    name = f"{question.name}_r"
+    while table.get(name):
+        name += "r"
+    return replace(scale, question=replace(question, name=name, column=question.name))

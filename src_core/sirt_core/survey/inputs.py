@@ -1,0 +1,148 @@
+"""What every model calls on the data that it is given."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.survey.choices import Choices
+from sirt_core.survey.coding import code_table
+from sirt_core.survey.limits import check_size
+from sirt_core.survey.outcome import with_labels
+from sirt_core.survey.question import ItemName, Question
+from sirt_core.survey.recoding import recode, table_of
+from sirt_core.survey.rows import with_weights
+from sirt_core.survey.small_numbers import Data, code_small_numbers, encode_small_numbers, index_of
+from sirt_core.survey.survey import Answers, Survey
+from sirt_core.survey.table import Table, names_of
+
+
+def as_survey(
+    X: Any, y: Any = None, sample_weight: Any = None, weight_kind: str = "auto"
+) -> Survey:
+    """The survey that `fit(X, y, sample_weight)` means.
+
+    Args:
+        X: A `Survey`, or people by items as a DataFrame, an array or nested lists.
+        y: (people,), two classes, with gaps allowed. It replaces a survey's own outcome.
+        sample_weight: (people,), case weights.
+        weight_kind: "frequency", "sampling", or "auto", under which whole numbers are frequencies.
+    """
+    if isinstance(X, Survey):
+        survey = X
+    elif _is_file(X):
+        raise TypeError("To fit a file, read it first: read_survey(path, outcome=...).")
+    else:
+        data = _as_data(X)
+        check_size(*data.shape)
+        names = names_of(data)
+        survey = code_small_numbers(data, names) or replace(
+            code_table(Table.of(data), Choices()), given_columns=names
+        )
+    if y is not None:
+        survey = with_labels(survey, y)
+    return survey if sample_weight is None else with_weights(survey, sample_weight, weight_kind)
+
+
+def encode(
+    X: Any, questions: Sequence[Question], known: Sequence[ItemName] = ()
+) -> tuple[Answers, pd.Index]:
+    """Code new answers by these questions alone.
+
+    An answer that a question lacks is missing, and an absent column is unanswered; one warning
+    names them all. Other columns are ignored.
+
+    Args:
+        X: A `Survey`, a DataFrame of codes or labels, a dict or Series for one person, a path or
+            file in any layout, or an array with one column for each of `known` or of `questions`.
+        questions: The model's questions.
+        known: `Survey.columns` of the survey that the model was fitted to.
+
+    Returns:
+        The (people, questions) places on each scale or `MISSING`, and the rows' labels.
+    """
+    names = tuple([question.name for question in questions])
+    if isinstance(X, Survey):
+        own = {question.name: question for question in X.questions}
+        if all(own.get(question.name) == question for question in questions):
+            return (X if tuple(own) == names else X.select(names)).answers, X.index
+        return recode(table_of(X), questions), X.index
+    if _is_file(X):
+        from sirt_core.survey.layouts.detect import read_table
+
+        table = read_table(X)
+        return recode(table, questions), table.index
+    data = _as_data(_one_person(X, names))
+    given = (
+        names_of(data) if _has_names(data, [*names, *known]) else _by_position(data, names, known)
+    )
+    positions = {name: position for position, name in enumerate(given)}
+    if names and len(data) and all(name in positions for name in names):
+        chosen = [positions[name] for name in names]
+        if given != names:
+            data = data.iloc[:, chosen] if isinstance(data, pd.DataFrame) else data[:, chosen]
+            given = names
+        if (answers := encode_small_numbers(data, questions)) is not None:
+            return answers, index_of(data)
+    table = Table.of(data)
+    columns = (replace(c, name=name) for c, name in zip(table.columns, given, strict=True))
+    return recode(replace(table, columns=tuple(columns)), questions), table.index
+
+
+def _is_file(X: Any) -> bool:
+    tabular = isinstance(X, np.ndarray | pd.DataFrame | pd.Series)
+    return not tabular and (isinstance(X, str | os.PathLike) or hasattr(X, "read"))
+
+
+def _one_person(X: Any, names: Sequence[ItemName]) -> Any:
+    if isinstance(X, pd.Series):
+        return X.to_frame().T
+    if isinstance(X, Mapping) and not any(np.ndim(answer) for answer in X.values()):
+        return pd.DataFrame([dict(X) or dict.fromkeys(names)])
+    return X
+
+
+def _as_data(X: Any) -> Data:
+    if isinstance(X, pd.DataFrame):
+        return X
+    if isinstance(X, Mapping) or (isinstance(X, list) and X and isinstance(X[0], Mapping)):
+        return pd.DataFrame(X)
+    if isinstance(X, np.ma.MaskedArray):
+        return pd.DataFrame(X)
+    if hasattr(X, "columns") and hasattr(X, "__getitem__"):
+        return pd.DataFrame({name: np.asarray(X[name]) for name in X.columns})
+    if hasattr(X, "toarray"):
+        raise TypeError("A sparse matrix can't tell 0 from no answer. Pass a dense array with NaN.")
+    try:
+        array = np.asarray(X)
+    except ValueError:
+        raise ValueError("The rows of X differ in length.") from None
+    if array.ndim != 2:
+        raise ValueError(
+            f"X must be a 2D table of people by items, but its shape is {array.shape}. "
+            "For one person, pass a list of one row."
+        )
+    return np.asarray(X, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _has_names(data: Data, wanted: Sequence[ItemName]) -> bool:
+    """A DataFrame's default 0, 1, 2... are names only to a model whose items are called so."""
+    if not isinstance(data, pd.DataFrame):
+        return False
+    unnamed = isinstance(data.columns, pd.RangeIndex)
+    return not unnamed or any(isinstance(name, int) for name in wanted)
+
+
+def _by_position(
+    data: Data, names: tuple[ItemName, ...], known: Sequence[ItemName]
+) -> tuple[ItemName, ...]:
+    for columns in (tuple(known), names):
+        if len(columns) == data.shape[1]:
+            return columns
+    raise ValueError(
+        f"X has {data.shape[1]} columns without names, but the model was fitted to "
+        f"{len(known) or len(names)}. Pass a DataFrame, whose columns are matched by name."
+    )

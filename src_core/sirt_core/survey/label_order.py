@@ -1,0 +1,152 @@
+"""The order of answer labels, where English settles it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from sirt_core.survey import phrases
+
+Keys = frozenset[str]
+Ranks = Mapping[str, float]
+
+_QUANTITY_WORDS = r"\d+|[<>+%$£€]|\b(to|or|and|than|less|fewer|under|more|over|at least)\b|s\b"
+# With fewer people than this, a label may well be absent from two questions by chance.
+_ENOUGH_PEOPLE = 50
+
+
+@lru_cache(maxsize=1024)
+def rank_labels(keys: Keys) -> Ranks | None:
+    """A distinct rank for each label, or None if their order is not known."""
+    attempts = [
+        *({key: ladder[key] for key in keys} for ladder in _ladders_with(keys)),
+        _by_frequency(keys),
+        _by_degree(keys),
+        _by_quantity(keys),
+    ]
+    return next((r for r in attempts if r and len(set(r.values())) == len(keys)), None)
+
+
+def code_labels(keys: Keys, others: Counter[Keys], people: int) -> dict[str, int] | None:
+    """A code for each label, which leaves room for the answers that no one chose here.
+
+    Args:
+        keys: This column's labels.
+        others: How many of the table's columns have each set of labels.
+        people: How many rows the table has.
+    """
+    ranks = _whole_scale(keys, others, people)
+    if ranks is None:
+        return None
+    rungs = set(ranks.values())
+    below, above = {-rank for rank in rungs if rank < 0}, {rank for rank in rungs if rank > 0}
+    two_sided = any(_head(key) in phrases.OPPOSITES for key in ranks)
+    if two_sided and below and above and (below < above or above < below):
+        rungs |= {-rank for rank in rungs}
+    # Yes/no questions and the PHQ's scale are scored from 0 by convention.
+    yes_no = len(rungs) <= 2 and set(ranks) <= set(phrases.WHOLE_ANSWERS[0])
+    first = 0 if yes_no or "several days" in ranks else 1
+    if yes_no and len(ranks) == 1:
+        ladder = phrases.WHOLE_ANSWERS[0]
+        return {key: int(ladder[key] >= ladder["yes"]) for key in keys}
+    return {key: first + sorted(rungs).index(ranks[key]) for key in keys}
+
+
+def _whole_scale(keys: Keys, others: Counter[Keys], people: int) -> Ranks | None:
+    own = rank_labels(keys)
+    related = [other for other in others if len(other & keys) >= min(2, len(keys))]
+    wider = sorted((other for other in related if other > keys), key=lambda k: (len(k), sorted(k)))
+    union = keys.union(*related)
+    for candidate in [*wider, union] if people >= _ENOUGH_PEOPLE else [union, *wider]:
+        if ranks := rank_labels(candidate):
+            same_ends = own is not None and _ends(own) == _ends(ranks)
+            shorter_scale = same_ends and others[keys] > 1 and people >= _ENOUGH_PEOPLE
+            return own if shorter_scale else ranks
+    return own
+
+
+def _ends(ranks: Ranks) -> tuple[str, str]:
+    return min(ranks, key=ranks.__getitem__), max(ranks, key=ranks.__getitem__)
+
+
+def _ladders_with(keys: Keys) -> Iterable[Mapping[str, int]]:
+    return (ladder for ladder in phrases.WHOLE_ANSWERS if keys <= ladder.keys())
+
+
+def _split(key: str, ladder: Mapping[str, int]) -> tuple[str, str] | None:
+    """The longest qualifier on the ladder, and the word that it stands before, after or around."""
+    words = [phrases.SYNONYMS.get(word, word) for word in re.sub(phrases.FILLERS, "", key).split()]
+    for length in range(min(len(words), 3) + 1):
+        for start in range(len(words) - length + 1):
+            qualifier = " ".join(words[:start] + words[start + length :])
+            if qualifier in ladder:
+                return qualifier, " ".join(words[start : start + length])
+    return None
+
+
+def _head(key: str) -> str:
+    return (_split(key, phrases.DEGREE) or ("", ""))[1]
+
+
+def _by_frequency(keys: Keys) -> Ranks | None:
+    parts = {key: part for key in keys if (part := _split(key, phrases.FREQUENCY))}
+    heads = {head for _, head in parts.values()} - {""}
+    if len(parts) < len(keys) or len(heads) > 1 or (heads and len(keys) == 1):
+        return None
+    return {key: phrases.FREQUENCY[qualifier] for key, (qualifier, _) in parts.items()}
+
+
+def _by_degree(keys: Keys) -> Ranks | None:
+    middle = {key for key in keys if key in phrases.MIDPOINTS or key.startswith("neither")}
+    top = keys.intersection(phrases.BEYOND_DEGREE)
+    parts = {key: part for key in keys - middle - top if (part := _split(key, phrases.DEGREE))}
+    heads = {head for _, head in parts.values()} - {""}
+    familiar = heads <= {*phrases.OPPOSITES, *phrases.OPPOSITES.values()}
+    low = {head for head in heads if _opposite(head, heads)}
+    if len(parts) + len(middle) + len(top) < len(keys) or len(heads - low) > 1:
+        return None
+    if not familiar and not low and (len(parts) < 2 or not any(q for q, _ in parts.values())):
+        return None
+    degrees = {key: phrases.DEGREE[qualifier] for key, (qualifier, _) in parts.items()}
+    negated = {key for key, degree in degrees.items() if degree < 0}
+    if len(heads) == 1 and not negated and (middle or heads.isdisjoint({"difficult", "hard"})):
+        low = heads & phrases.OPPOSITES.keys()
+    if any(parts[key][1] in low for key in negated):
+        return None
+    ranks: dict[str, float] = {
+        # "Not at all important" is further out than any "unimportant"; 0 is the midpoint's.
+        key: degree * 20 if degree < 0 else (degree + 1) * (-1 if parts[key][1] in low else 1)
+        for key, degree in degrees.items()
+    }
+    if low and any(degrees[key] > phrases.DEGREE["not at all"] for key in negated):
+        return None
+    centre = 0.0
+    if middle and negated and not low and any(0 < rank <= 3 for rank in ranks.values()):
+        # On a one-sided scale "Neutral" may come before or after "Slightly": it takes the middle.
+        rungs = sorted(ranks.values())
+        if len(rungs) % 2:
+            return None
+        centre = rungs[len(rungs) // 2] - 0.5
+    return ranks | dict.fromkeys(middle, centre) | dict.fromkeys(top, 100)
+
+
+def _opposite(head: str, heads: set[str]) -> bool:
+    """Whether this word is the low end of a scale whose high end is among the others."""
+    stems = {head.removeprefix(prefix) for prefix in ("un", "dis", "in", "im", "ir")} - {head}
+    return bool(heads & {phrases.OPPOSITES.get(head), *stems})
+
+
+def _by_quantity(keys: Keys) -> Ranks | None:
+    """Bands of one unit, such as "Never", "1-2 days" and "3 or more days"."""
+    ranks: dict[str, float] = dict.fromkeys(keys & {"never", "none"}, -1)
+    units, banded = set(), bool(ranks)
+    for key in keys - ranks.keys():
+        band = re.match(
+            r"(?:(less|fewer|under|<)|(more|over|>)|at least)?(?: than)? ?\W?(\d+)", key
+        )
+        if band is None or len(re.findall(r"\d+", key)) > 2:
+            return None
+        ranks[key] = int(band[3]) - 0.5 * bool(band[1]) + 0.5 * bool(band[2])
+        units.add(" ".join(re.sub(_QUANTITY_WORDS, " ", key).split()))
+        banded |= not re.fullmatch(r"[\d ]+", key)
+    return ranks if banded and len(keys) > 1 and len(units - {""}) <= 1 else None

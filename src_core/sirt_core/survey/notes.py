@@ -1,0 +1,47 @@
+"""What coding decided, in words. Notes are saved and printed, so they quote only items' answers."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.scales import Scale
+from sirt_core.survey.values import listing
+
+Key = TypeVar("Key", bound=Hashable)
+_EVERY = 500
+
+
+def describe_aside(reasons: Mapping[ItemName, str]) -> list[str]:
+    groups = _grouped((why, name) for name, why in reasons.items())
+    return [f"Set aside ({why}): {listing(names, _EVERY)}." for why, names in groups.items()]
+
+
+def describe_scales(scales: Sequence[Scale]) -> list[str]:
+    orders = _grouped((s.question.labels, s.question.name) for s in scales if s.ordered_by_words)
+    missing = _grouped((s.missing, s.question.name) for s in scales if s.missing)
+    notes = [
+        f"Ordered as {' < '.join(labels)}: {listing(names)}."
+        for labels, names in orders.items()
+        if len(labels) > 1
+    ]
+    notes += [
+        f"Read {listing(values)} as missing in {listing(names, _EVERY)}."
+        for values, names in missing.items()
+    ]
+    for scale in scales:
+        if (question := scale.question).column is not None:
+            notes.append(
+                f"Recoded {question.column!r} as {question.name!r}: "
+                f"{listing(question.column_codes)} became {listing(question.codes)}."
+            )
+    for count, what in enumerate(("No one answered", "Everyone gave the same answer to")):
+        if names := [s.question.name for s in scales if len(s.question.codes) == count]:
+            notes.append(f"{what} {listing(names, _EVERY)}.")
+    return notes
+
+
+def _grouped(pairs: Iterable[tuple[Key, ItemName]]) -> dict[Key, list[ItemName]]:
+    groups: dict[Key, list[ItemName]] = {}
+    for key, name in pairs:
+        groups.setdefault(key, []).append(name)
+    return groups

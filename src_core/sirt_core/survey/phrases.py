@@ -1,0 +1,144 @@
+"""The vocabulary of English answer scales.
+
+A ladder lists phrases from lowest to highest, one rung a line. Phrases on one rung have no agreed
+order, so a question that uses two of them is left to the user.
+"""
+
+
+def _ladder(rungs: str, lowest: int = 0) -> dict[str, int]:
+    lines = enumerate(rungs.strip().splitlines(), lowest)
+    return {phrase.strip(): rank for rank, line in lines for phrase in line.split("|")}
+
+
+# These qualify any word: "very | satisfied", "no | pain", "rarely | true". "" is the word alone.
+DEGREE = _ladder(
+    """
+    not at all | none at all | no at all | not in the least | never
+    not | no | none | absent | do not | does not
+    not very | not so | not too | not really | not that | not much | not particularly | not very well
+    hardly | barely | hardly at all | very little | very slightly | very mild | minimal | very small
+    slightly | slight | a little | little | a little bit | a bit | mildly | mild | minor | small | low
+    somewhat | some | tend to | partly | partially | sort of | kind of
+    moderately | moderate | fairly | rather | a moderate amount | a fair amount | medium | average
+    | quite | mostly | pretty | quite a bit | quite a lot | considerably | moderately severe | large
+    very | strongly | highly | much | a lot | lots | severe | severely | major | great | high | serious
+    very much | very much so | very strongly | very severe | a great deal | very large | very great
+    extremely | extreme | completely | totally | absolutely | entirely | definitely | fully | exactly
+    """,
+    lowest=-3,
+)
+DEGREE |= {"certainly": DEGREE["definitely"], "probably": DEGREE["somewhat"]}
+FREQUENCY = _ladder(
+    """
+    never | none | at no time | not at all | no
+    almost never | hardly ever | very rarely | very seldom | never or almost never | usually not
+    rarely | seldom | infrequently | a little | not often | not very often | rarely or none
+    occasionally | once in a while | now and then | from time to time
+    sometimes | some | less than half
+    about half | half | a good bit | more than half
+    fairly often | quite often
+    often | frequently | regularly
+    very often | very frequently | usually | most | mostly
+    almost always | nearly always | almost all | almost every time | very often or always
+    always | all | every time | constantly
+    """
+)
+# These are whole answers.
+WHOLE_ANSWERS = (
+    _ladder(
+        """
+        definitely not | definitely no | definitely would not | definitely will not
+        probably not | probably no | probably would not | probably will not
+        no | n | false | wrong | incorrect | fail | failed | absent | unchecked | not selected
+        maybe | might or might not | possibly | perhaps | undecided | sometimes | somewhat | partly
+        yes | y | true | right | correct | pass | passed | present | checked | selected
+        probably | probably yes | probably would | probably will
+        very probably
+        definitely | definitely yes | definitely would | definitely will
+        """
+    ),
+    _ladder(
+        """
+        terrible | awful | extremely poor | extremely bad | unacceptable
+        very poor | very bad | far below average
+        poor | bad | unsatisfactory
+        below average | somewhat below average | needs improvement
+        fair
+        average | acceptable | ok | okay | satisfactory | adequate | neutral | neither good nor poor
+        above average | somewhat above average
+        good
+        very good | far above average | great
+        excellent
+        outstanding | exceptional
+        """
+    ),
+    _ladder(
+        """
+        none
+        very low
+        low
+        medium | moderate | average | normal
+        high
+        very high
+        critical | essential
+        """
+    ),
+    _ladder(
+        """
+        never | not at all
+        less than once a year
+        yearly | once a year | annually
+        a few times a year | several times a year | a few times a year or less | once or twice
+        less than once a month | less than monthly | less often | rarely
+        monthly | once a month | monthly or less | once a month or less | once or twice a month
+        a few times a month | several times a month | 2 3 times a month | 2 4 times a month
+        less than once a week
+        weekly | once a week | once or twice a week
+        several days | some days | a few times a week | several times a week | 2 3 times a week
+        more than half the days | more than half of the days | 4 6 times a week
+        nearly every day | almost every day | most days | almost daily | 4 or more times a week
+        daily | every day | once a day | daily or almost daily
+        several times a day | a few times a day | more than once a day
+        """
+    ),
+    _ladder("non | nein | nee\noui | ja | sí | si | sim") | {"no": 0, "não": 0},
+)
+MIDPOINTS = (
+    "neutral",
+    "undecided",
+    "uncertain",
+    "about the same",
+    "the same",
+    "no change",
+    "mixed",
+)
+BEYOND_DEGREE = (
+    "essential",
+    "absolutely essential",
+    "unable to do",
+    "cannot do at all",
+    "cannot do",
+)
+# The low end's word, and the high end's. Others are found by a prefix: un-, dis-, in-.
+OPPOSITES = {
+    "disagree": "agree",
+    "dissatisfied": "satisfied",
+    "unsatisfied": "satisfied",
+    "unlikely": "likely",
+    "unimportant": "important",
+    "untrue": "true",
+    "false": "true",
+    "difficult": "easy",
+    "hard": "easy",
+    "bad": "good",
+    "poor": "good",
+    "worse": "better",
+    "negative": "positive",
+    "oppose": "support",
+    "unhappy": "happy",
+    "less": "more",
+    "lower": "higher",
+}
+# Words that say nothing about an answer's place.
+FILLERS = r"\b(of the time|the time|(of|to|for) me|to an?|to (?=some)|extent|degree|of|i|me)\b"
+SYNONYMS = {"importance": "important", "problems": "problem", "difficulties": "difficulty"}

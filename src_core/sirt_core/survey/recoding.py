@@ -1,0 +1,108 @@
+"""Code new answers by a model's own questions, guessing nothing."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from sirt_core.survey.question import ItemName, Question
+from sirt_core.survey.survey import MISSING, Answers, Survey
+from sirt_core.survey.table import Column, Table
+from sirt_core.survey.values import Value, key_of, listing, parse
+
+
+class UnusableAnswersWarning(UserWarning):
+    """Some answers or columns could not be used, and count as unanswered."""
+
+
+def recode(table: Table, questions: Sequence[Question]) -> Answers:
+    """(people, questions), with one warning that names whatever could not be used."""
+    answers = np.full((len(questions), len(table.index)), MISSING, dtype=np.int8)
+    absent, unseen = [], []
+    for row, question, (column, codes) in zip(
+        answers, questions, _match(table, questions), strict=True
+    ):
+        if column is None:
+            absent.append(question.name)
+            continue
+        places = _places(column.values, codes, question.labels)
+        row[:] = column.spread(places)
+        declared = [parse(value) for value in column.missing]
+        if strange := [
+            value.words or value.number
+            for value, place in zip(column.values, places, strict=True)
+            if place == MISSING and not value.is_no_answer and not any(map(value.matches, declared))
+        ]:
+            unseen.append(f"{listing(strange, 6)} in {question.name!r}")
+    if questions and len(absent) == len(questions):
+        raise ValueError(
+            f"No column matches the model's items, {listing(absent)}. "
+            f"The columns given are {listing(column.name for column in table.columns)}."
+        )
+    problems = []
+    if absent:
+        problems.append(f"Absent columns count as unanswered: {listing(absent, len(absent))}.")
+    if unseen:
+        problems.append(
+            f"Answers that the model has not seen count as missing: {'; '.join(unseen)}."
+        )
+    if problems:
+        warnings.warn(" ".join(problems), UnusableAnswersWarning, stacklevel=4)
+    return np.ascontiguousarray(answers.T)
+
+
+def table_of(survey: Survey) -> Table:
+    """A survey's items under the names and numbers that its file had."""
+    columns = []
+    for position, question in enumerate(survey.questions):
+        recoded = question.column is not None
+        codes = question.column_codes if recoded else question.codes
+        labels: dict[str | float, str] = dict(zip(codes, question.labels, strict=True))
+        name = question.name if question.column is None else question.column
+        column = Column(name, np.array(codes), survey.answers[:, position], question.text, labels)
+        columns.append(column.take(slice(None)))
+    return Table(tuple(columns), survey.index)
+
+
+def _match(
+    table: Table, questions: Sequence[Question]
+) -> list[tuple[Column | None, tuple[float, ...]]]:
+    """Each question's column, and the numbers that stand for its answers there."""
+    exact = {column.name for column in table.columns}
+    taken = exact & {name for q in questions for name in (q.name, q.column)}
+
+    def find(name: ItemName | None) -> Column | None:
+        column = None if name is None else table.get(name)
+        return column if column and (name in exact or column.name not in taken) else None
+
+    wordings = [key_of(question.text) for question in questions]
+    matches: list[tuple[Column | None, tuple[float, ...]]] = []
+    for question, wording in zip(questions, wordings, strict=True):
+        if column := find(question.name):
+            matches.append((column, question.codes))
+        else:
+            by_wording = find(question.text) if wordings.count(wording) == 1 else None
+            matches.append(
+                (find(question.column) or by_wording, question.column_codes or question.codes)
+            )
+    return matches
+
+
+def _places(values: Sequence[Value], codes: Sequence[float], labels: Sequence[str]) -> list[int]:
+    """Words decide where both sides have them, since another export may number them otherwise."""
+    keys = [parse(label).key for label in labels]
+    by_key = {key: place for place, key in enumerate(keys) if key}
+    by_code: dict[float | None, int] = {code: place for place, code in enumerate(codes)}
+
+    def place_of(value: Value) -> int:
+        place = by_code.get(value.number, MISSING)
+        if place != MISSING and value.key and keys[place] == value.key:
+            return place
+        if value.key in by_key:
+            return by_key[value.key]
+        worded = value.key not in ("", "true", "false")
+        return (
+            MISSING if worded and (place == MISSING or keys[place] or value.is_no_answer) else place
+        )
+
+    return [place_of(value) for value in values]

@@ -1,0 +1,63 @@
+"""Which columns are no items: IDs, dates, ages, measurements and free text."""
+
+import re
+from datetime import date, time, timedelta
+from functools import lru_cache
+
+from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.table import Column
+from sirt_core.survey.values import key_of
+
+ID, DATE, AGE = "an ID", "a date or time", "an age"
+TEXT, MEASURE = "free text", "numbers that are no answer scale"
+BACKGROUND, RECORD = "background, not a rating", "the export's own record"
+
+_BY_NAME = {
+    ID: r"(\w+ ){0,2}id|id (number|no|code)|[psu]id|uuid|seqn|rownames|row|index|unnamed \d+"
+    r"|(respondent|participant|subject|person|record|case|student|patient|user)(id| number| no)?",
+    AGE: r"((what is |whats )?your |\w+ )?age( ?(in )?(years?|yrs?|group|band|range)| at \w+)?"
+    r"|how old are you",
+    DATE: r"time ?stamp|(start|end|submit|birth) ?date|date( of \w+)?|dob|(birth )?year( of birth)?",
+}
+_BACKGROUND = re.compile(
+    r"\b(sex|gender|race|ethnic\w*|country|nationality|region|state|city|site|school|department"
+    r"|team|language|religion|marital|occupation|education|job title|role|group|condition|arm)\b"
+)
+_OPEN_QUESTION = re.compile(
+    r"\b(text|comments?|remarks?|notes?|feedback|anything else|specify|open ended|name|e ?mail)\b"
+)
+_DATE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b.*|\d{1,2}:\d\d\b.*")
+
+
+@lru_cache(maxsize=16384)
+def reason_in_name(name: ItemName) -> str:
+    """Why a column of this name is no item, or ""."""
+    words = key_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
+    return next((why for why, pattern in _BY_NAME.items() if re.fullmatch(pattern, words)), "")
+
+
+def is_background(column: Column) -> bool:
+    """Whether its name or short wording asks for a category such as gender or region."""
+    keys = (key_of(column.name), key_of(column.text))
+    return any(_BACKGROUND.search(key) and len(key.split()) <= 7 for key in keys)
+
+
+def is_open_question(column: Column) -> bool:
+    return _OPEN_QUESTION.search(key_of(f"{column.name} {column.text}")) is not None
+
+
+def holds_dates(column: Column) -> bool:
+    sample = column.distinct[:20]
+    dated = (isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample)
+    return sample.dtype.kind in "mM" or 2 * sum(map(bool, dated)) > len(sample)
+
+
+def is_scale(answers: tuple[float, ...]) -> bool:
+    """Whether these distinct numbers, ascending, look like the codes of answers."""
+    if len(answers) > USUAL_ANSWERS:
+        return False
+    small = all(abs(number) <= 15 and number * 4 % 1 == 0 for number in answers)
+    # Some instruments are scored 0, 25, 50, 75, 100 or 0, 33, 67, 100.
+    percent = all(abs(n) <= 100 and (n % 5 == 0 or round(n) in (33, 66, 67)) for n in answers)
+    return small or percent

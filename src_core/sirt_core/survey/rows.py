@@ -1,0 +1,78 @@
+"""Whose row it is, and what it counts for."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.survey.survey import Survey, WeightKind
+from sirt_core.survey.table import BLANK, Column
+from sirt_core.survey.values import counted, listing, tidy
+
+
+def with_weights(survey: Survey, given: Any, kind: str) -> Survey:
+    """The survey with these case weights. Under "auto", whole numbers are frequencies."""
+    if kind not in ("auto", "frequency", "sampling"):
+        raise ValueError(f'weight_kind must be "auto", "frequency" or "sampling", not {kind!r}.')
+    try:
+        weights = np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError("Weights must be numbers, with no gaps.") from None
+    if weights.shape != (len(survey),):
+        raise ValueError(
+            f"There must be one weight for each of {len(survey):,} rows, not {weights.shape}."
+        )
+    if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise ValueError("Weights must be finite and not negative, with no gaps, and not all zero.")
+    counts = kind == "frequency" or (kind == "auto" and (weights == np.rint(weights)).all())
+    decided: WeightKind = "frequency" if counts else "sampling"
+    meaning = "counts of identical rows" if counts else "sampling weights, rescaled to a mean of 1"
+    notes = (*survey.notes, f"The weights are taken as {meaning} (weight_kind={decided!r}).")
+    return replace(survey, weights=weights, weight_kind=decided, notes=notes)
+
+
+def with_weight_column(survey: Survey, column: Column, kind: str) -> Survey:
+    """The survey weighted by this column. A row with no weight counts for nothing."""
+    if words := [v.words for v in column.values if v.number is None and not v.is_no_answer]:
+        raise ValueError(
+            f"The weights in {column.name!r} must be numbers, not {listing(words, 3)}."
+        )
+    with_comma = [tidy(cell) for cell in column.distinct if isinstance(cell, str) and "," in cell]
+    if with_comma and all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell) for cell in with_comma):
+        raise ValueError(
+            f"The comma in the weight {with_comma[0]!r} of {column.name!r} could mark decimals or "
+            "thousands. Save the column with a decimal point and no thousands separator."
+        )
+    numbers = [np.nan if value.number is None else value.number for value in column.values]
+    weights = np.array([*numbers, np.nan])[column.cells]
+    blank = np.isnan(weights)
+    note = f"Weighted by {column.name!r}."
+    if blank.any():
+        note += f" No weight in {counted(int(blank.sum()), 'row')}: taken as 0."
+    return with_weights(
+        replace(survey, notes=(*survey.notes, note)), np.where(blank, 0, weights), kind
+    )
+
+
+def identify(column: Column) -> Any:
+    """(rows,), numbers from 0 in order of appearance, equal for equal IDs; `BLANK` for none."""
+    spelled = (
+        pd.Series(column.distinct).astype(str).str.strip().str.replace(r"\.0$", "", regex=True)
+    )
+    same = np.append(pd.factorize(spelled)[0], BLANK)[column.cells]
+    named = same != BLANK
+    same[named] = pd.factorize(same[named])[0]
+    return same
+
+
+def with_persons(survey: Survey, column: Column) -> Survey:
+    """The survey with an anonymous number for each ID. A row with no ID is a person of its own."""
+    same = identify(column)
+    persons, distinct = pd.factorize(np.where(same == BLANK, -1 - np.arange(len(same)), same))
+    note = f"{column.name!r} tells whose row it is: "
+    if len(distinct) == len(survey):
+        return replace(survey, notes=(*survey.notes, note + "no one has more than one."))
+    note += f"{len(survey):,} rows come from {len(distinct):,} people."
+    return replace(survey, persons=persons, notes=(*survey.notes, note))

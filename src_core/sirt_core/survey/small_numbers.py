@@ -1,0 +1,120 @@
+"""The quick way through a table of small whole numbers, as nearly every array of answers is.
+
+Each cell fits in a byte, so one look-up table of 256 entries a column codes a whole block of rows
+at once. The decisions are those of `coding`, cached by the set of numbers that a column holds.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sirt_core.survey.notes import describe_scales
+from sirt_core.survey.question import ItemName, Question
+from sirt_core.survey.scales import Candidate, Scale, find_scales
+from sirt_core.survey.survey import MISSING, Answers, Survey
+from sirt_core.survey.table import Column
+
+Data = pd.DataFrame | NDArray[Any]
+
+_BLANK = -128
+_UNSEEN = -2
+_CELLS_IN_BLOCK = 1 << 17
+_BYTE_VALUES = np.arange(256, dtype=np.uint8).view(np.int8)
+
+
+def index_of(data: Data) -> pd.Index:
+    return data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(data))
+
+
+def code_small_numbers(data: Data, names: Sequence[ItemName]) -> Survey | None:
+    """The survey, or None if some column takes more than its own set of numbers to judge."""
+    cells = _as_bytes(data)
+    if cells is None:
+        return None
+    present = np.zeros(256 * len(names), dtype=bool)
+    for _, slots in _slots(cells):
+        present[slots] = True
+    sets = np.packbits(present).tobytes()
+    scales, tables = [], []
+    for position, name in enumerate(names):
+        found = _plain_item(name, sets[32 * position : 32 * position + 32])
+        # A column with another number in every row might count the rows.
+        if found is None or len(found[0].places) == len(cells):
+            return None
+        scales.append(found[0])
+        tables.append(found[1])
+    questions = tuple([scale.question for scale in scales])
+    notes = tuple(describe_scales(scales))
+    return Survey(_look_up(cells, tables), questions, index_of(data), notes=notes)
+
+
+def encode_small_numbers(data: Data, questions: Sequence[Question]) -> Answers | None:
+    """(people, items) from one column for each question, or None if a number is no known code."""
+    cells = _as_bytes(data)
+    if cells is None:
+        return None
+    answers = _look_up(cells, [_table_of(question.codes) for question in questions])
+    return None if answers.min() == _UNSEEN else answers
+
+
+@lru_cache(maxsize=16384, typed=True)
+def _plain_item(name: ItemName, present: bytes) -> tuple[Scale, bytes] | None:
+    numbers = _BYTE_VALUES[np.unpackbits(np.frombuffer(present, np.uint8)).view(bool)]
+    numbers = numbers[numbers != _BLANK]
+    candidate = Candidate(Column(name, numbers, np.arange(len(numbers)).repeat(2)))
+    (scale,) = find_scales([candidate])
+    if not isinstance(scale, Scale) or candidate.numbers.doubtful:
+        return None
+    table = np.full(256, MISSING, dtype=np.int8)
+    table[numbers] = scale.places
+    return scale, table.tobytes()
+
+
+@lru_cache(maxsize=1024)
+def _table_of(codes: tuple[float, ...]) -> bytes:
+    places = {code: place for place, code in enumerate(codes)} | {_BLANK: MISSING}
+    return np.array([places.get(n, _UNSEEN) for n in _BYTE_VALUES.tolist()], np.int8).tobytes()
+
+
+def _blocks(shape: tuple[int, ...]) -> Iterator[slice]:
+    step = max(1, _CELLS_IN_BLOCK // shape[1])
+    return (slice(start, start + step) for start in range(0, shape[0], step))
+
+
+def _as_bytes(data: Data) -> Answers | None:
+    cells = np.empty(data.shape, dtype=np.int8)
+    for rows in _blocks(cells.shape):
+        if isinstance(data, pd.DataFrame):
+            block = (data if cells.size <= _CELLS_IN_BLOCK else data.iloc[rows]).to_numpy()
+        else:
+            block = data[rows]
+        blanks = 0
+        if block.dtype.kind == "f":
+            blanks = np.count_nonzero(np.isnan(block))
+            with np.errstate(invalid="ignore"):
+                cells[rows] = np.fmax(block, _BLANK) if blanks else block
+        elif block.dtype.kind in "biu":
+            cells[rows] = block
+        else:
+            return None
+        if np.count_nonzero(cells[rows] == block) + blanks < block.size:
+            return None
+    return cells
+
+
+def _slots(cells: Answers) -> Iterator[tuple[slice, NDArray[np.intp]]]:
+    """By block of rows, each cell's position in the columns' look-up tables laid end to end."""
+    starts = np.arange(0, 256 * cells.shape[1], 256)
+    return ((rows, cells[rows].view(np.uint8) + starts) for rows in _blocks(cells.shape))
+
+
+def _look_up(cells: Answers, tables: list[bytes]) -> Answers:
+    """Code the cells in place."""
+    table = np.frombuffer(b"".join(tables), dtype=np.int8)
+    for rows, slots in _slots(cells):
+        table.take(slots, out=cells[rows], mode="wrap")
+    return cells

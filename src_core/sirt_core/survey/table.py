@@ -1,0 +1,179 @@
+"""A table before it is coded. Columns hold their distinct values, so each is read only once."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from functools import cached_property
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sirt_core.arrays import Integers, Mask
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import MISSING, Answers
+from sirt_core.survey.values import Value, key_of, listing, parse, tidy
+
+BLANK = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column, and what its file says about it.
+
+    Attributes:
+        distinct: Each value that occurs, once.
+        cells: (rows,), each row's position in `distinct`, or `BLANK`.
+        text: The wording, if it is more than the name.
+        labels: The file's words for its values.
+        order: The file's order of the answers.
+        missing: The values that the file declares to be no answer.
+        aside: Why the layout says that this is no item.
+    """
+
+    name: ItemName
+    distinct: NDArray[Any]
+    cells: Integers
+    text: str = ""
+    labels: Mapping[str | float, str] = field(default_factory=dict)
+    order: tuple[Any, ...] = ()
+    missing: tuple[Any, ...] = ()
+    aside: str = ""
+
+    @classmethod
+    def of(cls, name: ItemName, data: "pd.Series[Any] | NDArray[Any]") -> Self:
+        if isinstance(data, pd.Series) and isinstance(data.dtype, pd.CategoricalDtype):
+            cells, distinct = data.array.codes, data.cat.categories.to_numpy()  # type: ignore[attr-defined]
+            order = tuple(distinct.tolist()) if data.cat.ordered else ()
+            return cls(name, distinct, cells, order=order)._compact()
+        try:
+            cells, found = pd.factorize(data)
+        except TypeError:
+            raise ValueError(f"Column {name!r} holds lists or the like, not answers.") from None
+        return cls(name, np.asarray(found), cells)._compact()
+
+    @property
+    def wording(self) -> str:
+        return self.text or (f"Item {self.name}" if isinstance(self.name, int) else self.name)
+
+    @cached_property
+    def counts(self) -> Integers:
+        """How many rows hold each distinct value."""
+        return np.bincount(self.cells.astype(np.intp) + 1, minlength=len(self.distinct) + 1)[1:]
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        """What each distinct value says, with the file's label if it has one."""
+        return tuple(self._labeled(parse(cell)) for cell in self.distinct.tolist())
+
+    def spread(self, places: Sequence[int]) -> Answers:
+        """(rows,), from one small number for each distinct value."""
+        return np.array([*places, MISSING], dtype=np.int8).take(self.cells)
+
+    def take(self, rows: Integers | Mask | slice) -> Self:
+        return replace(self, cells=self.cells[rows])._compact()
+
+    def head(self, rows: int) -> list[str]:
+        """The first cells as text."""
+        cells = self.cells[:rows].tolist()
+        return ["" if cell == BLANK else tidy(self.distinct[cell]) for cell in cells]
+
+    def _labeled(self, value: Value) -> Value:
+        label = self.labels.get(value.plain)
+        if not label:
+            return value
+        words = parse(label).words
+        return Value(value.number, words, key_of(words))
+
+    def _compact(self) -> Self:
+        """Without values that no row holds, and with empty text as a blank."""
+        kept = self.counts > 0
+        if self.distinct.dtype.kind in "OU":
+            kept &= [not (isinstance(cell, str) and not cell.strip()) for cell in self.distinct]
+        small = np.min_scalar_type(-len(kept) - 1)
+        renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, BLANK), BLANK).astype(small)
+        return replace(self, distinct=self.distinct[kept], cells=renumbered.take(self.cells))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of equal length, with what was decided while reading them.
+
+    Attributes:
+        person: The column that, in this layout, tells whose row it is.
+    """
+
+    columns: tuple[Column, ...]
+    index: pd.Index
+    notes: tuple[str, ...] = ()
+    person: ItemName | None = None
+
+    @classmethod
+    def of(cls, data: pd.DataFrame | NDArray[Any]) -> Self:
+        if isinstance(data, pd.DataFrame):
+            pairs = zip(names_of(data), data.items(), strict=True)
+            return cls(tuple(Column.of(name, series) for name, (_, series) in pairs), data.index)
+        columns = tuple(Column.of(name, cells) for name, cells in enumerate(data.T))
+        return cls(columns, pd.RangeIndex(len(data)))
+
+    def take(self, rows: Mask, note: str) -> Self:
+        """Only these rows, and a note if any are left out."""
+        if rows.all():
+            return self
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(self, columns=columns, index=self.index[rows], notes=(*self.notes, note))
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def get(self, name: ItemName) -> Column | None:
+        """The column of this name or, failing that, the only one that is spelled or worded so."""
+        return self._by_name.get(name) or self._by_key.get(key_of(name))
+
+    def find(self, name: ItemName, argument: str) -> Column:
+        """The column that an argument names."""
+        if column := self.get(name):
+            return column
+        spellings = {str(c.name).casefold(): c.name for c in self.columns}
+        spellings |= {c.text.casefold(): c.name for c in self.columns if c.text}
+        wanted = str(name).casefold()
+        near = get_close_matches(wanted, spellings, cutoff=0.5)
+        near += [spelling for spelling in spellings if wanted in spelling]
+        advice = (
+            f"Did you mean {listing(dict.fromkeys(spellings[each] for each in near), 4)}?"
+            if near
+            else f"The columns are {listing(self._by_name, 30)}."
+        )
+        raise ValueError(f"{argument}= names {name!r}, but there is no such column. {advice}")
+
+    @cached_property
+    def _by_name(self) -> dict[ItemName, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def _by_key(self) -> dict[str, Column]:
+        by_text = _unique((key_of(c.text), c) for c in self.columns if c.text)
+        return by_text | _unique((key_of(c.name), c) for c in self.columns)
+
+
+def names_of(data: pd.DataFrame | NDArray[Any]) -> tuple[ItemName, ...]:
+    """The columns' names, or their positions in an array."""
+    if not isinstance(data, pd.DataFrame):
+        return tuple(range(data.shape[1]))
+    names = tuple(
+        int(name) if not isinstance(name, str) and isinstance(name, Integral) else str(name)
+        for name in data.columns.tolist()
+    )
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise ValueError(f"More than one column is named {listing(repeated)}. Rename them.")
+    return names
+
+
+def _unique(pairs: Iterable[tuple[str, Column]]) -> dict[str, Column]:
+    every = list(pairs)
+    counts = Counter(key for key, _ in every)
+    return {key: column for key, column in every if counts[key] == 1}

@@ -1,0 +1,104 @@
+"""What a cell says, however it was typed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from numbers import Number
+from typing import Any, NamedTuple
+
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_NUMBERED = (
+    re.compile(r"[(\[]?(?P<number>[+-]?\d+) ?[-–—.,:=)\]]+ ?(?P<words>[^\W\d].*)"),
+    re.compile(r"(?P<number>[+-]?\d+) ?\((?P<words>[^\W\d].*)\)"),
+    re.compile(r"(?P<words>[^\W\d]\D*?) ?[(\[=] ?(?P<number>[+-]?\d+)[)\]]?"),
+)
+_NO_ANSWER = re.compile(
+    r"|n ?a|nan|null|nil|#n a|#(null|value|ref|name|num|div 0)|dk( ?na)?|<na>|missing|blank|unknown"
+    r"|(i )?(dont|do not) know( .*)?|(im |i am )?(not sure|unsure)|no (opinion|answer|response)"
+    r"|(n ?a )?not applicable( .*)?|(does not|doesnt) apply( n ?a)?|not (answered|asked|stated)"
+    r"|(i |id )?(would )?(prefer|rather|choose) not( to)?( say| answer| respond| disclose)?"
+    r"|(refused?|declined?)( to \w+)?|skip(ped)?|(cant|cannot) (say|choose|remember)"
+)
+
+
+class Value(NamedTuple):
+    """A cell's number, its words, or both, as in "4. Often".
+
+    Attributes:
+        key: The words without regard to case, spacing or punctuation.
+    """
+
+    number: float | None
+    words: str = ""
+    key: str = ""
+
+    @property
+    def is_no_answer(self) -> bool:
+        """Whether it says "Don't know", "N/A" or the like."""
+        return bool(self.words) and _NO_ANSWER.fullmatch(self.key) is not None
+
+    @property
+    def label(self) -> str:
+        return self.words or str(self.number)
+
+    @property
+    def plain(self) -> str | float:
+        """How a user would write it in an argument."""
+        return self.words if self.number is None else self.number
+
+    def matches(self, other: "Value") -> bool:
+        if self.words and other.words:
+            return self.key == other.key
+        return self.number is not None and self.number == other.number
+
+
+def tidy(text: object) -> str:
+    """Text on one line, with single spaces and nothing invisible."""
+    visible = re.sub("[\u200b-\u200f\ufeff]", "", str(text))
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def key_of(text: object) -> str:
+    """Text without regard to case, spacing or punctuation."""
+    folded = re.sub("['’‘`´]", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
+    return " ".join(re.sub(r"[-–—_.,;:!?/\\()\[\]\"“”…]", " ", folded).split())
+
+
+def as_code(number: float) -> float:
+    """3 for 3.0, so that codes print as people write them."""
+    return int(number) if float(number).is_integer() else float(number)
+
+
+def parse(cell: Any) -> Value:
+    """Read one cell that isn't blank."""
+    if isinstance(cell, str):
+        return _parse_text(cell)
+    if isinstance(cell, Number) and not isinstance(cell, bool):
+        return Value(as_code(float(cell)))  # type: ignore[arg-type]
+    return _parse_text(str(cell))
+
+
+@lru_cache(maxsize=4096)
+def _parse_text(cell: str) -> Value:
+    text = tidy(cell)
+    signed = text.replace("−", "-")
+    if _NUMBER.fullmatch(digits := unicodedata.normalize("NFKC", signed).lstrip("'")):
+        return Value(as_code(float(digits.replace(",", "."))))
+    if (key := key_of(text)) in ("false", "true"):
+        return Value(int(key == "true"), key.capitalize(), key)
+    for pattern in _NUMBERED:
+        if found := pattern.fullmatch(signed):
+            return Value(int(found["number"]), found["words"], key_of(found["words"]))
+    return Value(None, text, key)
+
+
+def listing(things: Iterable[object], most: int = 12) -> str:
+    """The first few, as Python would write them, and how many more there are."""
+    every = list(things)
+    shown = ", ".join(repr(thing) for thing in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
