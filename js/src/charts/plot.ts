@@ -1,0 +1,108 @@
+/** A chart with two axes that redraws itself to fit its width. */
+
+import "./plot.css";
+import { assign, type Child, div, fill, html, svg } from "../kit/dom";
+import { type Axis, axes, type Scales } from "./axes";
+import { type Handle, handleLayer } from "./handles";
+import type { Mark } from "./marks";
+import { hideTooltip, showTooltip } from "./tooltip";
+
+export interface Picture {
+  x: Axis;
+  y: Axis;
+  /** Back to front; false is skipped. */
+  marks: readonly (Mark | false | undefined)[];
+  handles?: readonly Handle[];
+  /** The tooltip for a place under the pointer, in data units. */
+  hover?(x: number, y: number): Child;
+  onClick?(x: number, y: number): void;
+}
+
+export interface Plot {
+  element: HTMLElement;
+  draw(picture: Picture): void;
+}
+
+/** Marks may spill this many pixels, so that a dot or a line on the edge is whole. */
+const SPILL = 6;
+
+export function plot(label: string, height = 260): Plot {
+  let picture: Picture | undefined;
+  let scales: Scales | undefined;
+  let width = 0;
+
+  const locate = (event: MouseEvent): [number, number] => {
+    const box = canvas.getBoundingClientRect();
+    if (!scales) return [0, 0];
+    return [scales.x.invert(event.clientX - box.left), scales.y.invert(event.clientY - box.top)];
+  };
+  const inside = (event: MouseEvent) =>
+    locate(event).every((value, axis) => {
+      const [from, to] = (axis ? scales?.y : scales?.x)?.domain ?? [0, 0];
+      return (value - from) * (value - to) <= 0;
+    });
+  const leave = () => {
+    hideTooltip(element);
+    crosshair.hidden = true;
+  };
+  const hover = (event: PointerEvent) => {
+    const content = inside(event) && picture?.hover?.(...locate(event));
+    if (!content || !scales) return leave();
+    showTooltip(element, content, event);
+    const [bottom, top] = scales.y.range;
+    const left = `${scales.x(locate(event)[0])}px`;
+    assign(crosshair, {
+      hidden: false,
+      style: { left, top: `${top}px`, height: `${bottom - top}px` },
+    });
+  };
+
+  const crosshair = html("div", { class: "sirt-crosshair", hidden: true });
+  const canvas = svg("svg", {
+    role: "img",
+    "aria-label": label,
+    height,
+    on: {
+      pointermove: hover,
+      pointerleave: leave,
+      click: (event) => inside(event) && picture?.onClick?.(...locate(event)),
+    },
+  });
+  const handles = handleLayer(locate);
+  const element = div("sirt-plot", canvas, crosshair, handles.element);
+  element.style.height = `${height}px`;
+
+  function render() {
+    if (!picture || !width) return;
+    const { x, y, element: background } = axes(picture.x, picture.y, width, height);
+    scales = { x, y };
+    const box = {
+      x: x.range[0] - SPILL,
+      y: y.range[1] - SPILL,
+      width: Math.max(0, x.range[1] - x.range[0]) + 2 * SPILL,
+      height: y.range[0] - y.range[1] + 2 * SPILL,
+    };
+    // A nested <svg> clips without the page-wide id that a clip path needs.
+    const marks = svg(
+      "svg",
+      { ...box, viewBox: Object.values(box).join(" ") },
+      picture.marks.map((mark) => (mark ? mark({ x, y }) : null)),
+    );
+    fill(canvas, background, marks);
+    handles.draw(picture.handles ?? [], scales);
+  }
+
+  new ResizeObserver(() => {
+    if (element.clientWidth === width) return;
+    width = element.clientWidth;
+    render();
+  }).observe(element);
+
+  return {
+    element,
+    draw(next) {
+      picture = next;
+      render();
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import "./control.css";
+import { assign, fill, html, span } from "../kit/dom";
+import { fixed } from "../kit/numbers";
+import type { Control } from "./control";
+
+export interface SliderOptions {
+  label: string;
+  min: number;
+  max: number;
+  step: number;
+  format?: (value: number) => string;
+  color?: string;
+  onChange(value: number): void;
+}
+
+export function slider(options: SliderOptions): Control<number> {
+  const { label, min, max, step, format = fixed, color, onChange } = options;
+  const shown = span("sirt-value");
+  const input = html("input", {
+    type: "range",
+    min,
+    max,
+    step,
+    "aria-label": label,
+    on: { input: () => onChange(input.valueAsNumber) },
+  });
+  const props = { class: "sirt-slider", style: { "--sirt-color": color } };
+  return {
+    element: html("label", props, span("sirt-label", label), shown, input),
+    set(value) {
+      input.valueAsNumber = value;
+      assign(input, { "aria-valuetext": format(value) });
+      fill(shown, format(value));
+    },
+  };
+}

@@ -1,0 +1,58 @@
+/** What surrounds every view: its title, progress, error and the sentence under it. */
+
+import "./frame.css";
+import { assign, type Child, div, fill, html, span } from "./dom";
+import { percent } from "./numbers";
+
+export interface Status {
+  /** What is being computed, or "" when nothing is. */
+  label: string;
+  progress: number | null;
+  stale: boolean;
+}
+
+export function frame(name: string, title: string) {
+  const heading = div("sirt-title", title);
+  const doing = span("");
+  const meter = html("progress", { max: 1, "aria-label": "Progress" });
+  const working = html("div", { class: "sirt-working", role: "status" });
+  const error = html("div", { class: "sirt-error", role: "alert", hidden: true });
+  const body = div("sirt-stack sirt-body");
+  const caption = html("div", { class: "sirt-caption sirt-result", "aria-live": "polite" });
+  const offline = html(
+    "div",
+    { class: "sirt-note", hidden: true },
+    "This is a saved page. Controls with a dashed outline need Python: use them in a notebook.",
+  );
+  const root = html(
+    "div",
+    {
+      class: `sirt sirt-${name}`,
+      role: "group",
+      "aria-label": title,
+      // Otherwise "d d" typed on a slider would delete the cell.
+      "data-lm-suppress-shortcuts": true,
+      on: { keydown: (event) => event.stopPropagation() },
+    },
+    [html("style", {}, BUNDLED_CSS), div("sirt-header", heading, working)],
+    [error, body, caption, offline],
+  );
+
+  return {
+    root,
+    body,
+    offline,
+    setTitle: (...content: Child[]) => void fill(heading, content),
+    setCaption: (...content: Child[]) => void fill(caption, content),
+    setError(message: string) {
+      assign(fill(error, message), { hidden: !message });
+    },
+    setStatus({ label, progress, stale }: Status) {
+      assign(root, { "data-busy": label !== "", "data-stale": stale });
+      assign(meter, { value: progress ?? undefined });
+      fill(doing, `${label}…`, progress !== null && ` ${percent(progress)}`);
+      if (!label) fill(working);
+      else if (!working.firstChild) fill(working, doing, meter);
+    },
+  };
+}

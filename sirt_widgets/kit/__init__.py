@@ -1,0 +1,1 @@
+"""What every widget stands on: the base class, slow work, export, figures and code."""

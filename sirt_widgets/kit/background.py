@@ -1,0 +1,102 @@
+"""Slow work off the kernel's thread, where only the latest request counts."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+# Guards the state of all widgets. Linked widgets change each other from several threads, so a
+# lock for each would deadlock.
+STATE_LOCK = threading.Condition(threading.RLock())
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Cancelled(BaseException):
+    """Unwinds work that is no longer wanted. Like KeyboardInterrupt, it is not an Exception."""
+
+
+@dataclass(eq=False)
+class Job:
+    """One request. The work gets it as its only argument, to report progress to."""
+
+    work: Callable[["Job"], Any]
+    done: Callable[[Any], None]
+    label: str
+    on_change: Callable[[], None]
+    progress: float | None = None
+    cancelled: bool = False
+    _reported_at: float = 0.0
+
+    def report(self, progress: float | None = None) -> None:
+        """Show the share that is done, and stop here if a newer request has come."""
+        if self.cancelled:
+            raise Cancelled
+        self.progress = None if progress is None else float(progress)
+        if time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
+            self._reported_at = time.monotonic()
+            with STATE_LOCK:
+                self.on_change()
+
+
+class Lane:
+    """Runs one job at a time. A new job cancels the running one and replaces the waiting one.
+
+    Attributes:
+        job: The job whose result is awaited.
+        failure: What the latest job raised.
+    """
+
+    def __init__(self, on_failure: Callable[[Exception], None]) -> None:
+        self.job: Job | None = None
+        self.failure: Exception | None = None
+        self._on_failure = on_failure
+        self._running = False
+
+    def submit(self, job: Job) -> None:
+        with STATE_LOCK:
+            self.cancel()
+            self.job = job
+            job.on_change()
+            if not self._running:
+                # Only marimo's own kind of thread can open widgets in marimo.
+                thread = getattr(sys.modules.get("marimo"), "Thread", threading.Thread)
+                thread(target=self._drain, daemon=True).start()
+                self._running = True
+
+    def cancel(self) -> None:
+        with STATE_LOCK:
+            if self.job is not None:
+                self.job.cancelled = True
+            self.job = self.failure = None
+            STATE_LOCK.notify_all()
+
+    def _drain(self) -> None:
+        while True:
+            with STATE_LOCK:
+                job = self.job
+                if job is None:
+                    self._running = False
+                    return
+            self._run(job)
+
+    def _run(self, job: Job) -> None:
+        try:
+            result = job.work(job)
+            with STATE_LOCK:
+                if not job.cancelled:
+                    job.done(result)
+        except Cancelled:
+            pass
+        except Exception as error:
+            with STATE_LOCK:
+                if not job.cancelled:
+                    self.failure = error
+                    self._on_failure(error)
+        with STATE_LOCK:
+            if self.job is job:
+                self.job = None
+                job.on_change()
+            STATE_LOCK.notify_all()

@@ -1,0 +1,102 @@
+"""Figures in one style, with no pyplot state. Import this where used: matplotlib loads slowly."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+
+from sirt_widgets.kit import palette
+
+ORDERED = LinearSegmentedColormap.from_list("ordered", palette.ORDERED)
+DIVERGING = LinearSegmentedColormap.from_list("diverging", palette.DIVERGING)
+
+_STYLE: dict[Any, Any] = {
+    # Wording such as "$5 to $10" is text, not a formula.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.size": 9,
+    "text.color": palette.INK,
+    "figure.facecolor": "white",
+    "figure.titlesize": 10,
+    "figure.titleweight": "bold",
+    "axes.facecolor": "white",
+    "axes.titlesize": 9,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.labelcolor": palette.INK,
+    "axes.edgecolor": palette.MUTED,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=palette.SERIES),
+    "grid.color": palette.GRID,
+    "xtick.color": palette.MUTED,
+    "ytick.color": palette.MUTED,
+    "xtick.labelcolor": palette.INK,
+    "ytick.labelcolor": palette.INK,
+    "lines.linewidth": 1.6,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "savefig.dpi": 300,
+    # Journals ask for embedded TrueType fonts.
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+}
+
+
+def _styled() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_STYLE)
+
+
+class PaperFigure(Figure):
+    """A figure that keeps its style when saved, and shows in a notebook without pyplot."""
+
+    def draw(self, renderer: Any) -> None:
+        # Ticks and their labels are made while drawing.
+        with _styled():
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with _styled():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        return png(self)
+
+
+@contextmanager
+def paper(width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
+    """An empty figure, sized in inches. Draw on it inside the `with`, where the style holds."""
+    with _styled():
+        yield PaperFigure(figsize=(width, height), layout="constrained")
+
+
+def png(figure: Figure) -> bytes:
+    """The figure at screen size."""
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        # The live widget has the browser's fonts; a preview's gaps are not worth a warning a glyph.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(file, format="png", dpi=100, metadata={"Software": None})
+    return file.getvalue()
+
+
+def wrapped(text: object, width: int, lines: int = 2) -> str:
+    """Wording broken into at most `lines` lines of `width` characters."""
+    parts = textwrap.wrap(str(text), width)
+    if len(parts) > lines:
+        parts[lines - 1 :] = [parts[lines - 1][: width - 1] + "…"]
+    return "\n".join(parts)
+
+
+def ordered_color(place: int, count: int) -> tuple[float, float, float, float]:
+    """For the answers of a scale, lowest first."""
+    return ORDERED(place / (count - 1) if count > 1 else 0.5)

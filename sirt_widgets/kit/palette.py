@@ -1,0 +1,17 @@
+"""The colors of figures: those of the light theme in js/src/kit/theme.css."""
+
+NEGATIVE = "#0072b2"
+POSITIVE = "#d55e00"
+CLASS_COLORS = (NEGATIVE, POSITIVE)
+ACCENT = "#5243aa"
+SERIES = ("#5243aa", "#2a9d8f", "#cc6677", "#999933", "#4aa8d8", "#882255", "#117733", "#aa4499")
+ORDERED = ("#c9a800", "#21918c", "#46247a")
+DIVERGING = ("#b0479b", "#ffffff", "#1b9467")
+INK = "#1f2328"
+MUTED = "#595c60"
+GRID = "#ebebec"
+
+
+def series_color(place: int) -> str:
+    """For things with no order: items, skills, methods."""
+    return SERIES[place % len(SERIES)]

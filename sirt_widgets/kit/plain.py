@@ -1,0 +1,34 @@
+"""Values as the browser gets them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import traitlets
+
+
+def plain(value: Any) -> Any:
+    """Turn arrays, Series, tuples and NumPy numbers into JSON's types; NaN and inf become None."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(part) for part in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
+
+
+class Drawn(traitlets.TraitType[Any, Any]):
+    """A synced trait for what Python computes and the browser draws. It accepts arrays."""
+
+    default_value = None
+    allow_none = True
+    metadata = {"sync": True}  # noqa: RUF012
+
+    def validate(self, owner: object, value: Any) -> Any:
+        return plain(value)

@@ -1,0 +1,289 @@
+"""The base of every widget. js/src/kit/widget.ts is its other half."""
+
+import base64
+import difflib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, overload
+
+import anywidget
+import traitlets
+
+from sirt_widgets.kit.background import STATE_LOCK, Job, Lane
+from sirt_widgets.kit.page import bundle, page
+from sirt_widgets.kit.plain import plain
+from sirt_widgets.kit.source import Source, call, variable_for
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Result = TypeVar("Result")
+Method = TypeVar("Method", bound=Callable[..., object])
+
+_IDLE: dict[str, Any] = {"label": "", "progress": None, "stale": False}
+
+
+def action(method: Method) -> Method:
+    """Let the browser call this method by its name, with `view.ask(name, keywords)`."""
+    method.is_action = True  # type: ignore[attr-defined]
+    return method
+
+
+def suggestion(word: object, known: Iterable[object]) -> str:
+    """' Did you mean ...?' if something known is close to the word, or else nothing."""
+    spellings = {str(name).lower(): name for name in known}
+    close = difflib.get_close_matches(str(word).lower(), spellings, n=1)
+    return f" Did you mean {spellings[close[0]]!r}?" if close else ""
+
+
+def _in_words(error: Exception) -> str:
+    """Our own errors are written for users; any other needs its kind to make sense."""
+    if isinstance(error, ValueError | traitlets.TraitError) and str(error):
+        return str(error)
+    return f"Something went wrong ({type(error).__name__}: {error})."
+
+
+class Widget(anywidget.AnyWidget):
+    """A view with a figure, a static picture, an offline page and code that restores it.
+
+    A subclass's public synced traits are its settings: keywords of its constructor, set by the
+    browser and by Python alike, and written out by `code`.
+
+    Attributes:
+        error: The message that the widget shows now, or "".
+    """
+
+    _bundle: ClassVar[str]
+
+    error = traitlets.Unicode(read_only=True).tag(sync=True)
+    _status = traitlets.Dict(_IDLE).tag(sync=True)
+
+    def __init__(self, **settings: Any) -> None:
+        self._lanes: dict[str, Lane] = {}
+        known = [*self._setting_names(), *self._child_names(), "layout"]
+        for name in settings:
+            if name not in known:
+                raise TypeError(
+                    f"{type(self).__name__} has no setting {name!r}.{suggestion(name, known)}"
+                    f" Its settings are: {', '.join(self._setting_names())}."
+                )
+        self._esm = bundle(self._bundle)
+        super().__init__(**settings)
+        self.on_msg(self._on_action)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._summary()})"
+
+    def figure(self) -> "Figure":
+        """What the widget shows now, as a matplotlib figure for a paper."""
+        raise NotImplementedError
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that differ from their defaults, as the constructor's keywords."""
+        values = {name: plain(getattr(self, name)) for name in self._setting_names()}
+        return {
+            name: value
+            for name, value in values.items()
+            if value != plain(self.trait_defaults(name))
+        }
+
+    def code(self) -> Source:
+        """Python source that makes this widget again as it is now, say after a restart."""
+        arguments = [variable_for(value, name) for name, value in self._arguments().items()]
+        return call(f"sw.{type(self).__name__}", arguments, self.settings())
+
+    @overload
+    def to_html(self, path: None = None, include_people: bool = False) -> str: ...
+    @overload
+    def to_html(self, path: str | PathLike[str], include_people: bool = False) -> None: ...
+    def to_html(
+        self, path: str | PathLike[str] | None = None, include_people: bool = False
+    ) -> str | None:
+        """Write one file that works with no kernel and no network, or return it if no path.
+
+        It holds aggregates only, unless `include_people` is true.
+        """
+        with STATE_LOCK:
+            self._wait_until_idle(None)
+            family = dict(self._family("root"))
+            widgets = {
+                reference: widget._saved(reference, include_people)
+                for reference, widget in family.items()
+            }
+        linked = [name for name, widget in family.items() if widget.has_trait("selection")]
+        text = page(type(self).__name__, widgets, linked if "root" in linked else [])
+        if path is None:
+            return text
+        Path(path).expanduser().write_text(text, encoding="utf-8")
+        return None
+
+    def wait(self, timeout: float | None = None) -> Self:
+        """Block until slow work has finished, here and in child widgets; raise what it raised."""
+        with STATE_LOCK:
+            self._wait_until_idle(timeout)
+            for lane in self._all_lanes():
+                if lane.failure is not None:
+                    raise lane.failure
+        return self
+
+    def close(self) -> None:
+        """Remove every view, cancel work in flight, and close child widgets."""
+        # `__del__` comes here too, even if the constructor refused its arguments.
+        for lane in getattr(self, "_lanes", {}).values():
+            lane.cancel()
+        if self.comm is not None:
+            for child in self._children().values():
+                child.close()
+            self.layout.close()
+        super().close()
+
+    # For subclasses to override.
+
+    def _summary(self) -> str:
+        """What goes between the parentheses of the repr. It must be the same on every run."""
+        return ""
+
+    def _arguments(self) -> dict[str, object]:
+        """The constructor's positional arguments, by their usual variable names, for `code`."""
+        return {}
+
+    def _picture(self) -> "Figure | None":
+        """The figure for viewers with no kernel: quick, of bounded size, and with no people."""
+        return self.figure()
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        """Traits' values to use in an exported page in place of the present ones.
+
+        Traits tagged `people=True` are back at their defaults already, unless `include_people`.
+        """
+        return {}
+
+    # For subclasses to call.
+
+    def _in_background(
+        self,
+        label: str,
+        work: Callable[[Job], Result],
+        done: Callable[[Result], None],
+        lane: str = "",
+    ) -> None:
+        """Run `work` on a thread, then `done` with its result, unless a newer request has come.
+
+        Args:
+            label: What the widget says meanwhile, such as "Refitting".
+            work: Touches no trait. It may call `job.report(share)`, which stops it if cancelled.
+            done: Sets traits.
+            lane: A request replaces only those of the same lane.
+        """
+        with STATE_LOCK:
+            if lane not in self._lanes:
+                self._lanes[lane] = Lane(self._show_error)
+            if self._lanes[lane].failure is not None:
+                self.set_trait("error", "")
+            self._lanes[lane].submit(Job(work, done, label, self._show_status))
+
+    def _cancel(self, lane: str = "") -> None:
+        """Drop a lane's work, as when its answer was found in a cache."""
+        with STATE_LOCK:
+            if lane in self._lanes:
+                self._lanes[lane].cancel()
+                self._show_status()
+
+    # Messages from the browser.
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        with self._reporting():
+            try:
+                super().set_state(sync_data)
+            except Exception:
+                # The browser still shows the value that was refused.
+                self.send_state([name for name in sync_data if name in self.keys])
+                raise
+
+    def notify_change(self, change: Any) -> None:
+        with STATE_LOCK:
+            super().notify_change(change)
+
+    def _on_action(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        method = getattr(self, message.get("action", ""), None)
+        if method is not None and getattr(method, "is_action", False):
+            with self._reporting():
+                method(**message["keywords"])
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        with STATE_LOCK:
+            if all(lane.failure is None for lane in self._lanes.values()):
+                self.set_trait("error", "")
+            try:
+                yield
+            except Exception as error:
+                self._show_error(error)
+
+    def _show_error(self, error: Exception) -> None:
+        self.set_trait("error", _in_words(error))
+
+    def _show_status(self) -> None:
+        lanes = self._lanes.values()
+        if job := next((lane.job for lane in lanes if lane.job), None):
+            self._status = {"label": job.label, "progress": job.progress, "stale": True}
+        else:
+            self._status = {**_IDLE, "stale": any(lane.failure is not None for lane in lanes)}
+
+    # Display and export.
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        from sirt_widgets.kit.figures import png
+
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        with STATE_LOCK:
+            picture = self._picture()
+        if picture is not None:
+            data["image/png"] = base64.b64encode(png(picture)).decode()
+        return data, metadata
+
+    def _own_traits(self) -> dict[str, Any]:
+        inherited = {*anywidget.AnyWidget.class_trait_names(), "_esm", "_anywidget_id"}
+        traits = self.traits(sync=True)
+        return {name: trait for name, trait in traits.items() if name not in inherited}
+
+    def _child_names(self) -> list[str]:
+        traits = self._own_traits().items()
+        return [name for name, trait in traits if isinstance(trait, anywidget.WidgetTrait)]
+
+    def _setting_names(self) -> list[str]:
+        children = self._child_names()
+        return [
+            name
+            for name, trait in self._own_traits().items()
+            if not (name.startswith("_") or trait.read_only or name in children)
+        ]
+
+    def _children(self) -> dict[str, "Widget"]:
+        children = {name: getattr(self, name) for name in self._child_names()}
+        return {name: child for name, child in children.items() if child is not None}
+
+    def _family(self, reference: str) -> Iterator[tuple[str, "Widget"]]:
+        yield reference, self
+        for name, child in self._children().items():
+            yield from child._family(f"{reference}.{name}")
+
+    def _all_lanes(self) -> list[Lane]:
+        return [lane for _, widget in self._family("") for lane in widget._lanes.values()]
+
+    def _wait_until_idle(self, timeout: float | None) -> None:
+        if not STATE_LOCK.wait_for(
+            lambda: not any(lane.job for lane in self._all_lanes()), timeout
+        ):
+            raise TimeoutError(f"{self!r} was still working after {timeout} seconds.")
+
+    def _saved(self, reference: str, include_people: bool) -> dict[str, Any]:
+        state = self.get_state(list(self._own_traits()))
+        state.update({name: f"{reference}.{name}" for name in self._children()})
+        if not include_people:
+            # An error's message may quote someone's answers.
+            private = [*self.trait_names(sync=True, people=True), "error"]
+            state.update({name: self.trait_defaults(name) for name in private})
+        return {"bundle": self._bundle, "state": plain(state | self._exported(include_people))}
