@@ -1,6 +1,7 @@
 """Weighted cross-products, and rows with gaps compressed to what a normal model needs of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,16 @@ class PatternRows:
     pattern: Integers
     observed: Mask
     weight: Floats
+
+    @cached_property
+    def item_weights(self) -> Floats:
+        """(variables, patterns): the pattern's weight if it has the variable."""
+        return self.observed.T * self.weight
+
+    @cached_property
+    def counts(self) -> Floats:
+        """(variables,): the weight of the cases that have each."""
+        return self.weight @ self.observed
 
     def residuals(self, means: Floats) -> Floats:
         """(rows, variables): the values less their means, 0 where missing."""

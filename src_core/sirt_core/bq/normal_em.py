@@ -42,7 +42,7 @@ def normal_em(
     return NormalFit(
         center + scale * moments[0, 1:],
         moments[1:, 1:] * np.outer(scale, scale),
-        log_likelihood - float(rows.weight @ rows.observed @ np.log(scale)),
+        log_likelihood - float(rows.counts @ np.log(scale)),
         converged,
     )
 
@@ -146,6 +146,6 @@ class Imputer:
         expected = filled.T @ filled
         expected[1:, 1:] += missing - covariance @ seen @ covariance
         expected[1:, 1:] += (total - through_precision) * covariance
-        deviance = LOG_TWO_PI * (rows.weight @ rows.observed).sum() + np.vdot(whitened, residuals)
+        deviance = LOG_TWO_PI * rows.counts.sum() + np.vdot(whitened, residuals)
         deviance += log_determinant + through_precision * np.log(pivots).sum()
         return (expected + expected.T) / (2 * total), -float(deviance) / 2

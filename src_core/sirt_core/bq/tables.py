@@ -66,7 +66,9 @@ def case_weights(sample_weight: ArrayLike | None, kind: WeightKind, count: int) 
         raise ValueError(f"sample_weight needs one number for each of the {count} rows.")
     if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
         raise ValueError("Weights must be finite, not negative, and not all 0.")
-    return weights * float(np.count_nonzero(weights) / weights.sum() if kind == "sampling" else 1)
+    if kind == "sampling":
+        weights *= np.count_nonzero(weights) / weights.sum()
+    return weights
 
 
 def _numeric(column: "pd.Series[Any]") -> Floats:

@@ -1,0 +1,57 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import norm
+
+from sirt_core.bq.evidence import Evidence
+from sirt_core.bq.measurement import Measurement
+
+
+def mixed_case(seed):
+    """A normal, a binary and two graded items."""
+    random = np.random.default_rng(seed)
+    intercepts = np.array(
+        [[0.3, -np.inf, -np.inf], [-1, -np.inf, -np.inf], [1, -0.5, -np.inf], [2, 0.1, -3]]
+    )
+    items = Measurement(random.normal(size=(4, 2)), intercepts, np.array([0.7, *[np.nan] * 3]))
+    values = np.column_stack([random.normal(size=9), random.integers([2, 3, 4], size=(9, 3))])
+    values[random.random(values.shape) < 0.2] = np.nan
+    return items, values, random.normal(size=(9, 50, 2))
+
+
+def by_definition(items, values, draws):
+    logs = np.zeros(draws.shape[:2])
+    for person, item in np.argwhere(~np.isnan(values)):
+        shift, value = draws[person] @ items.loadings[item], values[person, item]
+        if items.is_normal[item]:
+            spread = np.sqrt(items.residual_variances[item])
+            logs[person] += norm.logpdf(value, shift + items.intercepts[item, 0], spread)
+        else:
+            into, out_of = np.r_[np.inf, items.intercepts[item], -np.inf][int(value) :][:2]
+            logs[person] += np.log(expit(shift + into) - expit(shift + out_of))
+    return logs
+
+
+@given(st.integers(0, 1000))
+def test_the_likelihood_is_the_textbook_one(seed):
+    items, values, draws = mixed_case(seed)
+    found = Evidence(items).log_likelihood(values, draws)
+    np.testing.assert_allclose(found, by_definition(items, values, draws), atol=2e-4)
+
+
+def test_far_tails_go_on_as_straight_lines():
+    items = Measurement(np.ones((1, 1)), np.zeros((1, 1)), np.array([np.nan]))
+    found = Evidence(items).log_likelihood(np.ones((1, 1)), np.array([[[-500.0], [500.0]]]))
+    np.testing.assert_allclose(found, [[-500, 0]], atol=0.02)
+
+
+def test_scores_are_the_derivatives():
+    items, values, draws = mixed_case(0)
+    scores = Evidence(items).with_scores(values, draws)[1](np.full((9, 50), 1 / 50))
+    for cell in np.argwhere(np.isfinite(items.table)):
+        moved = items.table
+        moved[*cell] += 1e-6
+        change = by_definition(Measurement.from_table(moved, 2), values, draws)
+        change -= by_definition(items, values, draws)
+        np.testing.assert_allclose(scores[:, *cell], change.mean(axis=1) / 1e-6, atol=3e-3)
