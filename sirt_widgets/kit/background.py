@@ -1,11 +1,12 @@
 """Slow work off the kernel's thread, where only the latest request counts."""
 
+import contextlib
 import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 # Guards the state of all widgets. Linked widgets change each other from several threads, so a
 # lock for each would deadlock.
@@ -41,6 +42,15 @@ class Job:
                 self.on_change()
 
 
+def _thread(target: Callable[[], None]) -> threading.Thread:
+    """In marimo any thread can set traits, but only marimo's own kind can open a new widget."""
+    if marimo := sys.modules.get("marimo"):
+        # marimo refuses to make one unless a cell is running, and so after a click.
+        with contextlib.suppress(Exception):
+            return cast(threading.Thread, marimo.Thread(target=target, daemon=True))
+    return threading.Thread(target=target, daemon=True)
+
+
 class Lane:
     """Runs one job at a time. A new job cancels the running one and replaces the waiting one.
 
@@ -61,9 +71,7 @@ class Lane:
             self.job = job
             job.on_change()
             if not self._running:
-                # Only marimo's own kind of thread can open widgets in marimo.
-                thread = getattr(sys.modules.get("marimo"), "Thread", threading.Thread)
-                thread(target=self._drain, daemon=True).start()
+                _thread(self._drain).start()
                 self._running = True
 
     def cancel(self) -> None:

@@ -194,12 +194,14 @@ class Widget(anywidget.AnyWidget):
     # Messages from the browser.
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
-        with self._reporting():
+        names = [name for name in sync_data if name in self.keys]
+        # marimo delivers each change twice, and the repeat must not clear the first one's error.
+        with self._reporting(afresh=self.get_state(names) != sync_data):
             try:
                 super().set_state(sync_data)
             except Exception:
                 # The browser still shows the value that was refused.
-                self.send_state([name for name in sync_data if name in self.keys])
+                self.send_state(names)
                 raise
 
     def notify_change(self, change: Any) -> None:
@@ -209,13 +211,13 @@ class Widget(anywidget.AnyWidget):
     def _on_action(self, _: object, message: dict[str, Any], buffers: object) -> None:
         method = getattr(self, message.get("action", ""), None)
         if method is not None and getattr(method, "is_action", False):
-            with self._reporting():
+            with self._reporting(afresh=True):
                 method(**message["keywords"])
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def _reporting(self, afresh: bool) -> Iterator[None]:
         with STATE_LOCK:
-            if all(lane.failure is None for lane in self._lanes.values()):
+            if afresh and all(lane.failure is None for lane in self._lanes.values()):
                 self.set_trait("error", "")
             try:
                 yield

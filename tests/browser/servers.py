@@ -31,7 +31,7 @@ def _private_environment(folder):
         "IPYTHONDIR": str(folder / "ipython"),
         "XDG_CONFIG_HOME": str(folder / "config"),
         "XDG_STATE_HOME": str(folder / "state"),
-        "MARIMO_SKIP_UPDATE_CHECK": "1",
+        "MARIMO_SERVER_SKIP_UPDATE_CHECK": "1",
         # Cells can import the tests' own modules.
         "PYTHONPATH": os.path.dirname(os.path.dirname(__file__)),
     }

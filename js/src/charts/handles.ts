@@ -21,6 +21,8 @@ export interface Handle {
   format?: (value: number) => string;
   color?: string;
   shape?: "circle" | "diamond" | "square";
+  /** A character or two on the knob. */
+  badge?: string | number;
   onChange(value: number): void;
 }
 
@@ -94,6 +96,7 @@ export function handleLayer(locate: (event: MouseEvent) => [number, number]) {
         "aria-valuenow": currentValue(handle),
         "aria-valuetext": text,
         "data-shape": handle.shape,
+        "data-badge": handle.badge,
         style: {
           left: `${clamp(x(handle.x), x.range[0], x.range[1])}px`,
           top: `${clamp(y(handle.y), y.range[1], y.range[0])}px`,
