@@ -10,6 +10,7 @@ _HOMES = {
     "IRT": "sirt_core.irt.model",
     "SupervisedIRT": "sirt_core.prediction.model",
     "Survey": "sirt_core.survey.survey",
+    "read_survey": "sirt_core.survey.reading",
     "bq_regression": "sirt_core.bq.regression",
 }
 _MODULES = {

@@ -23,6 +23,7 @@ def rank_labels(keys: Keys) -> Ranks | None:
         _by_frequency(keys),
         _by_degree(keys),
         _by_quantity(keys),
+        _by_answer_code(keys),
     ]
     return next((r for r in attempts if r and len(set(r.values())) == len(keys)), None)
 
@@ -150,3 +151,11 @@ def _by_quantity(keys: Keys) -> Ranks | None:
         units.add(" ".join(re.sub(_QUANTITY_WORDS, " ", key).split()))
         banded |= not re.fullmatch(r"[\d ]+", key)
     return ranks if banded and len(keys) > 1 and len(units - {""}) <= 1 else None
+
+
+def _by_answer_code(keys: Keys) -> Ranks | None:
+    """LimeSurvey's own codes for a question's answers: A1, A2... or AO01, AO02..."""
+    found = {key: code for key in keys if (code := re.fullmatch(r"ao?(\d+)", key))}
+    return (
+        {key: int(code[1]) for key, code in found.items()} if len(found) == len(keys) > 1 else None
+    )

@@ -19,14 +19,17 @@ def describe_aside(reasons: Mapping[ItemName, str]) -> list[str]:
 def describe_scales(scales: Sequence[Scale]) -> list[str]:
     orders = _grouped((s.question.labels, s.question.name) for s in scales if s.ordered_by_words)
     missing = _grouped((s.missing, s.question.name) for s in scales if s.missing)
+
+    def where(names: list[ItemName]) -> str:
+        return "every item" if len(names) == len(scales) > 1 else listing(names, _EVERY)
+
     notes = [
-        f"Ordered as {' < '.join(labels)}: {listing(names)}."
+        f"Ordered as {' < '.join(labels)} in {where(names)}."
         for labels, names in orders.items()
         if len(labels) > 1
     ]
     notes += [
-        f"Read {listing(values)} as missing in {listing(names, _EVERY)}."
-        for values, names in missing.items()
+        f"Read {listing(values)} as missing in {where(names)}." for values, names in missing.items()
     ]
     for scale in scales:
         if (question := scale.question).column is not None:

@@ -1,6 +1,5 @@
 """From a column to the two classes of the outcome."""
 
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -136,9 +135,9 @@ def _listed(groups: Groups) -> str:
 
 
 def _split(survey: Survey, column: Column, groups: Groups, sides: list[bool]) -> Survey:
-    if len(Counter(sides)) < 2:
+    if len(set(sides)) < 2:
         raise ValueError(
-            f"That leaves the outcome {column.name!r} with one class. Its values: {_listed(groups)}."
+            f"That leaves the outcome {column.name!r} with one class. It has {_listed(groups)}."
         )
     pairs = list(zip(groups, sides, strict=True))
     side_of = {value: int(side) for group, side in pairs for value in group}
@@ -147,14 +146,10 @@ def _split(survey: Survey, column: Column, groups: Groups, sides: list[bool]) ->
         _class_label([group[0] for group, side in pairs if side == wanted], sides, wanted)
         for wanted in (False, True)
     )
-    notes = [
-        f"Outcome {column.name!r}: {positive!r} is positive "
-        f"({counted(np.count_nonzero(classes == 1), 'row')}), {negative!r} is not "
-        f"({counted(np.count_nonzero(classes == 0), 'row')})."
-    ]
+    notes = [f"Outcome {column.name!r}: {positive!r} is positive, and {negative!r} is not."]
     if unread := {value.plain for value in column.values if value not in side_of}:
         notes.append(f"Read {listing(sorted(unread, key=str))} as missing in {column.name!r}.")
-    if gaps := np.count_nonzero(classes == MISSING):
+    if gaps := int(np.count_nonzero(classes == MISSING)):
         notes.append(
             f"No outcome in {counted(gaps, 'row')}: kept, but left out of a supervised fit."
         )

@@ -1,12 +1,12 @@
 """The vocabulary of English answer scales.
 
-A ladder lists phrases from lowest to highest, one rung a line. Phrases on one rung have no agreed
-order, so a question that uses two of them is left to the user.
+A ladder lists phrases from lowest to highest, one rung a line (a final | continues it). Phrases on
+one rung have no agreed order, so a question that uses two of them is left to the user.
 """
 
 
 def _ladder(rungs: str, lowest: int = 0) -> dict[str, int]:
-    lines = enumerate(rungs.strip().splitlines(), lowest)
+    lines = enumerate(rungs.strip().replace("|\n", "|").splitlines(), lowest)
     return {phrase.strip(): rank for rank, line in lines for phrase in line.split("|")}
 
 
@@ -15,15 +15,18 @@ DEGREE = _ladder(
     """
     not at all | none at all | no at all | not in the least | never
     not | no | none | absent | do not | does not
-    not very | not so | not too | not really | not that | not much | not particularly | not very well
+    not very | not so | not too | not really | not that | not much | not particularly
     hardly | barely | hardly at all | very little | very slightly | very mild | minimal | very small
-    slightly | slight | a little | little | a little bit | a bit | mildly | mild | minor | small | low
+    slightly | slight | a little | little | a little bit | a bit | mildly | mild |
+        minor | small | low
     somewhat | some | tend to | partly | partially | sort of | kind of
     moderately | moderate | fairly | rather | a moderate amount | a fair amount | medium | average
     | quite | mostly | pretty | quite a bit | quite a lot | considerably | moderately severe | large
-    very | strongly | highly | much | a lot | lots | severe | severely | major | great | high | serious
+    very | strongly | highly | much | a lot | lots | severe | severely | major | great |
+        high | serious
     very much | very much so | very strongly | very severe | a great deal | very large | very great
-    extremely | extreme | completely | totally | absolutely | entirely | definitely | fully | exactly
+    extremely | extreme | completely | totally | absolutely | entirely | definitely |
+        fully | exactly
     """,
     lowest=-3,
 )

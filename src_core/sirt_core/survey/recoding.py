@@ -52,15 +52,17 @@ def recode(table: Table, questions: Sequence[Question]) -> Answers:
 
 
 def table_of(survey: Survey) -> Table:
-    """A survey's items under the names and numbers that its file had."""
+    """A survey's items, and the columns that its reversed items were made from."""
     columns = []
-    for position, question in enumerate(survey.questions):
-        recoded = question.column is not None
-        codes = question.column_codes if recoded else question.codes
-        labels: dict[str | float, str] = dict(zip(codes, question.labels, strict=True))
-        name = question.name if question.column is None else question.column
-        column = Column(name, np.array(codes), survey.answers[:, position], question.text, labels)
-        columns.append(column.take(slice(None)))
+    for cells, question in zip(survey.answers.T, survey.questions, strict=True):
+        for name, codes in (
+            (question.name, question.codes),
+            (question.column, question.column_codes),
+        ):
+            if name is not None:
+                labels: dict[str | float, str] = dict(zip(codes, question.labels, strict=True))
+                text = question.text if codes == (question.column_codes or question.codes) else ""
+                columns.append(Column(name, np.array(codes), cells, text, labels).take(slice(None)))
     return Table(tuple(columns), survey.index)
 
 

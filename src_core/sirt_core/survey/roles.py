@@ -14,11 +14,15 @@ TEXT, MEASURE = "free text", "numbers that are no answer scale"
 BACKGROUND, RECORD = "background, not a rating", "the export's own record"
 
 _BY_NAME = {
-    ID: r"(\w+ ){0,2}id|id (number|no|code)|[psu]id|uuid|seqn|rownames|row|index|unnamed \d+"
-    r"|(respondent|participant|subject|person|record|case|student|patient|user)(id| number| no)?",
+    ID: r"(\w+ ){0,2}id|id (number|no|code)|[psu]id|uuid|seqn|rownames|unnamed \d+"
+    r"|(respondent|participant|subject|person)(id| number| no)?"
+    r"|(record|case|student|patient|user|employee|response)(id| number| no)",
     AGE: r"((what is |whats )?your |\w+ )?age( ?(in )?(years?|yrs?|group|band|range)| at \w+)?"
     r"|how old are you",
-    DATE: r"time ?stamp|(start|end|submit|birth) ?date|date( of \w+)?|dob|(birth )?year( of birth)?",
+    DATE: r"time ?stamp|(start|end|submit|birth) ?date|date( of \w+)?|dob"
+    r"|(birth )?year( of birth)?",
+    BACKGROUND: r"sex|gender|race|ethnicity|country|region|wave",
+    "a total of other columns": r"(\w+ )?(total|sum)( score)?",
 }
 _BACKGROUND = re.compile(
     r"\b(sex|gender|race|ethnic\w*|country|nationality|region|state|city|site|school|department"

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sirt_core.survey.survey import Survey, WeightKind
+from sirt_core.arrays import Integers
+from sirt_core.survey.survey import MISSING, Survey, WeightKind
 from sirt_core.survey.table import BLANK, Column
 from sirt_core.survey.values import counted, listing, tidy
 
@@ -56,7 +57,7 @@ def with_weight_column(survey: Survey, column: Column, kind: str) -> Survey:
     )
 
 
-def identify(column: Column) -> Any:
+def identify(column: Column) -> Integers:
     """(rows,), numbers from 0 in order of appearance, equal for equal IDs; `BLANK` for none."""
     spelled = (
         pd.Series(column.distinct).astype(str).str.strip().str.replace(r"\.0$", "", regex=True)
@@ -75,4 +76,20 @@ def with_persons(survey: Survey, column: Column) -> Survey:
     if len(distinct) == len(survey):
         return replace(survey, notes=(*survey.notes, note + "no one has more than one."))
     note += f"{len(survey):,} rows come from {len(distinct):,} people."
-    return replace(survey, persons=persons, notes=(*survey.notes, note))
+    return _with_shared_outcome(
+        replace(survey, persons=persons, notes=(*survey.notes, note)), persons
+    )
+
+
+def _with_shared_outcome(survey: Survey, persons: Integers) -> Survey:
+    """Where outcomes stand on rows of their own, give them to the rows that hold the answers."""
+    if survey.classes is None:
+        return survey
+    known = survey.classes != MISSING
+    if (survey.answers[known] != MISSING).any() or np.bincount(persons[known]).max() > 1:
+        return survey
+    by_person = np.full(len(survey), MISSING, dtype=np.int8)
+    by_person[persons[known]] = survey.classes[known]
+    classes = np.where(known, MISSING, by_person[persons]).astype(np.int8)
+    note = "Each outcome stood on a row with no answers, and was moved to that person's other rows."
+    return replace(survey, classes=classes, notes=(*survey.notes, note))

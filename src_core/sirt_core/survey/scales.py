@@ -186,7 +186,7 @@ def _of_labels(
     if item.forced:
         return _unclear(answers)
     answered = sum(item.answers.values())
-    on_a_scale = sum(count for value, count in item.answers.items() if _is_on_a_scale(value))
+    on_a_scale = sum(count for value, count in item.answers.items() if is_on_a_scale(value))
     distinct = len({value.key or value.number for value in answers})
     if not only_words and not roles.is_scale(item.numbers.answers):
         return roles.MEASURE
@@ -209,7 +209,7 @@ def _is_mostly_answered(item: Candidate) -> bool:
     return 2 * sum(item.answers.values()) > len(item.column.cells)
 
 
-def _is_on_a_scale(value: Value) -> bool:
+def is_on_a_scale(value: Value) -> bool:
     return value.number is not None or rank_labels(frozenset([value.key])) is not None
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sirt_core.arrays import Integers
 from sirt_core.survey.notes import describe_scales
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.scales import Candidate, Scale, find_scales
@@ -94,7 +95,7 @@ def _as_bytes(data: Data) -> Answers | None:
             block = data[rows]
         blanks = 0
         if block.dtype.kind == "f":
-            blanks = np.count_nonzero(np.isnan(block))
+            blanks = int(np.count_nonzero(np.isnan(block)))
             with np.errstate(invalid="ignore"):
                 cells[rows] = np.fmax(block, _BLANK) if blanks else block
         elif block.dtype.kind in "biu":
@@ -106,7 +107,7 @@ def _as_bytes(data: Data) -> Answers | None:
     return cells
 
 
-def _slots(cells: Answers) -> Iterator[tuple[slice, NDArray[np.intp]]]:
+def _slots(cells: Answers) -> Iterator[tuple[slice, Integers]]:
     """By block of rows, each cell's position in the columns' look-up tables laid end to end."""
     starts = np.arange(0, 256 * cells.shape[1], 256)
     return ((rows, cells[rows].view(np.uint8) + starts) for rows in _blocks(cells.shape))

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.survey.display import as_html, as_text
 from sirt_core.survey.question import ItemName, Question
 
 MISSING = -1
@@ -16,7 +17,7 @@ Answers = NDArray[np.int8]
 WeightKind = Literal["frequency", "sampling"]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Survey:
     """People's answers to ordered questions. Make one with `read_survey`.
 
@@ -50,6 +51,12 @@ class Survey:
 
     def __len__(self) -> int:
         return len(self.answers)
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
     @property
     def items(self) -> list[ItemName]:

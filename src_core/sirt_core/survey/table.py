@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers
-from sirt_core.survey.values import Value, key_of, listing, parse, tidy
+from sirt_core.survey.values import Value, as_code, key_of, listing, parse, tidy
 
 BLANK = -1
 
@@ -46,7 +46,7 @@ class Column:
     @classmethod
     def of(cls, name: ItemName, data: "pd.Series[Any] | NDArray[Any]") -> Self:
         if isinstance(data, pd.Series) and isinstance(data.dtype, pd.CategoricalDtype):
-            cells, distinct = data.array.codes, data.cat.categories.to_numpy()  # type: ignore[attr-defined]
+            cells, distinct = data.array.codes, data.cat.categories.to_numpy()
             order = tuple(distinct.tolist()) if data.cat.ordered else ()
             return cls(name, distinct, cells, order=order)._compact()
         try:
@@ -76,10 +76,12 @@ class Column:
     def take(self, rows: Integers | Mask | slice) -> Self:
         return replace(self, cells=self.cells[rows])._compact()
 
-    def head(self, rows: int) -> list[str]:
-        """The first cells as text."""
-        cells = self.cells[:rows].tolist()
-        return ["" if cell == BLANK else tidy(self.distinct[cell]) for cell in cells]
+    def text_at(self, row: int) -> str:
+        cell = self.cells[row]
+        if cell == BLANK:
+            return ""
+        value = self.distinct[cell]
+        return tidy(as_code(value) if isinstance(value, float) else value)
 
     def _labeled(self, value: Value) -> Value:
         label = self.labels.get(value.plain)
@@ -104,12 +106,14 @@ class Table:
 
     Attributes:
         person: The column that, in this layout, tells whose row it is.
+        varying: Columns of a long table that were lost, since they differ within a person.
     """
 
     columns: tuple[Column, ...]
     index: pd.Index
     notes: tuple[str, ...] = ()
     person: ItemName | None = None
+    varying: tuple[ItemName, ...] = ()
 
     @classmethod
     def of(cls, data: pd.DataFrame | NDArray[Any]) -> Self:
@@ -119,12 +123,12 @@ class Table:
         columns = tuple(Column.of(name, cells) for name, cells in enumerate(data.T))
         return cls(columns, pd.RangeIndex(len(data)))
 
-    def take(self, rows: Mask, note: str) -> Self:
-        """Only these rows, and a note if any are left out."""
+    def take(self, rows: Mask, *notes: str) -> Self:
+        """Only these rows, and these notes if any are left out."""
         if rows.all():
             return self
         columns = tuple(column.take(rows) for column in self.columns)
-        return replace(self, columns=columns, index=self.index[rows], notes=(*self.notes, note))
+        return replace(self, columns=columns, index=self.index[rows]).noting(*notes)
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))
@@ -137,6 +141,11 @@ class Table:
         """The column that an argument names."""
         if column := self.get(name):
             return column
+        if name in self.varying:
+            raise ValueError(
+                f"{argument}= names {name!r}, which differs between the rows of one person. "
+                "It must have one value for each person, or for each person and wave."
+            )
         spellings = {str(c.name).casefold(): c.name for c in self.columns}
         spellings |= {c.text.casefold(): c.name for c in self.columns if c.text}
         wanted = str(name).casefold()

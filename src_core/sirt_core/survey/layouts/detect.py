@@ -1,0 +1,54 @@
+"""From any source to a table with one row for each response."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from sirt_core.survey.layouts import long, redcap, tools
+from sirt_core.survey.layouts.files import Grid, read_file
+from sirt_core.survey.layouts.header import lift_header_rows, split_header
+from sirt_core.survey.layouts.options import Options, Source
+from sirt_core.survey.layouts.wording import with_grid_wording
+from sirt_core.survey.limits import check_size
+from sirt_core.survey.table import Table
+
+# Google Forms needs no reader: its timestamp is a date like any other, and its header is wording.
+_READERS = {
+    "qualtrics": ("Qualtrics", tools.is_qualtrics, tools.read_qualtrics),
+    "surveymonkey": ("SurveyMonkey", tools.is_surveymonkey, tools.read_surveymonkey),
+    "limesurvey": ("LimeSurvey", tools.is_limesurvey, tools.read_limesurvey),
+    "long": ("", long.is_long, long.read_long),
+    "redcap": ("REDCap", redcap.is_redcap, redcap.read_redcap),
+}
+
+
+def read_table(source: Source, options: Options | None = None) -> Table:
+    """The responses in a file or DataFrame. A file's rows are numbered from 0."""
+    options = options or Options()
+    table = _named_columns(source, options)
+    layout: str = "long" if options.long else options.layout
+    if layout == "auto":
+        layout = next((name for name, (_, fits, _) in _READERS.items() if fits(table)), "plain")
+    dictionary = options.dictionary
+    if dictionary is None and layout == "redcap":
+        dictionary = redcap.dictionary_beside(source)
+    if layout in _READERS:
+        tool, _, read = _READERS[layout]
+        table = read(table.noting(f"Read as a {tool} export.") if tool else table, options)
+    if dictionary is not None and dictionary is not False:
+        table = redcap.with_dictionary(table, _named_columns(dictionary, Options()))
+    check_size(len(table.index), len(table.columns))
+    if not isinstance(source, pd.DataFrame):
+        table = replace(table, index=pd.RangeIndex(len(table.index)))
+    return with_grid_wording(table)
+
+
+def _named_columns(source: Source, options: Options) -> Table:
+    if isinstance(source, pd.DataFrame):
+        check_size(*source.shape)
+        table = lift_header_rows(Table.of(source))
+    else:
+        cells = read_file(source, options)
+        table = split_header(cells, options) if isinstance(cells, Grid) else cells
+    check_size(len(table.index), len(table.columns))
+    return table

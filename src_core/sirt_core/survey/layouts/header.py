@@ -1,0 +1,216 @@
+"""Where in a sheet the header is, and where the answers begin and end."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sirt_core.survey.layouts.files import Grid
+from sirt_core.survey.layouts.options import Options
+from sirt_core.survey.layouts.wording import in_grid
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.scales import is_on_a_scale
+from sirt_core.survey.table import BLANK, Column, Table
+from sirt_core.survey.values import counted, key_of, listing, parse, tidy
+
+_HEAD_ROWS = 50
+_FOOT_ROWS = 10
+_SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")
+# SurveyMonkey's second row, under a question that is no grid.
+_WHOLE_QUESTION = ("", "Response", "Open-Ended Response")
+Row = list[str]
+
+
+def split_header(grid: Grid, options: Options) -> Table:
+    """The rows of answers under their names and wording."""
+    table = replace(grid.table, columns=tuple(c for c in grid.table.columns if len(c.distinct)))
+    if not table.columns:
+        raise ValueError("The file is empty.")
+    rows = _head(table)
+    found = _find_header(table, rows) if options.header is None else _given(table, options.header)
+    if not found:
+        named = table.noting("The file has no header, so the columns are numbered from 0.")
+        return _trimmed(named, 0, [], options)
+    header = [[column.text_at(row) for column in table.columns] for row in found]
+    if grid.widths[found[0] :] and len(found) == 1:
+        _refuse_extra_cells(table, grid.widths[found[0]], found[0])
+    if titles := sum(map(any, rows[: found[0]])):
+        table = table.noting(f"Skipped {counted(titles, 'row')} above the header.")
+    return _trimmed(_named(table, header), found[-1] + 1, header[0], options)
+
+
+def lift_header_rows(table: Table) -> Table:
+    """Take out the header rows of Qualtrics and SurveyMonkey that pandas left among the rows."""
+    rows = _head(table, 2)
+    names = [re.sub(r"^Unnamed: \d+$", "", str(column.name)) for column in table.columns]
+    if len(rows) == 2 and _is_import_row(rows[1]):
+        return _named(table, [names, *rows]).take(np.arange(len(table.index)) > 1)
+    if rows and key_of(names[0]) == "respondent id" and not rows[0][0]:
+        return _named(table, [names, rows[0]]).take(np.arange(len(table.index)) > 0)
+    return table
+
+
+def _head(table: Table, count: int = _HEAD_ROWS) -> list[Row]:
+    rows = range(min(count, len(table.index)))
+    return [[column.text_at(row) for column in table.columns] for row in rows]
+
+
+def _given(table: Table, header: Any) -> list[int]:
+    if header is False:
+        return []
+    numbers = [header] if isinstance(header, int) else list(header)
+    if not 0 < len(numbers) <= 2 or not all(1 <= n <= len(table.index) for n in numbers):
+        raise ValueError(f"header= takes one or two row numbers, counted from 1, not {header!r}.")
+    return [number - 1 for number in numbers]
+
+
+def _find_header(table: Table, rows: list[Row]) -> list[int]:
+    """The positions of the header's rows: none, one, two or Qualtrics' three."""
+    used = [number for number, row in enumerate(rows) if any(row)]
+    for place, number in enumerate(used):
+        if place >= 2 and _is_import_row(rows[number]):
+            return used[place - 2 : place + 1]
+    filled = [sum(map(bool, row)) for row in rows]
+    wide = [number for number in used if 2 * filled[number] > len(table.columns)]
+    if not wide:
+        raise ValueError("No header was found near the top. Give its row's number as header=.")
+    first_answers = next((n for n in wide if _share_of_answers(table, n) > 0.3), wide[-1] + 1)
+    above = [number for number in used if number < first_answers]
+    for first, second in pairwise(above):
+        if filled[first] > 1 and _is_split_header(rows[first], rows[second]):
+            return [first, second]
+    if wide[0] == first_answers:
+        # Questions may be numbered 1, 2, 3..., which no one's answers are likely to be.
+        numbers = [n for cell in rows[wide[0]] if cell and (n := parse(cell).number) is not None]
+        counting = len(numbers) > 2 and all(b - a == 1 for a, b in pairwise(numbers))
+        last = table.columns[-1]
+        unusual = _share_of_answers(table, wide[0]) < 1 or last.counts[last.cells[wide[0]]] == 1
+        is_header = (counting and unusual) or _share_of_answers(table, wide[0]) < 0.6
+        return [wide[0]] if is_header else []
+    best = max(above, key=filled.__getitem__)
+    worded = best + 1 in wide and best + 1 < first_answers <= wide[-1]
+    return [best, best + 1] if worded and _share_of_answers(table, best + 1) == 0 else [best]
+
+
+def _share_of_answers(table: Table, row: int) -> float:
+    """How many of the row's cells are numbers or scale labels, or recur in their column."""
+    cells = [(column, column.cells[row]) for column in table.columns if column.cells[row] != BLANK]
+    return sum(
+        column.counts[cell] > 3 or is_on_a_scale(parse(column.distinct[cell]))
+        for column, cell in cells
+    ) / len(cells)
+
+
+def _is_import_row(row: Row) -> bool:
+    return any(re.match(r"\{ ?['\"]ImportId", cell) for cell in row)
+
+
+def _is_split_header(first: Row, second: Row) -> bool:
+    """Whether the first row names blocks of columns, and the second the columns in them."""
+    pairs = list(zip(first, second, strict=True))
+    only_first = any(top and not bottom for top, bottom in pairs)
+    only_second = any(bottom and not top for top, bottom in pairs)
+    return "Response" in second[1:] or (only_first and only_second)
+
+
+def _refuse_extra_cells(table: Table, width: int, header_row: int) -> None:
+    for column in table.columns:
+        rows = np.flatnonzero(column.cells[header_row:] != BLANK)
+        if int(column.name) >= width and len(rows):
+            raise ValueError(
+                f"Row {header_row + rows[0] + 1} has more cells than the header's {width}, so its "
+                "answers may be under the wrong questions. Look for a stray separator in it."
+            )
+
+
+def _named(table: Table, header: list[Row]) -> Table:
+    names, texts = header[0], header[1] if len(header) > 1 else [""] * len(header[0])
+    if len(header) == 2 and (not all(names[1:]) or _is_split_header(names, texts)):
+        block, joined = "", []
+        for name, part in zip(names, texts, strict=True):
+            block = name or block
+            joined.append(
+                (name, "")
+                if part in _WHOLE_QUESTION
+                else (f"{block} [{part}]".strip(), in_grid(block, part))
+            )
+        open_ended = [part == _WHOLE_QUESTION[2] or "please specify" in part for part in texts]
+        names, texts = [name for name, _ in joined], [text for _, text in joined]
+        columns = zip(table.columns, open_ended, strict=True)
+        table = replace(table, columns=tuple(replace(c, aside="free text" * o) for c, o in columns))
+    seen: Counter[str] = Counter()
+    renamed: list[Column] = []
+    taken = set(names)
+    for position, (column, name, text) in enumerate(zip(table.columns, names, texts, strict=True)):
+        unique: ItemName = name or f"Unnamed: {position}"
+        while seen[name] and name and unique in taken:
+            unique = f"{name}.{seen[name]}"
+            seen[name] += 1
+        taken.add(str(unique))
+        seen[name] = seen[name] or 1
+        aside = column.aside if name else "no name in the header"
+        renamed.append(replace(column, name=unique, text=text, aside=aside))
+    table = replace(table, columns=tuple(renamed))
+    if repeated := [name for name, count in seen.items() if count > 1]:
+        table = table.noting(f"More than one column is named {listing(repeated)}: added .1, .2...")
+    return table
+
+
+def _trimmed(table: Table, start: int, names: Row, options: Options) -> Table:
+    """Without the header, its repeats, empty rows, and totals or remarks under the table."""
+    filled = np.zeros(len(table.index), dtype=np.int16)
+    for column in table.columns:
+        filled += column.cells != BLANK
+    kept = np.arange(len(filled)) >= start
+    if not options.all_rows:
+        left_out = {
+            "empty": kept & (filled == 0),
+            "repeating the header": kept & _repeats(table, names),
+            "totals or remarks under the table": kept & _footer(table, filled),
+        }
+        for what, rows in left_out.items():
+            if rows.any():
+                table = table.noting(f"Left out {counted(int(rows.sum()), 'row')} ({what}).")
+                kept &= ~rows
+    return table.take(kept)
+
+
+def _repeats(table: Table, names: Row) -> Any:
+    """Rows that say what the header says, as where two exports were pasted together."""
+    same = np.full(len(table.index), any(name and parse(name).words for name in names))
+    for column, name in zip(table.columns, names, strict=False):
+        if name and same.any():
+            cells = (
+                np.unique(column.cells[same]).tolist()
+                if same.sum() < 100
+                else range(len(column.distinct))
+            )
+            spellings = [
+                c
+                for c in cells
+                if c != BLANK
+                and name[:1] in str(column.distinct[c])
+                and tidy(column.distinct[c]) == name
+            ]
+            same &= np.isin(column.cells, spellings)
+    return same
+
+
+def _footer(table: Table, filled: Any) -> Any:
+    footer = np.zeros(len(filled), dtype=bool)
+    for row in np.flatnonzero(filled)[::-1][:_FOOT_ROWS]:
+        column = next(column for column in table.columns if column.cells[row] != BLANK)
+        value = parse(column.text_at(row))
+        if column.counts[column.cells[row]] > 1 or not value.words:
+            break
+        apart = (filled[max(0, row - _FOOT_ROWS) : row] == 0).any()
+        remark = filled[row] == 1 < len(table.columns) and not is_on_a_scale(value)
+        if not (
+            _SUMMARY.fullmatch(value.key) or (remark and (apart or len(value.key.split()) > 2))
+        ):
+            break
+        footer[row] = True
+    return footer

@@ -1,0 +1,124 @@
+"""REDCap: raw codes, a separate dictionary, and several rows for one person."""
+
+import html
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.survey.layouts.long import one_value_each
+from sirt_core.survey.layouts.options import Options, Source
+from sirt_core.survey.layouts.tools import set_aside
+from sirt_core.survey.roles import ID, RECORD, TEXT
+from sirt_core.survey.rows import identify
+from sirt_core.survey.table import BLANK, Column, Table
+from sirt_core.survey.values import key_of, parse, tidy
+
+_OWN_COLUMNS = (
+    r"redcap .*|.* (complete|timestamp)|complete( \d+)?|event name|repeat inst(rument|ance)"
+    r"|data access group|survey identifier"
+)
+_FIXED_CHOICES = {"yesno": "0, No | 1, Yes", "truefalse": "0, False | 1, True"}
+_CHOICE_FIELDS = ("radio", "dropdown", "checkbox", "slider", *_FIXED_CHOICES)
+# The names that the download and the API give to the dictionary's columns.
+_DICTIONARY = {
+    "name": "variable field name|field name",
+    "type": "field type",
+    "label": "field label",
+    "choices": "(select )?choices.*",
+    "identifier": "identifier",
+}
+
+
+def is_redcap(table: Table) -> bool:
+    keys = [key_of(column.name) for column in table.columns]
+    completes = str(table.columns[-1].name).lower().endswith(("_complete", "complete?"))
+    return any(key.startswith("redcap ") for key in keys) or (
+        (completes and keys[0].endswith("id"))
+        or (keys[0] == "record id" and any(key.endswith("complete") for key in keys))
+    )
+
+
+def read_redcap(table: Table, options: Options) -> Table:
+    table = set_aside(table, _OWN_COLUMNS, RECORD)
+    record, *others = table.columns
+    if len(record.distinct) <= 2 < len(table.index) // 10:
+        return table  # The export was made without the record's ID.
+    table = replace(table, columns=(replace(record, aside=ID), *others), person=record.name)
+    persons = identify(record)
+    people = int(persons.max()) + 1
+    if options.repeats == "keep" or people == len(persons) or (persons == BLANK).any():
+        return table
+    answers = [column for column in others if column.aside != RECORD]
+    if any(np.bincount(persons[column.cells != BLANK]).max(initial=0) > 1 for column in answers):
+        if options.repeats == "auto":
+            return table
+        note = f"Took each person's {options.repeats} answer to each question."
+    else:
+        note = f"Joined {len(persons):,} rows into one for each of {people:,} people."
+    last = options.repeats == "last"
+    columns = tuple(one_value_each(column, persons, people, last) for column in table.columns)
+    return replace(table, columns=columns, index=pd.RangeIndex(people)).noting(note)
+
+
+def dictionary_beside(source: Source) -> Path | None:
+    """The dictionary in the export's folder: data_dictionary.csv, or the project's latest."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path = Path(source).expanduser()
+    project = re.escape(re.sub(r"_DATA_.*", "", path.stem))
+    pattern = re.compile(rf"{project}[_ -]?(data[_ -]?)?dictionary.*\.csv", re.IGNORECASE)
+    return max(
+        (file for file in path.parent.iterdir() if pattern.fullmatch(file.name)), default=None
+    )
+
+
+def with_dictionary(table: Table, dictionary: Table) -> Table:
+    """Give the columns the wording and the choices of their fields."""
+    parts = {
+        part: column
+        for part, pattern in _DICTIONARY.items()
+        for column in dictionary.columns
+        if re.fullmatch(pattern, key_of(column.name))
+    }
+    if not {"name", "type", "label", "choices"} <= parts.keys():
+        raise ValueError(
+            "The dictionary lacks REDCap's columns Variable / Field Name, Field Type, Field Label "
+            "and Choices. To read the export without it, pass dictionary=False."
+        )
+    rows = (
+        {part: c.text_at(row) for part, c in parts.items()} for row in range(len(dictionary.index))
+    )
+    fields = {row["name"].lower(): row for row in rows}
+    columns = tuple(_described(column, fields) for column in table.columns)
+    return replace(table, columns=columns).noting(
+        "Wording and labels come from REDCap's dictionary."
+    )
+
+
+def _described(column: Column, fields: dict[str, dict[str, str]]) -> Column:
+    name, _, box = str(column.name).lower().partition("___")
+    if (field := fields.get(name)) is None:
+        return column
+    text = _plain(field["label"])
+    if field.get("identifier", "").lower() == "y":
+        return replace(column, text=text, aside=ID)
+    if field["type"] not in _CHOICE_FIELDS:
+        reason = "calculated from other fields" if field["type"] == "calc" else TEXT
+        return replace(column, text=text, aside=column.aside or reason)
+    choices = _FIXED_CHOICES.get(field["type"], field["choices"]).split("|")
+    pairs = [choice.split(",", 1) for choice in choices if "," in choice]
+    labels = {parse(code).plain: _plain(label) for code, label in pairs}
+    if box:
+        text = f"{text} [{labels.get(parse(box).plain, box)}]"
+        labels = {0: "Unchecked", 1: "Checked"}
+    aside = "" if column.aside == RECORD else column.aside
+    return replace(column, text=text, labels=labels, aside=aside)
+
+
+def _plain(markup: str) -> str:
+    """Labels from REDCap's rich text editor are HTML."""
+    return tidy(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", " ", markup)))

@@ -1,0 +1,100 @@
+"""`read_survey`."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from sirt_core.survey.choices import ByColumn, Choices, Names
+from sirt_core.survey.coding import code_table
+from sirt_core.survey.layouts.detect import read_table
+from sirt_core.survey.layouts.options import Layout, Options, Repeats, Source
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import Survey, WeightKind
+
+
+def read_survey(
+    source: Source,
+    outcome: ItemName | None = None,
+    *,
+    positive: Any = None,
+    cut: Any = None,
+    items: Names | None = None,
+    include: Names = (),
+    ignore: Names = (),
+    order: ByColumn = (),
+    missing: ByColumn = (),
+    reverse: Names = (),
+    respell: Mapping[Any, Any] | None = None,
+    wording: Mapping[Any, str] | None = None,
+    person: ItemName | Literal[False] | None = None,
+    weight: ItemName | None = None,
+    weight_kind: WeightKind | Literal["auto"] = "auto",
+    layout: Layout = "auto",
+    header: int | tuple[int, int] | Literal[False] | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    dictionary: Source | Literal[False] | None = None,
+    long: tuple[ItemName, ItemName, ItemName] | None = None,
+    repeats: Repeats = "auto",
+    all_rows: bool = False,
+) -> Survey:
+    """Read and code a questionnaire. The survey's `notes` say all that was decided.
+
+    A column may be named by its header or its wording, and an answer by its code or its label;
+    case and spacing don't matter.
+
+    Args:
+        source: A path, an open file or a DataFrame. CSV, TSV, Excel, SPSS or Stata, as saved by
+            Qualtrics, Google Forms, SurveyMonkey, REDCap, LimeSurvey or a spreadsheet, or as a
+            long table.
+        outcome: The column to predict.
+        positive: The outcome's positive value, or a list of them.
+        cut: For an ordered outcome or a score, the lowest value that is positive.
+        items: Use only these columns as items, in this order.
+        include: Use these columns as items, though they would be set aside.
+        ignore: Set these columns aside.
+        order: Answers from lowest to highest: by column, or one list for all the columns that have
+            those answers. A listed answer is never taken for missing.
+        missing: Further values that are no answer: by column, or one list for all.
+        reverse: Turn these items' scales around. "q3" then becomes the item "q3_r".
+        respell: What was meant by each slip, as in `{"Agre": "Agree"}`.
+        wording: The questions' wording, by column.
+        person: The column that tells whose row it is, so that validation keeps a person's rows
+            together. Found in REDCap exports and long tables; False takes each row for a person.
+        weight: The column of case weights.
+        weight_kind: "frequency", "sampling", or "auto", under which whole numbers are frequencies.
+        layout: The tool that made the file, or "plain" for no special handling.
+        header: The number of the header's row, counted from 1; two numbers for a header of two
+            rows; False if there is none.
+        sheet: A workbook's sheet, by name or by position from 0. By default the largest.
+        separator: The character between a text file's cells.
+        encoding: A text file's encoding.
+        dictionary: REDCap's data dictionary. By default the one beside the export; False for none.
+        long: A long table's person, item and answer columns.
+        repeats: Where a person answered an item more than once, "keep" each as a row of that
+            person, or take the "first" or the "last".
+        all_rows: Keep previews, empty and abandoned rows, and rows of totals.
+
+    Raises:
+        ValueError: If something is ambiguous. The message names the column, the values and the fix.
+    """
+    options = Options(
+        layout, header, sheet, separator, encoding, dictionary, long, repeats, all_rows
+    )
+    choices = Choices(
+        outcome=outcome,
+        positive=positive,
+        cut=cut,
+        items=items,
+        include=include,
+        ignore=ignore,
+        order=order,
+        missing=missing,
+        reverse=reverse,
+        respell=respell or {},
+        wording=wording or {},
+        person=person,
+        weight=weight,
+        weight_kind=weight_kind,
+    )
+    return code_table(read_table(source, options), choices)
