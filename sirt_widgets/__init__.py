@@ -8,10 +8,15 @@ __version__ = "0.1.0"
 # Each name is imported when first used, so that a slider never waits for scikit-learn.
 _HOMES = {
     "IRT": "sirt_core.irt.model",
+    "InformativenessRanking": "sirt_widgets.ranking.widget",
+    "ItemCurves": "sirt_widgets.curves.widget",
     "SupervisedIRT": "sirt_core.prediction.model",
     "Survey": "sirt_core.survey.survey",
     "read_survey": "sirt_core.survey.reading",
     "bq_regression": "sirt_core.bq.regression",
+    "QMatrixModel": "sirt_core.bq.model",
+    "check_q": "sirt_core.bq.identification",
+    "suggest_q": "sirt_core.bq.suggestion",
 }
 _MODULES = {
     "datasets": "sirt_core.survey.datasets",

@@ -36,15 +36,21 @@ def normal_em(
         raise np.linalg.LinAlgError("Every variable needs two different values.")
     center, scale = column_scales(values, weights)
     rows = pattern_rows((values - center) / scale, weights)
-    start = np.eye(len(scale) + 1)
+    fit = fit_normal_rows(rows, tolerance)
+    return NormalFit(
+        center + scale * fit.mean,
+        fit.covariance * np.outer(scale, scale),
+        fit.log_likelihood - float(rows.counts @ np.log(scale)),
+        fit.converged,
+    )
+
+
+def fit_normal_rows(rows: PatternRows, tolerance: float) -> NormalFit:
+    """`normal_em` for rows that are already in standard units."""
+    start = np.eye(rows.observed.shape[1] + 1)
     products, log_likelihood, converged = iterate_em(Imputer(rows).expect, start, tolerance)
     moments = sweep(products, [0])
-    return NormalFit(
-        center + scale * moments[0, 1:],
-        moments[1:, 1:] * np.outer(scale, scale),
-        log_likelihood - float(rows.counts @ np.log(scale)),
-        converged,
-    )
+    return NormalFit(moments[0, 1:], moments[1:, 1:], log_likelihood, converged)
 
 
 def iterate_em(

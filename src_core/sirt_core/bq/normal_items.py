@@ -80,12 +80,12 @@ class NormalLikelihood(Likelihood):
             share = weight.sum() / ROUGH_PATTERNS
             hits = np.diff(np.floor(weight.cumsum() / share + 0.5), prepend=0)
             observed, weight = observed[hits > 0], share * hits[hits > 0]
-        return _both_sides(normal_information.expected(observed, weight, items), project)
+        return both_sides(normal_information.expected(observed, weight, items), project)
 
     def observed_information(self, items: Measurement, project: Projection) -> Floats:
         """Minus the Hessian by the whitened items' parameters, projected."""
         given = condition(self.rows, items)[0]
-        return _both_sides(normal_information.observed(self.rows, items, given), project)
+        return both_sides(normal_information.observed(self.rows, items, given), project)
 
     def em_step(self, parameters: Parameters, cells: Mask) -> Parameters:
         """One exact E-step and one BQ-regression."""
@@ -136,5 +136,6 @@ def standardize_skills(table: Floats, products: Floats, root: Floats) -> Paramet
     return Parameters(rescaled, wider / spread[:, None])
 
 
-def _both_sides(matrix: Floats, project: Projection) -> Floats:
+def both_sides(matrix: Floats, project: Projection) -> Floats:
+    """Apply the chain rule to both sides of (items, parameters, items, parameters)."""
     return project(project(matrix).transpose(2, 0, 1))

@@ -37,12 +37,17 @@ class Parameters:
         return Measurement(items.loadings @ self.root, items.intercepts, items.residual_variances)
 
     @property
-    def standardized_loadings(self) -> Floats:
-        """(items, skills), in SDs of the item or of the logistic variable behind its answers."""
+    def item_spreads(self) -> Floats:
+        """(items,): the SD of each item, or of the logistic variable behind its answers."""
         items = self.measurement
         noise = np.where(items.is_normal, items.residual_variances, np.pi**2 / 3)
-        spread: Floats = np.sqrt((self.whitened.loadings**2).sum(axis=1) + noise)
-        return items.loadings / spread[:, None]
+        spreads: Floats = np.sqrt((self.whitened.loadings**2).sum(axis=1) + noise)
+        return spreads
+
+    @property
+    def standardized_loadings(self) -> Floats:
+        """(items, skills), in units of `item_spreads`."""
+        return self.measurement.loadings / self.item_spreads[:, None]
 
     def oriented(self, toward: Floats) -> "Parameters":
         """With each skill turned so that its loadings agree with `toward` (items, skills)."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from os import PathLike
 from typing import Any, Self
 
@@ -38,6 +39,12 @@ class QMatrix:
         if cell[0] not in self.items or cell[1] not in self.skills:
             raise ValueError(f"Q has no cell {cell!r}. Name a cell as (item, skill).")
         return self.items.index(cell[0]), self.skills.index(cell[1])
+
+    def names(self, cells: Mask) -> tuple[tuple[ItemName, ...], tuple[SkillName, ...]]:
+        """The items and the skills that have a True in `cells` (items, skills)."""
+        return tuple(compress(self.items, np.ravel(cells.any(axis=1)))), tuple(
+            compress(self.skills, np.ravel(cells.any(axis=0)))
+        )
 
     def toggled(self, *changes: Cell) -> Self:
         """A copy with each of these (item, skill) cells turned from 0 to 1 or from 1 to 0."""

@@ -5,12 +5,12 @@ others. A grid that is fine only where it must be needs a tenth of the nodes of 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, log
 
 import numpy as np
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.evidence import weighted_squares
 from sirt_core.bq.likelihood import Likelihood, Posterior
 from sirt_core.bq.measurement import Measurement, score_table, threshold_scores
@@ -91,6 +91,11 @@ class GridLikelihood(Likelihood):
             own = own * (answers >= 0)[:, :, None]
             parts = own[:, :, :-2], own[:, :, -2], own[:, :, -1]
             yield self.patterns.weights[rows], score_table(*parts, answers, table.shape[1] - 1)
+
+    def mirrored(self, skills: Mask) -> "GridLikelihood":
+        """The same likelihood for items whose loadings on these skills have changed sign."""
+        nodes = np.where(skills, -self.grid.nodes, self.grid.nodes)
+        return replace(self, grid=SkillGrid(nodes, self.grid.log_weights))
 
     def posterior(self, items: Measurement) -> Posterior:
         """Each row's posterior moments."""

@@ -1,0 +1,217 @@
+"""A model of latent, correlated skills, measured by items as a Q-matrix says."""
+
+import warnings
+from copy import copy
+from dataclasses import asdict
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sirt_core.bq.comparison import Comparison, compare_fits
+from sirt_core.bq.fitting import Fit, Settings, fit_parameters
+from sirt_core.bq.identification import (
+    IdentificationWarning,
+    Structure,
+    analyze_structure,
+    describe_structure,
+)
+from sirt_core.bq.inference import SMALLEST_PIVOT, on_bounds
+from sirt_core.bq.likelihood import Progress
+from sirt_core.bq.proposals import Proposal
+from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix
+from sirt_core.bq.responses import Responses, prepare
+from sirt_core.bq.results import QMatrixResults
+from sirt_core.bq.scales import ItemModel
+from sirt_core.bq.scoring import skill_scores
+from sirt_core.bq.search import Locked, Search, stepwise_search
+from sirt_core.bq.start import cold_start, earlier_directions, warm_start
+from sirt_core.bq.state import Estimate, LiveState, QMatrixState
+from sirt_core.bq.tables import Table
+from sirt_core.survey.survey import Survey, WeightKind
+
+
+class QMatrixModel(QMatrixResults):
+    """Confirmatory factor analysis and multidimensional IRT, with a loading for each 1 of Q.
+
+    Skills have mean 0 and variance 1, and point the way that makes their loadings sum above 0.
+
+    Args:
+        q: Items by skills: a DataFrame of 0 and 1, a dict of skill -> items, or a CSV file.
+        item_model: "auto" makes an item with two answers "2pl", one with up to seven "graded",
+            and any other "normal".
+        solver: "auto" is exact for normal items, and otherwise uses quadrature, or importance
+            sampling where the grid would be too large. "importance_em" is the slides' EM.
+        proposal: What "importance_em" draws from; the slides draw from the "prior".
+        n_draws: Draws for each person under sampling. By default 32 to 256, by the data's size.
+        seed: For those draws.
+    """
+
+    def __init__(
+        self,
+        q: QLike,
+        item_model: ItemModel = "auto",
+        *,
+        solver: Literal["auto", "importance_em"] = "auto",
+        proposal: Proposal = "posterior",
+        n_draws: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.q = as_q_matrix(q)
+        self.settings = Settings(item_model, solver, proposal, n_draws, seed)
+
+    def fit(
+        self,
+        responses: Table | Survey | Responses,
+        sample_weight: ArrayLike | None = None,
+        weight_kind: WeightKind = "sampling",
+        *,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Fit by maximum likelihood. Answers may be missing at random.
+
+        A Q that cannot be identified is explained in a warning before the fit, and its
+        undetermined parameters get no standard errors.
+
+        Args:
+            responses: People by items. Columns that Q does not name are ignored.
+            weight_kind: "sampling" weights are rescaled to a mean of 1 and get sandwich standard
+                errors. "frequency" weights count repeated rows.
+            progress: Called at every step with a few words. Raise from it to cancel.
+        """
+        if not isinstance(responses, Responses):
+            item_model = self.settings.item_model
+            responses = prepare(responses, self.q.items, item_model, sample_weight, weight_kind)
+        elif sample_weight is not None:
+            raise ValueError("Prepared responses carry their own weights.")
+        data, q, structure = _match(responses, self.q)
+        if structure.deficiency:
+            findings = describe_structure(q, structure)
+            problems = " ".join(found.message for found in findings if found.level == "problem")
+            warnings.warn(problems, IdentificationWarning, stacklevel=2)
+        toward = np.ones(q.cells.shape)
+        fit = fit_parameters(data, q.cells, cold_start(data, q), toward, self.settings, progress)
+        return self._keep(responses, data, q, structure, fit)
+
+    def refit(self, q: QLike, *, progress: Progress | None = None) -> Self:
+        """A new model of the same data with another Q, started from this one, which is unchanged.
+
+        Cells may change, skills may be added, renamed or removed, and items dropped or restored.
+        Skills keep their direction. Nothing warns: read `identification()`.
+        """
+        prepared, before = self._live.prepared, self.estimate_
+        model = copy(self)
+        model.q = as_q_matrix(q)
+        data, q, structure = _match(prepared, model.q)
+        earlier = before.solution.parameters
+        warm = warm_start(earlier, before.q, q)
+        starts = [warm] if warm else []
+        # A degenerate solution is a poor guide, and a second exact fit costs little.
+        if not warm or (self.method_ == "exact" and _is_degenerate(before)):
+            starts.append(cold_start(data, q))
+        toward = earlier_directions(earlier, before.q, q)
+        fits = [
+            fit_parameters(data, q.cells, start, toward, self.settings, progress)
+            for start in starts
+        ]
+        best = max(fits, key=lambda fit: fit.solution.log_likelihood)
+        return model._keep(prepared, data, q, structure, best)
+
+    def compare(self, other: "QMatrixModel") -> Comparison:
+        """How `other`, a model of the same data, differs from this one."""
+        return compare_fits(self._fitted, other._fitted)
+
+    def search(
+        self, locked: Locked = (), *, max_steps: int = 100, progress: Progress | None = None
+    ) -> "Search[Self]":
+        """Change one cell at a time for as long as BIC falls. This model is unchanged.
+
+        Args:
+            locked: Cells to leave alone: (item, skill) pairs, or a table that is True for them.
+        """
+        return stepwise_search(self, locked, max_steps, progress)
+
+    def skill_scores(self, responses: Table | Survey | None = None) -> pd.DataFrame:
+        """People by skills: posterior means, for new people or else for those of the fit."""
+        return self._score(responses)[0]
+
+    def skill_score_errors(self, responses: Table | Survey | None = None) -> pd.DataFrame:
+        """The posterior SDs that go with `skill_scores`."""
+        return self._score(responses)[1]
+
+    def state(self) -> QMatrixState:
+        """Parameters and aggregates, without anyone's answers."""
+        fitted = self._fitted
+        return QMatrixState(fitted.estimate, fitted.inference, fitted.goodness, fitted.reliability)
+
+    @classmethod
+    def from_state(cls, state: QMatrixState) -> Self:
+        """A model that shows its tables and scores new people, but has no rows to refit."""
+        model = cls(state.estimate.q, **asdict(state.estimate.settings))
+        model._state = state
+        return model
+
+    def __repr__(self) -> str:
+        q = self.q if self._state is None else self.estimate_.q
+        size = f"{len(q.items)} items, {len(q.skills)} skill{'s' * (len(q.skills) > 1)}"
+        if self._state is None:
+            return f"QMatrixModel({size}, not fitted)"
+        value = f"{self.log_likelihood_:.1f}"
+        if self.monte_carlo_:
+            value += f" ± {self.monte_carlo_.error:.1f}"
+        remarks = ", not identified" * bool(self.estimate_.structure.deficiency)
+        remarks += ", not converged" * (not self.converged_)
+        models = " and ".join(sorted(set(self.estimate_.scales.models)))
+        return f"QMatrixModel({size}, {models}, log-likelihood {value}{remarks})"
+
+    @property
+    def _live(self) -> LiveState:
+        if not isinstance(fitted := self._fitted, LiveState):
+            raise ValueError("This model was saved without people's answers. Pass the responses.")
+        return fitted
+
+    def _keep(
+        self, prepared: Responses, data: Responses, q: QMatrix, structure: Structure, fit: Fit
+    ) -> Self:
+        n_skills, items = len(q.skills), fit.solution.parameters.measurement
+        count = np.isfinite(items.table[:, n_skills:]).sum() + q.cells.sum()
+        estimate = Estimate(
+            self.settings,
+            q,
+            data.scales,
+            structure,
+            fit.solution,
+            int(count) + n_skills * (n_skills - 1) // 2 - structure.deficiency,
+            float(data.weights.sum()),
+            data.design_effect,
+            data.notes,
+        )
+        self._state = LiveState(estimate, prepared, data, fit)
+        return self
+
+    def _score(self, responses: Table | Survey | None) -> list[pd.DataFrame]:
+        if responses is None:
+            values, index = self._live.data.everyone, self._live.data.index
+        else:
+            values, index = self.estimate_.scales.read(responses)
+        tables = skill_scores(values, self.estimate_.solution.parameters)
+        return [pd.DataFrame(table, index, list(self.estimate_.q.skills)) for table in tables]
+
+
+def _match(prepared: Responses, q: QMatrix) -> tuple[Responses, QMatrix, Structure]:
+    """The data of Q's items, and Q without the items that were set aside."""
+    data = prepared.select(q.items)
+    if q.items != data.scales.items:
+        q = q.select(data.scales.items)
+    return data, q, analyze_structure(q)
+
+
+def _is_degenerate(estimate: Estimate) -> bool:
+    parameters = estimate.solution.parameters
+    return bool(
+        estimate.structure.deficiency
+        or not estimate.solution.converged
+        or on_bounds(parameters).any()
+        or parameters.root.diagonal().min() < SMALLEST_PIVOT
+    )

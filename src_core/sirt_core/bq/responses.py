@@ -1,0 +1,170 @@
+"""People's answers, prepared once for any number of fits. Nothing here is ever saved."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sirt_core.arrays import Floats, Integers
+from sirt_core.bq.cross_products import PatternRows, column_scales, pattern_rows
+from sirt_core.bq.normal_em import NormalFit, fit_normal_rows
+from sirt_core.bq.q_matrix import listed
+from sirt_core.bq.scales import ItemModel, Scales, code_items
+from sirt_core.bq.tables import Table, case_weights, named_columns
+from sirt_core.irt.patterns import Patterns, merge_repeats
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
+
+# The unrestricted model is fitted only if one E-step takes fewer multiplications than this.
+MOST_SATURATED_WORK = 2e9
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Responses:
+    """Make one with `prepare`.
+
+    Attributes:
+        everyone: (people, items): normal items in standard units, others as places on their
+            scales, NaN where missing.
+        case_weights: (people,).
+        sampled: Whether the weights are sampling weights.
+        set_aside: Items that were asked for, but have no two different answers.
+    """
+
+    scales: Scales
+    everyone: Floats
+    case_weights: Floats
+    sampled: bool
+    index: pd.Index
+    set_aside: tuple[ItemName, ...]
+    notes: tuple[str, ...]
+    _selections: dict[tuple[ItemName, ...], "Responses"] = field(default_factory=dict, init=False)
+
+    def __repr__(self) -> str:
+        return f"Responses({len(self.everyone)} people, {len(self.scales.items)} items)"
+
+    def select(self, items: Sequence[ItemName]) -> "Responses":
+        """These items, less any that were set aside. The last selection is kept for reuse."""
+        kept = tuple(item for item in items if item not in self.set_aside)
+        if kept == self.scales.items:
+            return self
+        if kept not in self._selections:
+            columns = {item: column for column, item in enumerate(self.scales.items)}
+            if unknown := [item for item in kept if item not in columns]:
+                raise ValueError(f"The prepared responses have no item {listed(unknown)}.")
+            if not kept:
+                raise ValueError("No item of Q has two different answers.")
+            chosen = [columns[item] for item in kept]
+            self._selections.clear()
+            self._selections[kept] = replace(
+                self, scales=self.scales.take(chosen), everyone=self.everyone[:, chosen]
+            )
+        return self._selections[kept]
+
+    @cached_property
+    def _counted(self) -> Integers:
+        return np.flatnonzero((self.case_weights > 0) & ~np.isnan(self.everyone).all(axis=1))
+
+    @cached_property
+    def values(self) -> Floats:
+        """(cases, items): the people who have a weight and an answer."""
+        return self.everyone[self._counted]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(cases,)."""
+        weights = self.case_weights[self._counted]
+        return weights / weights.mean() if self.sampled else weights
+
+    @property
+    def design_effect(self) -> float:
+        """Kish's estimate of how much sampling weights inflate a chi-square statistic."""
+        return float(np.mean(self.weights**2)) if self.sampled else 1.0
+
+    @cached_property
+    def rows(self) -> PatternRows:
+        """The cases, compressed for a normal model."""
+        return pattern_rows(self.values, self.weights)
+
+    @cached_property
+    def patterns(self) -> tuple[Answers, Patterns]:
+        """The cases' discrete answers, for quadrature."""
+        answers, weights = np.fmax(self.values, MISSING).astype(np.int8), self.weights
+        n_answers = answers.max(axis=0).astype(int) + 1
+        if not self.sampled:
+            answers, weights = merge_repeats(answers, n_answers, weights)
+        return answers, Patterns(answers, n_answers, weights)
+
+    @cached_property
+    def in_order(self) -> tuple[Floats, Floats]:
+        """Values and weights sorted by the answers, so that no draw depends on the file's order."""
+        by_name = np.argsort([str(item) for item in self.scales.items])
+        order = np.lexsort([self.weights, *self.values.T[by_name]])
+        return self.values[order], self.weights[order]
+
+    @cached_property
+    def correlations(self) -> Floats:
+        """(items, items), each among the cases that have both items; NaN if there are none."""
+        rows = self.rows
+        weighted = rows.present * rows.constant[:, None]
+        counts, sums = weighted.T @ weighted, rows.values.T @ weighted
+        with np.errstate(divide="ignore", invalid="ignore"):
+            squares = (rows.values**2).T @ rows.present - sums**2 / counts
+            products = rows.values.T @ rows.values - sums * sums.T / counts
+            spread = squares * squares.T
+            return np.where(spread > 1e-12 * counts**2, products / np.sqrt(spread), np.nan)
+
+    @cached_property
+    def saturated(self) -> NormalFit | None:
+        """The unrestricted normal model, if the data determine it."""
+        seen = self.rows.observed
+        shorter = np.minimum(seen.sum(axis=1), (~seen).sum(axis=1)).astype(float)
+        work = len(self.rows.pattern) * seen.shape[1] ** 2 + 10 * (shorter**3).sum()
+        if np.isnan(self.correlations).any() or work > MOST_SATURATED_WORK:
+            return None
+        with suppress(np.linalg.LinAlgError):
+            if (fit := fit_normal_rows(self.rows, 1e-7)).converged:
+                return fit
+        return None
+
+
+def prepare(
+    responses: Table | Survey,
+    items: Sequence[ItemName] | None = None,
+    item_model: ItemModel = "auto",
+    sample_weight: ArrayLike | None = None,
+    weight_kind: WeightKind = "sampling",
+) -> Responses:
+    """Code these items, or all columns. A Survey brings its own weights, if none are given."""
+    survey = responses if isinstance(responses, Survey) else None
+    table = responses.responses if isinstance(responses, Survey) else responses
+    if survey is not None and sample_weight is None:
+        sample_weight, weight_kind = survey.weights, survey.weight_kind
+    if items is None:
+        table = table if isinstance(table, pd.DataFrame) else pd.DataFrame(np.asarray(table))
+        items = table.columns.tolist()
+    frame = named_columns(table, items, "the responses")
+    weights = case_weights(sample_weight, weight_kind, len(frame))
+    values, models, questions, notes = code_items(frame, survey, weights > 0, item_model)
+
+    counted = values if sample_weight is None else values[weights > 0]
+    varies = np.fmax.reduce(counted) > np.fmin.reduce(counted)
+    set_aside = tuple(items[column] for column in np.flatnonzero(~varies).tolist())
+    if not varies.any():
+        raise ValueError("No item has two different answers.")
+    with np.errstate(invalid="ignore"):
+        scales = Scales(
+            tuple(items), tuple(models), tuple(questions), *column_scales(values, weights)
+        )
+    if set_aside:
+        scales, values = scales.take(np.flatnonzero(varies).tolist()), values[:, varies]
+        notes += (f"Set aside, for want of two different answers: {listed(set_aside)}.",)
+    if sample_weight is not None:
+        notes += (f"The weights are taken as {weight_kind} weights.",)
+    sampled = sample_weight is not None and weight_kind == "sampling"
+    standard = (values - scales.origins) / scales.units
+    return Responses(scales, standard, weights, sampled, frame.index, set_aside, notes)

@@ -1,0 +1,176 @@
+"""Which model each item gets, and how its answers become the numbers that the model reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats, Mask
+from sirt_core.bq.q_matrix import listed
+from sirt_core.bq.tables import Table, as_numbers, named_columns
+from sirt_core.survey.inputs import as_survey, encode
+from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.question import ItemName, Question
+from sirt_core.survey.survey import Answers, Survey
+
+ItemModel = Literal["auto", "normal", "2pl", "graded"]
+# With more answers than this, "auto" treats a scale as continuous.
+MOST_GRADED_ANSWERS = 7
+# A column of whole numbers may hold this many codes for "no answer" beside its scale.
+SPARE_CODES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    """By item: its model, its question (None if continuous), and its mean and SD in the data."""
+
+    items: tuple[ItemName, ...]
+    models: tuple[str, ...]
+    questions: tuple[Question | None, ...]
+    means: Floats
+    spreads: Floats
+
+    @property
+    def is_normal(self) -> Mask:
+        """(items,)."""
+        return np.array([model == "normal" for model in self.models])
+
+    @property
+    def units(self) -> Floats:
+        """(items,): what the model divides each item by."""
+        return np.where(self.is_normal, self.spreads, 1.0)
+
+    @property
+    def origins(self) -> Floats:
+        """(items,): what the model subtracts from each item."""
+        return np.where(self.is_normal, self.means, 0.0)
+
+    def take(self, columns: Sequence[int]) -> Self:
+        """Only the items at these positions."""
+        return type(self)(
+            tuple(self.items[column] for column in columns),
+            tuple(self.models[column] for column in columns),
+            tuple(self.questions[column] for column in columns),
+            self.means[list(columns)],
+            self.spreads[list(columns)],
+        )
+
+    def read(self, responses: Table | Survey) -> tuple[Floats, pd.Index]:
+        """New people's (people, items) values on these scales, and the rows' labels."""
+        table = responses.responses if isinstance(responses, Survey) else responses
+        source = responses if isinstance(responses, Survey | pd.DataFrame) else None
+        if source is None:
+            source = table = named_columns(table, self.items, "the responses")
+        values = np.empty((len(source), len(self.items)))
+        coded = [column for column, question in enumerate(self.questions) if question]
+        if coded:
+            questions = [question for question in self.questions if question]
+            answers = encode(source, questions)[0]
+            for column, question, places in zip(coded, questions, answers.T, strict=True):
+                values[:, column] = _as_values(places, question, self.models[column])
+        if plain := [column for column, question in enumerate(self.questions) if not question]:
+            names = [self.items[column] for column in plain]
+            values[:, plain] = as_numbers(named_columns(table, names, "the responses"))
+        return (values - self.origins) / self.units, source.index
+
+    def describe(self) -> str:
+        """Which items got which model, in a sentence."""
+        words = {"normal": "continuous (normal)", "2pl": "binary (2PL)", "graded": "graded"}
+        if len(set(self.models)) == 1:
+            return f"All items are treated as {words[self.models[0]]}."
+        groups = pd.Series(self.items).groupby(list(self.models))
+        parts = [f"{listed(names)} as {words[str(model)]}" for model, names in groups]
+        return f"Items are treated by their answers: {'; '.join(parts)}."
+
+
+def code_items(
+    frame: pd.DataFrame, survey: Survey | None, counted: Mask, item_model: ItemModel
+) -> tuple[Floats, list[str], list[Question | None], tuple[str, ...]]:
+    """Values (people, items), models, questions and notes. Only `counted` rows shape a scale."""
+    if item_model not in ("auto", "normal", "2pl", "graded"):
+        raise ValueError(
+            f'item_model must be "auto", "normal", "2pl" or "graded", not {item_model!r}.'
+        )
+    values, worded = _numbers(frame)
+    ordered = np.sort(values if counted.all() else values[counted], axis=0)
+    distinct = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+    short = np.flatnonzero(((distinct > 1) & (distinct <= USUAL_ANSWERS + SPARE_CODES)) | worded)
+    scaled = [
+        j
+        for j in short.tolist()
+        if worded[j] or distinct[j] == 2 or not (values[:, j] % 0.5 > 0).any()
+    ]
+    notes: tuple[str, ...] = ()
+    if scaled and survey is None:
+        survey = _coded(frame if len(scaled) == len(worded) else frame.take(scaled, axis=1), worded)
+        notes = survey.notes if survey else ()
+    found = {item: place for place, item in enumerate(survey.items)} if survey else {}
+
+    models: list[str] = []
+    questions: list[Question | None] = []
+    for column, item in enumerate(frame.columns.tolist()):
+        question, count = None, distinct[column]
+        if survey and item in found:
+            question, places = survey.questions[found[item]], survey.answers[:, found[item]]
+            used = np.flatnonzero(np.bincount(places[counted] + 1)[1:])
+            count = len(used)
+        elif worded[column] and frame[item].nunique() > 1:
+            raise ValueError(f"{item} holds neither numbers nor ordered answers. {' '.join(notes)}")
+        model = _model_for(item, item_model, count, question is not None)
+        if question and model != "normal" and count < len(question.codes):
+            renumbered = np.full(len(question.codes) + 1, -1, dtype=np.int8)
+            renumbered[used] = np.arange(count)
+            question, places = question.with_answers(used.tolist()), renumbered[places]
+        if question:
+            values[:, column] = _as_values(places, question, model)
+        models.append(model)
+        questions.append(question)
+    return values, models, questions, notes
+
+
+def _numbers(frame: pd.DataFrame) -> tuple[Floats, Mask]:
+    """The numeric columns' values, and which columns hold words (and so are left NaN)."""
+    worded = np.zeros(frame.shape[1], dtype=bool)
+    values = frame.to_numpy()
+    if values.dtype.kind in "biuf":
+        return as_numbers(frame), worded
+    for position, (_, column) in enumerate(frame.items()):
+        numbers = pd.to_numeric(column.astype(object), errors="coerce")
+        worded[position] = numbers.count() < column.count()
+    values = np.full(frame.shape, np.nan)
+    if not worded.all():
+        values[:, ~worded] = as_numbers(frame.loc[:, ~worded])
+    return values, worded
+
+
+def _coded(frame: pd.DataFrame, worded: Mask) -> Survey | None:
+    try:
+        return as_survey(frame)
+    except ValueError:
+        if worded.any():
+            raise
+        # Numbers that make no answer scale are measurements.
+        return None
+
+
+def _model_for(item: ItemName, wanted: ItemModel, count: int, on_scale: bool) -> str:
+    if wanted == "normal" or count < 2:
+        return "normal"
+    if wanted == "auto" and not (on_scale and count <= MOST_GRADED_ANSWERS):
+        if count == 2:
+            raise ValueError(f"{item} has two values that cannot be read as answers. Use 0 and 1.")
+        return "normal"
+    if not on_scale or (wanted == "2pl" and count > 2):
+        raise ValueError(
+            f'{item} has {count} different values, which item_model="{wanted}" cannot fit. '
+            'With "auto", each item gets the model that suits it.'
+        )
+    return "2pl" if count == 2 else "graded"
+
+
+def _as_values(places: Answers, question: Question, model: str) -> Floats:
+    scale = question.codes if model == "normal" else range(len(question.codes))
+    values: Floats = np.array([*scale, np.nan])[places]
+    return values

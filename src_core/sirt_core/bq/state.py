@@ -1,0 +1,72 @@
+"""All that a fitted Q-matrix model knows, apart from people's rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.fitting import Fit, Settings, Solution
+from sirt_core.bq.goodness import Goodness, goodness_of_fit
+from sirt_core.bq.identification import Structure
+from sirt_core.bq.inference import Inference, infer
+from sirt_core.bq.q_matrix import QMatrix
+from sirt_core.bq.responses import Responses
+from sirt_core.bq.scales import Scales
+from sirt_core.bq.scoring import reliability
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """What is known as soon as the fit ends.
+
+    Attributes:
+        q: Without the items that were set aside.
+        n_people: The summed weight of those who answered anything.
+        design_effect: 1, or Kish's estimate of how far sampling weights inflate a chi-square.
+    """
+
+    settings: Settings
+    q: QMatrix
+    scales: Scales
+    structure: Structure
+    solution: Solution
+    n_parameters: int
+    n_people: float
+    design_effect: float
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class QMatrixState:
+    """Parameters and aggregates alone: frozen dataclasses of arrays, numbers and text."""
+
+    estimate: Estimate
+    inference: Inference
+    goodness: Goodness
+    reliability: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class LiveState:
+    """The same attributes as `QMatrixState`, each worked out from the rows when first read.
+
+    Attributes:
+        prepared: All items that were read, including those that this Q leaves out.
+        data: This Q's items.
+    """
+
+    estimate: Estimate
+    prepared: Responses
+    data: Responses
+    fit: Fit
+
+    @cached_property
+    def inference(self) -> Inference:
+        return infer(self.fit, self.estimate.q.cells, self.estimate.structure, self.data.sampled)
+
+    @cached_property
+    def goodness(self) -> Goodness:
+        return goodness_of_fit(self.data, self.fit.solution, self.estimate.n_parameters)
+
+    @cached_property
+    def reliability(self) -> Floats:
+        return reliability(self.data, self.fit)

@@ -1,0 +1,73 @@
+"""A first Q from the answers alone, by exploratory factor analysis."""
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats, Mask
+from sirt_core.bq.identification import MOST_SKILLS
+from sirt_core.bq.q_matrix import QMatrix
+from sirt_core.bq.responses import Responses, prepare
+from sirt_core.bq.tables import Table
+from sirt_core.survey.survey import Survey
+
+# A second loading is marked if it reaches this size, and this share of the item's largest.
+SALIENT, SALIENT_SHARE = 0.3, 0.6
+
+
+def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None) -> pd.DataFrame:
+    """Items by skill1, skill2, ..., with the largest skill first. Every column is an item.
+
+    Args:
+        n_skills: By default, as many as stand out from noise and have three items each.
+    """
+    data = responses if isinstance(responses, Responses) else prepare(responses)
+    correlations = np.nan_to_num(data.correlations)
+    most = int(np.clip(len(correlations) // 2, 1, MOST_SKILLS))
+    if n_skills is not None and not 1 <= n_skills <= most:
+        raise ValueError(f"With {len(correlations)} items, n_skills must lie in 1 to {most}.")
+    for count in [n_skills] if n_skills else range(min(_above_noise(data), most), 0, -1):
+        cells = _simple_structure(correlations, count)
+        if cells[cells.sum(axis=1) == 1].sum(axis=0).min() >= 2 and cells.sum(axis=0).min() >= 3:
+            break
+    cells = cells[:, np.lexsort([cells.argmax(axis=0), -cells.sum(axis=0)])]
+    skills = tuple(f"skill{number + 1}" for number in range(cells.shape[1]))
+    return QMatrix(data.scales.items, skills, cells).frame()
+
+
+def _above_noise(data: Responses) -> int:
+    """Horn's parallel analysis, against correlations with the noise that these pairs have."""
+    seen, random = data.rows.observed, np.random.default_rng(0)
+    pairs = np.maximum(data.rows.item_weights @ seen / data.design_effect, 1)
+    noise = np.triu(random.standard_normal((20, *pairs.shape)) / np.sqrt(pairs), 1)
+    by_chance = 1 + np.quantile(np.linalg.eigvalsh(noise + noise.mT), 0.9, axis=0)
+    above = (np.linalg.eigvalsh(np.nan_to_num(data.correlations)) > by_chance)[::-1]
+    return max(int(above.cumprod().sum()), 1)
+
+
+def _simple_structure(correlations: Floats, count: int) -> Mask:
+    """Principal axes, rotated by promax; each item gets its largest loading and salient others."""
+    reduced = correlations.copy()
+    for _ in range(15):
+        sizes, axes = np.linalg.eigh(reduced)
+        loadings = axes[:, -count:] * np.sqrt(sizes[-count:].clip(1e-6))
+        np.fill_diagonal(reduced, (loadings**2).sum(axis=1).clip(0.02, 0.95))
+    sizes = np.abs(_promax(loadings))
+    largest = sizes.max(axis=1, keepdims=True)
+    cells: Mask = (sizes == largest) | (sizes >= np.maximum(SALIENT, SALIENT_SHARE * largest))
+    return cells
+
+
+def _promax(loadings: Floats) -> Floats:
+    """Varimax on rows of length 1, then the oblique fit to their fourth powers."""
+    unit = loadings / np.maximum(np.linalg.norm(loadings, axis=1, keepdims=True), 1e-9)
+    rotation = np.eye(loadings.shape[1])
+    for _ in range(200):
+        turned = unit @ rotation
+        left, _, right = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(axis=0)))
+        # Half steps, since full ones can swing between two rotations for ever.
+        left, _, right = np.linalg.svd(rotation + left @ right)
+        rotation = left @ right
+    turned = loadings @ rotation
+    oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
+    pattern: Floats = turned @ oblique * np.sqrt(np.linalg.pinv(oblique.T @ oblique).diagonal())
+    return pattern
