@@ -12,6 +12,8 @@ _HOMES = {
     "ItemCurves": "sirt_widgets.curves.widget",
     "SupervisedIRT": "sirt_core.prediction.model",
     "Survey": "sirt_core.survey.survey",
+    "simulate": "sirt_core.simulation.questionnaires",
+    "simulate_from": "sirt_core.simulation.questionnaires",
     "read_survey": "sirt_core.survey.reading",
     "bq_regression": "sirt_core.bq.regression",
     "QMatrixModel": "sirt_core.bq.model",

@@ -34,21 +34,31 @@ class Point(Protocol):
 PointT = TypeVar("PointT", bound=Point)
 
 
+def straight(point: Point, step: Floats) -> Floats:
+    return point.position + step
+
+
 def ascend(
-    evaluate: Callable[[Floats], PointT | None], start: PointT, memory: int = 8
+    evaluate: Callable[[Floats], PointT | None],
+    start: PointT,
+    memory: int = 8,
+    move: Callable[[PointT, Floats], Floats] = straight,
 ) -> Iterator[tuple[PointT, float]]:
     """Yield each point from `start` on, with the gain that the next step expects (L-BFGS).
 
     The caller decides when to stop; the iteration ends by itself only if no step leads up.
     `evaluate` may move a position onto its bounds, and returns None for an impossible one.
+    `move` gives the position that a step leads to, for paths that bend.
     """
     point = start
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)
     while True:
         direction = _direction(point, history)
         slope = float(point.gradient @ direction)
-        yield point, slope / 2
-        reached = _search(evaluate, point, direction, slope, 2 if history else MOST_HALVINGS)
+        if slope >= 0 or not history:
+            yield point, slope / 2
+        tries = 2 if history else MOST_HALVINGS
+        reached = _search(evaluate, move, point, direction, slope, tries) if slope > 0 else None
         if reached is None:
             if not history:
                 return
@@ -76,6 +86,7 @@ def _direction(point: Point, history: Sequence[tuple[Floats, Floats, float]]) ->
 
 def _search(
     evaluate: Callable[[Floats], PointT | None],
+    move: Callable[[PointT, Floats], Floats],
     point: PointT,
     direction: Floats,
     slope: float,
@@ -84,7 +95,7 @@ def _search(
     """The first point along `direction` that is no lower, stepping back to a parabola's top."""
     length = 1.0
     for _ in range(tries):
-        trial = evaluate(point.position + length * direction)
+        trial = evaluate(move(point, length * direction))
         if trial is None or not np.isfinite(trial.value):
             length /= 2
         elif trial.value >= point.value - point.noise:

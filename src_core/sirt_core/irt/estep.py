@@ -54,12 +54,13 @@ def posteriors(patterns: Patterns, coefficients: Floats) -> Iterator[Block]:
         odds -= peak
         np.exp(odds.clip(SMALLEST_LOG_ODDS, 0, out=odds), out=odds)
         total = odds.sum(axis=0)
-        yield Block(rows, indicators, odds, total, np.add(peak, np.log(total), dtype=float))
+        yield Block(rows, indicators, odds, total, peak + np.log(total, dtype=float))
 
 
 def e_step(patterns: Patterns, log_probabilities: Floats, log_prior: Floats) -> Expectation:
     """Expected counts under (items, answers, nodes) log-probabilities and a (nodes,) prior."""
-    coefficients = patterns.coefficients(log_probabilities, log_prior)
+    exact = patterns.coefficients(log_probabilities, log_prior)
+    coefficients = exact if patterns.dtype == np.float64 else _summable(exact)
     sums = np.zeros(coefficients.shape)
     log_likelihood = 0.0
     for rows, indicators, odds, total, by_person in posteriors(patterns, coefficients):
@@ -67,12 +68,16 @@ def e_step(patterns: Patterns, log_probabilities: Floats, log_prior: Floats) -> 
         log_likelihood += float(by_person @ weights)
         odds *= (weights / total).astype(patterns.dtype)
         sums += indicators @ odds.T
-    log_likelihood += _rounding_loss(patterns, coefficients, sums)
+    log_likelihood += float(np.vdot(sums, exact - coefficients))
     return Expectation(log_likelihood, patterns.counts(sums), sums[0])
 
 
-def _rounding_loss(patterns: Patterns, coefficients: Floats, sums: Floats) -> float:
-    """Single precision rounds a coefficient the same way for everyone, so that error adds up."""
-    if patterns.dtype == np.float64:
-        return 0.0
-    return float(np.vdot(sums, coefficients - coefficients.astype(patterns.dtype)))
+def _summable(coefficients: Floats) -> Floats:
+    """Coefficients rounded so that single precision adds any of them up without error.
+
+    Rounding inside a matrix product errs the same way for everyone, and so grows with the sample.
+    This rounding is known, and the counts are the derivatives that take it out again.
+    """
+    quantum = np.exp2(np.ceil(np.log2(np.abs(coefficients).sum(axis=0) + 1)) - 24)
+    rounded: Floats = np.rint(coefficients / quantum) * quantum
+    return rounded

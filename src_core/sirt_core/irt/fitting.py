@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from sirt_core.irt.ascent import ascend
 from sirt_core.irt.ghem import ghem
 from sirt_core.irt.layout import Layout, Parameters
 from sirt_core.irt.objective import Evaluation, Objective
-from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.quadrature import (
     REACH,
     Grid,
@@ -25,6 +23,7 @@ from sirt_core.irt.sample import Sample
 # From this many answers on, single precision halves the time, and its error is still far below
 # the sampling error.
 SINGLE_PRECISION_FROM = 200_000
+TOLERANCE, MOST_ITERATIONS = 2e-6, 5000
 GRID_TOLERANCE = 0.01
 MOST_GRIDS = 8
 # Larger samples take their first steps on every tenth row.
@@ -36,11 +35,11 @@ PROBES = np.linspace(-4, 4, 33)
 class Settings:
     """How to fit; `IRT` describes each setting."""
 
-    solver: Literal["newton", "ghem"] = "newton"
-    quadrature: Literal["grid", "gauss_hermite"] = "grid"
+    solver: str = "newton"
+    quadrature: str = "grid"
     n_nodes: int | None = None
-    tol: float = 1e-5
-    max_iter: int = 5000
+    tol: float = TOLERANCE
+    max_iter: int = MOST_ITERATIONS
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     trace: list[float] = []
     for _ in range(MOST_GRIDS):
         objective = Objective(classes, layout, _grid(settings, spacing, reach))
-        steps = ascend(objective.evaluate, first_point(objective, parameters))
+        steps = _newton(objective, parameters)
         point, converged, trace = _run(steps, settings)
         parameters = point.parameters
 
@@ -94,7 +93,7 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
         check = even_grid(spacing if own else needed, reach + 1, between=True)
         checked = Objective(classes, layout, check).log_likelihood(parameters)
         error = abs(checked - point.expectation.log_likelihood) / (2 if own else 1)
-        settled = error <= GRID_TOLERANCE + point.noise / 10 and (spacing < 1.5 * needed or not own)
+        settled = error <= GRID_TOLERANCE + point.noise and (spacing < 1.5 * needed or not own)
         if settled or not converged or settings.n_nodes is not None:
             break
         spacing, reach = min(needed, 0.75 * spacing), reach + 0.5
@@ -133,13 +132,20 @@ def _grid(settings: Settings, spacing: float, reach: float) -> Grid:
     return even_grid(spacing, reach)
 
 
+def _newton(objective: Objective, start: Parameters) -> Iterator[tuple[Evaluation, float]]:
+    # On the 3PL's bending ridge, older steps point the wrong way.
+    memory = 1 if start.items.fits_guessing else 5
+    return ascend(objective.evaluate, first_point(objective, start), memory, Evaluation.move)
+
+
 def _run(
     steps: Iterator[tuple[Evaluation, float]], settings: Settings
 ) -> tuple[Evaluation, bool, list[float]]:
     trace: list[float] = []
     for point, gain in steps:
         trace.append(point.value)
-        if gain <= max(settings.tol, point.noise / 100):
+        n_free = np.count_nonzero(point.objective.layout.free)
+        if gain <= max(settings.tol * n_free, point.noise):
             return point, True, trace
         if len(trace) > settings.max_iter:
             break
@@ -153,8 +159,8 @@ def _pilot(sample: Sample, layout: Layout, start: Parameters) -> Parameters:
     careful = Layout(replace(layout.design, priors=True), start)
     grid = even_grid(resolving_spacing(start, len(sample.classes)))
     objective = Objective(sample.patterns(np.float32, PILOT_STRIDE), careful, grid)
-    steps = ascend(objective.evaluate, first_point(objective, start))
-    return _run(steps, Settings(tol=float(layout.free.sum()) / 10, max_iter=20))[0].parameters
+    steps = _newton(objective, start)
+    return _run(steps, Settings(tol=0.1, max_iter=20))[0].parameters
 
 
 def _oriented(point: Evaluation) -> tuple[Parameters, Counts]:

@@ -24,9 +24,11 @@ def ghem(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
         best = bound(point.position)
         if best is None:
             return
-        first_gain = None
-        for best, gain in islice(ascend(bound, best, memory=0), MOST_M_STEPS):  # noqa: B020  (Eq. 18)
-            first_gain = first_gain or gain
+        steps = ascend(bound, best, memory=0, move=Evaluation.move)  # Eq. 18
+        _, first_gain = next(steps)
+        for step, gain in islice(steps, MOST_M_STEPS):
+            best = step
             if gain <= 1e-2 * first_gain:
                 break
-        point = objective.evaluate(best.position)
+        moved = (best.position != point.position).any()
+        point = objective.evaluate(best.position) if moved else None

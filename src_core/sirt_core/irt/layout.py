@@ -1,7 +1,7 @@
 """Which parameters of a one-trait model are free, and their places in the solver's vector."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,18 @@ class Parameters:
 
     items: Items
     separation: float = 0.0
+
+    def moved_to(self, separation: float | None) -> "Parameters":
+        """A start for another fixed separation: slopes shrink so that the classes' gap stays."""
+        if separation is None or separation == self.separation:
+            return self
+        slopes = self.items.slopes.copy()
+        slopes[:, 0] *= np.hypot(2, self.separation) / np.hypot(2, separation)
+        intercepts = (
+            self.items.intercepts
+            + (self.items.slopes[:, :1] * self.separation - slopes[:, :1] * separation) / 2
+        )
+        return Parameters(replace(self.items, slopes=slopes, intercepts=intercepts), separation)
 
     def covariates(self, trait: Floats, outcome: Floats | int) -> Floats:
         """(points, covariates) for people of this trait and outcome."""

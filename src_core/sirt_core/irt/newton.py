@@ -13,8 +13,8 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature
 from sirt_core.irt.layout import Layout
 
-# The longest step that an item takes, in logits and in guessing.
-LOGIT_RADIUS, GUESSING_RADIUS = 4.0, 0.5
+# The scale of the damping: no step is longer, in logits and in guessing.
+LOGIT_RADIUS, GUESSING_RADIUS = 16.0, 2.0
 
 
 def invert_blocks(
@@ -26,8 +26,10 @@ def invert_blocks(
     radius = np.full(size, LOGIT_RADIUS)
     radius[-1] = GUESSING_RADIUS if guesses else LOGIT_RADIUS
     # Damping in proportion to the gradient bounds the step, and vanishes at the optimum.
+    free = layout.free & (table != np.where(gradient > 0, layout.upper, layout.lower))
+    gradient = gradient * free
     pull = np.sqrt(gradient**2 @ radius**2)[:, None]
-    pairs = layout.free[:, :, None] & layout.free[:, None, :]
+    pairs = free[:, :, None] & free[:, None, :]
     damped = blocks * pairs
     diagonal = damped.reshape(len(table), -1)[:, :: size + 1]
     diagonal += precision + (pull + 1e-8) / radius**2 + 1e-12 * diagonal
@@ -46,33 +48,41 @@ def invert_blocks(
     return inverse
 
 
+def prior_stiffness(people: Floats, differences: Floats) -> Floats:
+    """(nodes, nodes): the information of N(0, 1) about a displacement f, E[f^2 + f'^2] a person.
+
+    `differences` (nodes - 1, nodes) takes values at the nodes to slopes between them.
+    """
+    between = np.sqrt(people[1:] * people[:-1])
+    return np.diag(people) + (differences.T * between) @ differences
+
+
 def coupled_system(
-    curvature: Curvature, shifts: Floats, slopes: Floats, people: Floats | None
+    curvature: Curvature, shifts: Floats, slopes: Floats, stiffness: Floats | None
 ) -> tuple[Floats, Floats]:
     """The information that involves what all items share.
 
     Args:
         shifts: (shared, items, nodes), how each shared parameter moves each item's logits.
         slopes: (items,).
-        people: (nodes,), the expected people at each node. None takes the trait as known.
+        stiffness: (nodes, nodes), from `prior_stiffness`. None takes the trait as known.
 
     Returns:
         (items, parameters, unknowns) and (unknowns, unknowns): the shared parameters come first,
         then the nodes' displacements.
     """
     n_shared, _, n_nodes = shifts.shape
-    size = n_shared + (0 if people is None else n_nodes)
+    size = n_shared + (0 if stiffness is None else n_nodes)
     border = np.empty((*curvature.cross.shape[:2], size))
     corner = np.zeros((size, size))
-    if people is not None:
+    if stiffness is not None:
         np.multiply(curvature.cross, slopes[:, None, None], out=border[:, :, n_shared:])
-        precision = slopes**2 @ curvature.shift + people + 1e-9
-        np.fill_diagonal(corner[n_shared:, n_shared:], precision)
+        corner[n_shared:, n_shared:] = stiffness + np.diag(slopes**2 @ curvature.shift + 1e-9)
     if n_shared:
         weighted = shifts * curvature.shift
         border[:, :, :n_shared] = curvature.cross @ shifts.transpose(1, 2, 0)
         corner[:n_shared, :n_shared] = np.einsum("siq,tiq->st", weighted, shifts)
-        if people is not None:
+        if stiffness is not None:
             corner[:n_shared, n_shared:] = slopes @ weighted
             corner[n_shared:, :n_shared] = corner[:n_shared, n_shared:].T
     return border, corner

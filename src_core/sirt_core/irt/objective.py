@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.irt.curves import Curves
+from sirt_core.irt.curves import Curvature, Curves
 from sirt_core.irt.estep import Expectation, e_step
 from sirt_core.irt.layout import Layout, Parameters
-from sirt_core.irt.newton import coupled_system, invert_blocks, solve_bordered
+from sirt_core.irt.newton import coupled_system, invert_blocks, prior_stiffness, solve_bordered
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.priors import SEPARATION_SD, item_penalty
 from sirt_core.irt.quadrature import Grid
+from sirt_core.irt.ridge import follow_ridge
 
 
 class Objective:
@@ -25,7 +27,13 @@ class Objective:
         self.classes, self.layout, self.grid = classes, layout, grid
         self.nodes = np.concatenate([grid.nodes] * len(classes))
         self.outcome = np.arange(float(len(classes))).repeat(len(grid.nodes))
-        self.precision = float(np.finfo(classes[0].dtype).eps)
+        self.precision = 1e-9 if classes[0].dtype == np.float32 else 1e-15
+
+    @cached_property
+    def differences(self) -> Floats:
+        """(nodes - 1, nodes): derivatives between neighboring nodes of one class."""
+        identity, gaps = np.eye(len(self.nodes)), self.nodes[1:] - self.nodes[:-1]
+        return (identity[1:] - identity[:-1]) * np.maximum(1 / gaps, 0)[:, None]
 
     def curves(self, parameters: Parameters) -> Curves:
         return parameters.items.curves(parameters.in_class(self.nodes, self.outcome))
@@ -52,7 +60,9 @@ class Objective:
         parameters = layout.unpack(position)
         items = parameters.items
         weak_priors = layout.design.priors
-        unguessed = weak_priors and items.fits_guessing and not items.guessing[layout.free[:, -1]].all()
+        unguessed = (
+            weak_priors and items.fits_guessing and not items.guessing[layout.free[:, -1]].all()
+        )
         if unguessed or not items.is_ordered():
             return None
 
@@ -101,10 +111,24 @@ class Evaluation:
     def noise(self) -> float:
         return self.objective.precision * abs(self.value)
 
+    @cached_property
+    def curvature(self) -> Curvature:
+        return self.curves.curvature(np.maximum(self.expectation.counts.sum(axis=1), 0))
+
+    def move(self, step: Floats) -> Floats:
+        layout = self.objective.layout
+        position = self.position + step
+        if self.parameters.items.fits_guessing:
+            position = layout.confine(position)
+            follow_ridge(
+                layout.table(self.position), layout.table(position), self.curvature, layout
+            )
+        return position
+
     def solve(self, vector: Floats) -> Floats:
         objective, layout = self.objective, self.objective.layout
         slopes = self.parameters.items.slopes[:, 0]
-        curvature = self.curves.curvature(np.maximum(self.expectation.counts.sum(axis=1), 0))
+        curvature = self.curvature
         own_gradient, table = layout.table(self.gradient), layout.table(self.position)
         inverse = invert_blocks(curvature.blocks, self.prior_precision, own_gradient, table, layout)
 
@@ -113,8 +137,9 @@ class Evaluation:
             trait = objective.nodes + self.parameters.separation * objective.outcome
             both = [np.outer(slopes, objective.outcome), np.outer(layout.signs, trait)]
             shifts = np.array(both)[layout.shared]
-        people = None if self.trait_known else self.expectation.people
-        border, corner = coupled_system(curvature, shifts, slopes, people)
+        people = self.expectation.people
+        stiffness = None if self.trait_known else prior_stiffness(people, objective.differences)
+        border, corner = coupled_system(curvature, shifts, slopes, stiffness)
         # The same damping as the items get, for a separation that the items say little about.
         for place, pull in enumerate(self.gradient[-2:][layout.shared]):
             corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8

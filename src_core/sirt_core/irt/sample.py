@@ -70,7 +70,10 @@ def prepare(survey: Survey, by_outcome: bool) -> Sample:
     questions = survey.questions
     set_aside: tuple[Question, ...] = ()
     if not varies.all() or (n_answers < scale_lengths).any():
-        seen = [q.with_answers(np.flatnonzero(row).tolist()) for q, row in zip(questions, given, strict=True)]
+        seen = [
+            q.with_answers(np.flatnonzero(row).tolist())
+            for q, row in zip(questions, given, strict=True)
+        ]
         questions = tuple(question for question in seen if len(question.codes) > 1)
         set_aside = tuple(question for question in seen if len(question.codes) < 2)
         classes = [(_closed_up(answers, given, varies), weights) for answers, weights in classes]

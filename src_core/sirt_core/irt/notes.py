@@ -1,0 +1,70 @@
+"""What a user should know about a fit, in words."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from sirt_core.arrays import Floats, Mask
+from sirt_core.irt.fitting import Fit
+from sirt_core.irt.layout import STEEPEST_SLOPE, Layout
+from sirt_core.irt.sample import Sample
+from sirt_core.survey.question import Question
+
+MOST_NAMED = 12
+LEAK = 0.99
+
+
+def named(questions: Iterable[Question]) -> str:
+    names = [str(question.name) for question in questions]
+    rest = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + rest
+
+
+def largest_gaps(shares: Floats) -> Floats:
+    """(items,): the KS statistic of (2, items, answers) counts or shares; 0 if a class has none."""
+    totals = shares.sum(axis=2, keepdims=True)
+    cumulative = shares.cumsum(axis=2) / np.maximum(totals, 1e-300)
+    gaps: Floats = np.abs(cumulative[1] - cumulative[0]).max(axis=1) * totals.all(axis=0)[:, 0]
+    return gaps
+
+
+def remarks(sample: Sample, fit: Fit) -> Iterator[str]:
+    """Facts about the fit that need no action."""
+    if sample.set_aside:
+        yield f"Set aside, since no two answers differ: {named(sample.set_aside)}."
+    if (backward := fit.parameters.items.slopes[:, 0] < 0).any():
+        yield (
+            f"Higher answers go with a lower trait for {_named(sample, backward)}. The model allows "
+            "for that; reverse their keys if you add up raw answers."
+        )
+
+
+def concerns(sample: Sample, layout: Layout, fit: Fit) -> Iterator[str]:
+    """Reasons to doubt the fit."""
+    n_classes, n_free = len(sample.classes), int(layout.free.sum() + layout.shared.sum())
+    if len(sample.n_answers) < 8:
+        n_free -= len(sample.n_answers) * layout.design.direct_effects
+        if n_free > n_classes * (int(sample.n_answers.prod()) - 1):
+            yield (
+                "These items are too few to identify their discriminations: other values fit just "
+                "as well. The answer probabilities of each group still hold."
+            )
+    if n_classes == 2 and (leaks := largest_gaps(sample.counts) >= LEAK).any():
+        yield (
+            f"The answer to {_named(sample, leaks)} gives the outcome away. If that is a leak, such "
+            "as a copy of the outcome, drop it: it makes every accuracy look too good."
+        )
+    if (steps := np.abs(fit.parameters.items.slopes[:, 0]) > 0.8 * STEEPEST_SLOPE).any():
+        yield (
+            f"The curve of {_named(sample, steps)} is a step, with a slope that the data do not "
+            "bound. The usual causes are duplicate items and too few people."
+        )
+    if not fit.grid_settled and fit.converged:
+        yield (
+            f"The {fit.counts.nodes.shape[1]} nodes are too few for these items: the log-likelihood "
+            f"is off by {fit.grid_error:.2g}. Leave n_nodes out to have them chosen."
+        )
+
+
+def _named(sample: Sample, chosen: Mask) -> str:
+    return named(sample.questions[item] for item in np.flatnonzero(chosen))

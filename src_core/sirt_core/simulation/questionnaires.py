@@ -1,0 +1,128 @@
+"""Seeded answers from one-trait models."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.items import Items
+from sirt_core.irt.layout import Parameters
+from sirt_core.irt.model import ItemModel
+from sirt_core.irt.options import choice
+from sirt_core.irt.patterns import BLOCK_ROWS
+from sirt_core.irt.tables import parameter_columns
+from sirt_core.survey.question import Question
+from sirt_core.survey.survey import MISSING, Answers, Survey
+
+OUTCOME = Question("outcome", "outcome", (0, 1), ("No", "Yes"))
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """A simulated survey, and the truth behind it.
+
+    Attributes:
+        trait: By person.
+        item_parameters: By item, with the columns of a model's `item_parameters`.
+    """
+
+    survey: Survey
+    trait: "pd.Series[float]"
+    item_parameters: pd.DataFrame
+    parameters: Parameters
+
+    def __repr__(self) -> str:
+        return f"Simulation({len(self.survey)} people, {len(self.survey.questions)} items)"
+
+
+def draw_answers(items: Items, covariates: Floats, random: np.random.Generator) -> Answers:
+    """(people, items): an answer to each item for each row of (people, covariates)."""
+    answers = np.empty((len(covariates), len(items.slopes)), np.int8)
+    for first in range(0, len(covariates), BLOCK_ROWS):
+        rows = slice(first, first + BLOCK_ROWS)
+        at_most = items.probabilities(covariates[rows]).cumsum(axis=1)[:, :-1]
+        places = (random.random((len(at_most), 1, at_most.shape[2])) > at_most).sum(axis=1)
+        answers[rows] = np.minimum(places.T, items.n_answers - 1)
+    return answers
+
+
+def simulate(
+    n_people: int = 1000,
+    n_items: int = 20,
+    item_model: str = "2pl",
+    *,
+    n_answers: int = 5,
+    separation: float | None = None,
+    prevalence: float = 0.5,
+    direct_effect_sd: float = 0.0,
+    missing: float = 0.0,
+    seed: int = 0,
+) -> Simulation:
+    """Draw items like those of a real test, and people who answer them.
+
+    Discriminations are lognormal around 1.2, difficulties standard normal, and the 3PL's guessing
+    uniform from 0.1 to 0.25.
+
+    Args:
+        n_answers: The length of a graded item's scale.
+        separation: Give it to get an outcome, whose positive class has this mean trait.
+        missing: The share of answers to leave out at random.
+    """
+    item_model = choice("item_model", item_model, ("1pl", "2pl", "3pl", "graded"))
+    if n_items < 1 or not 2 <= n_answers <= 100:
+        raise ValueError("n_items must be at least 1, and n_answers from 2 to 100.")
+    random = np.random.default_rng(seed)
+    slopes = random.lognormal(0.2, 0.0 if item_model == "1pl" else 0.3, (n_items, 1))
+    n_thresholds = n_answers - 1 if item_model == "graded" else 1
+    thresholds = random.uniform(2, 4, (n_items, n_thresholds)).cumsum(axis=1) / n_thresholds
+    thresholds += random.normal(size=(n_items, 1)) - thresholds.mean(axis=1, keepdims=True)
+    intercepts = -slopes * thresholds
+    guessing = random.uniform(0.1, 0.25, n_items) * (item_model == "3pl")
+    if separation is not None and direct_effect_sd:
+        slopes = np.column_stack([slopes, random.normal(0, direct_effect_sd, n_items)])
+    parameters = Parameters(Items(slopes, intercepts, guessing), separation or 0.0)
+    codes = tuple(range(n_thresholds + 1))
+    questions = tuple(
+        Question(f"q{number}", f"Question {number}", codes, tuple(map(str, codes)))
+        for number in range(1, n_items + 1)
+    )
+    outcome = None if separation is None else OUTCOME
+    return _sample(parameters, questions, outcome, prevalence, n_people, missing, random)
+
+
+def simulate_from(
+    model: ItemModel, n_people: int = 1000, *, missing: float = 0.0, seed: int = 0
+) -> Simulation:
+    """Draw new people from a fitted `IRT` or `SupervisedIRT`."""
+    parameters, prevalence = model.parameters_, float(model.class_shares_[-1])
+    random = np.random.default_rng(seed)
+    return _sample(
+        parameters, model.questions_, model.outcome_question_, prevalence, n_people, missing, random
+    )
+
+
+def _sample(
+    parameters: Parameters,
+    questions: tuple[Question, ...],
+    outcome: Question | None,
+    prevalence: float,
+    n_people: int,
+    missing: float,
+    random: np.random.Generator,
+) -> Simulation:
+    if n_people < 1 or not 0 <= missing < 1 or not 0 <= prevalence <= 1:
+        raise ValueError("n_people must be at least 1, and missing and prevalence from 0 to 1.")
+    classes = ((random.random(n_people) < prevalence) & (outcome is not None)).astype(np.int8)
+    covariates = parameters.in_class(random.normal(size=n_people), classes.astype(float))
+    answers = draw_answers(parameters.items, covariates, random)
+    if missing:
+        for column in answers.T:
+            column[random.random(n_people) < missing] = MISSING
+    survey = Survey(
+        answers, questions, pd.RangeIndex(n_people), classes if outcome else None, outcome
+    )
+    table = pd.DataFrame(
+        parameter_columns(parameters.items, 1.0), pd.Index(survey.items, name="item")
+    )
+    return Simulation(survey, pd.Series(covariates[:, 0], name="trait"), table, parameters)
