@@ -49,9 +49,9 @@ export function axes(across: Axis, up: Axis, width: number, height: number) {
   const longest = (labels: { text: string }[]) =>
     CHARACTER_WIDTH * Math.max(0, ...labels.map(({ text }) => text.length));
   const [top, bottom] = [10, height - (across.title ? 40 : 22)];
-  const upTicks = labeledTicks(up, (bottom - top) / 50);
+  const upTicks = labeledTicks(up, Math.max(3, (bottom - top) / 50));
   const left = Math.max(38, longest(upTicks) + 10) + (up.title ? 18 : 0);
-  const acrossTicks = labeledTicks(across, (width - left) / 80);
+  const acrossTicks = labeledTicks(across, Math.max(4, (width - left) / 80));
   const right = width - Math.max(12, longest(acrossTicks.slice(-1)) / 2);
   const x = linearScale(across.domain, [left, right]);
   const y = linearScale(up.domain, [bottom, top]);

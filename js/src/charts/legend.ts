@@ -4,7 +4,7 @@ import { div, html, span } from "../kit/dom";
 export interface Key {
   label: string;
   color: string;
-  shape?: "line" | "dashed" | "dot" | "ring" | "box";
+  shape?: "line" | "dashed" | "dot" | "ring" | "tick" | "box";
 }
 
 export function swatch(color: string, shape: Key["shape"] = "box"): HTMLElement {

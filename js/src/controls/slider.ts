@@ -5,6 +5,8 @@ import type { Control } from "./control";
 
 export interface SliderOptions {
   label: string;
+  /** A line of explanation under it. */
+  hint?: string;
   min: number;
   max: number;
   step: number;
@@ -14,7 +16,7 @@ export interface SliderOptions {
 }
 
 export function slider(options: SliderOptions): Control<number> {
-  const { label, min, max, step, format = fixed, color, onChange } = options;
+  const { label, hint, min, max, step, format = fixed, color, onChange } = options;
   const shown = span("sirt-value");
   const input = html("input", {
     type: "range",
@@ -26,7 +28,14 @@ export function slider(options: SliderOptions): Control<number> {
   });
   const props = { class: "sirt-slider", style: { "--sirt-color": color } };
   return {
-    element: html("label", props, span("sirt-label", label), shown, input),
+    element: html(
+      "label",
+      props,
+      span("sirt-label", label),
+      shown,
+      input,
+      hint && span("sirt-note", hint),
+    ),
     set(value) {
       input.valueAsNumber = value;
       assign(input, { "aria-valuetext": format(value) });

@@ -1,0 +1,112 @@
+/** The columns of the ranking, and their legend. */
+
+import { bar } from "../../charts/bar";
+import { legend } from "../../charts/legend";
+import { div, html, span } from "../../kit/dom";
+import { fixed, signed } from "../../kit/numbers";
+import { classColor, INK, seriesColor } from "../../kit/palette";
+import type { Column } from "./list";
+import { ranks } from "./order";
+import type { Measure, Outcome, Row } from "./state";
+
+export const MEASURES = [
+  {
+    value: "ks",
+    label: "Gap (KS)",
+    hint: "The largest gap between the groups in the share who give an answer or a higher one",
+  },
+  {
+    value: "kl",
+    label: "Divergence (KL)",
+    hint: "How far apart the groups’ curves lie, over the answers’ variance. It favors rare answers",
+  },
+] as const;
+
+/** Turned so that they add up to the gap: a part above 0 widens it. */
+export function parts({ direction, through_trait, direct }: Row) {
+  return [
+    { label: "Through the trait", value: direction * through_trait, color: seriesColor(0) },
+    { label: "The question’s own", value: direction * direct, color: seriesColor(1) },
+  ];
+}
+
+export function higherGroup(row: Row): 0 | 1 {
+  return row.direction > 0 ? 1 : 0;
+}
+
+/** Text for a screen reader, in place of a bar. */
+const spoken = (text: string) => span("sirt-spoken", text);
+
+export function columns(rows: readonly Row[], measure: Measure, outcome: Outcome): Column[] {
+  const rankOf = ranks(rows, measure);
+  const observed = (row: Row) => (measure === "ks" && row.answers.length ? row.observed_ks : null);
+  const longest = Math.max(...rows.flatMap((row) => [row[measure], observed(row) ?? 0]));
+  const partValues = rows.flatMap(parts).map(({ value }) => value);
+  const partSpan = [Math.min(0, ...partValues), Math.max(0, ...partValues)] as const;
+  const about = MEASURES.find(({ value }) => value === measure);
+  return [
+    {
+      heading: "Rank",
+      width: "46px",
+      class: "sirt-rank",
+      cell: (row) => [span("sirt-tick"), rankOf.get(row[measure])],
+    },
+    {
+      heading: "Question",
+      width: "5fr",
+      cell: (row) => html("div", { class: "sirt-two-lines", title: row.text }, row.text),
+    },
+    {
+      heading: about?.label,
+      hint: about?.hint,
+      width: "4fr",
+      class: "sirt-measure",
+      cell(row) {
+        if (!row.answers.length) return div("sirt-note", "Set aside");
+        const seen = observed(row);
+        return [
+          bar(
+            [0, longest],
+            [
+              { to: row[measure], color: classColor(higherGroup(row)) },
+              seen !== null && { to: seen, color: INK, shape: "tick" },
+            ],
+          ),
+          span("", fixed(row[measure], longest < 0.1 ? 3 : 2)),
+          spoken(`“${outcome.labels[higherGroup(row)]}” answers higher`),
+        ];
+      },
+    },
+    {
+      heading: "Gap’s parts",
+      hint: "What the question gets through the shared trait, and what is its own",
+      width: "2fr",
+      cell: (row) => [
+        bar(
+          partSpan,
+          parts(row).map(({ value, color }, place) => ({
+            to: value,
+            color,
+            shape: place ? "lower" : "upper",
+          })),
+        ),
+        parts(row).map(({ label, value }) => spoken(`${label} ${signed(value)}`)),
+      ],
+    },
+  ];
+}
+
+export function columnKeys(rows: readonly Row[], measure: Measure, outcome: Outcome): HTMLElement {
+  const present = new Set(rows.filter((row) => row.answers.length).map(higherGroup));
+  return legend([
+    ...([1, 0] as const).map(
+      (group) =>
+        present.has(group) && {
+          label: `“${outcome.labels[group]}” answers higher`,
+          color: classColor(group),
+        },
+    ),
+    measure === "ks" && { label: "Observed gap", color: INK, shape: "tick" },
+    ...(rows[0] ? parts(rows[0]) : []),
+  ]);
+}

@@ -1,0 +1,99 @@
+/** A scrolling grid of items, one row each, that the keyboard walks and ticks. */
+
+import { placeAfterKey } from "../../controls/control";
+import { assign, type Child, div, fill, html } from "../../kit/dom";
+import type { ItemName } from "../../kit/selection";
+import type { Row } from "./state";
+
+export interface Column {
+  heading: Child;
+  hint?: string;
+  /** A CSS grid track, such as "40px" or "2fr". */
+  width: string;
+  class?: string;
+  cell(row: Row): Child;
+}
+
+export interface ListEvents {
+  onToggle(row: Row): void;
+  /** The row under the pointer or the keyboard's focus; undefined when they leave. */
+  onPoint(row: Row | undefined): void;
+}
+
+export function list(label: string, { onToggle, onPoint }: ListEvents) {
+  let lines: { row: Row; element: HTMLElement }[] = [];
+  const head = html("div", { role: "row", class: "sirt-line sirt-line-head" });
+  const body = html("div", {
+    role: "rowgroup",
+    on: { pointerleave: () => onPoint(undefined), focusout: () => onPoint(undefined) },
+  });
+  const empty = div("sirt-note sirt-empty", "No question has these words.");
+  const grid = html("div", { role: "grid", "aria-label": label, "aria-multiselectable": true });
+  const element = div("sirt-scroll sirt-list", fill(grid, head, body), empty);
+
+  /** Only one row is in the tab order. */
+  function enterAt(place: number) {
+    for (const [at, line] of lines.entries()) line.element.tabIndex = at === place ? 0 : -1;
+  }
+
+  function newLine(row: Row, place: number, columns: readonly Column[]) {
+    const cells = columns.map((column) =>
+      html("div", { role: "gridcell", class: column.class }, column.cell(row)),
+    );
+    const line = html("div", { role: "row", class: "sirt-line" }, cells);
+    return assign(line, {
+      on: {
+        click: () => onToggle(row),
+        // Not pointerenter, which also fires when the keyboard scrolls rows under a still pointer.
+        pointermove: () => onPoint(row),
+        focus() {
+          enterAt(place);
+          onPoint(row);
+        },
+        keydown(event) {
+          if (event.target !== line) return;
+          const next = placeAfterKey(event.key, place, lines.length);
+          if (next !== undefined) lines[next]?.element.focus();
+          else if (event.key === " " || event.key === "Enter") onToggle(row);
+          else return;
+          event.preventDefault();
+        },
+      },
+    });
+  }
+
+  return {
+    element,
+    setRows(rows: readonly Row[], columns: readonly Column[]) {
+      const tracks = columns.map(({ width }) => `minmax(0, ${width})`);
+      grid.style.setProperty("--sirt-tracks", tracks.join(" "));
+      fill(
+        head,
+        columns.map(({ heading, hint }) =>
+          html("div", { role: "columnheader", title: hint }, heading),
+        ),
+      );
+      lines = rows.map((row, place) => ({ row, element: newLine(row, place, columns) }));
+      fill(
+        body,
+        lines.map((line) => line.element),
+      );
+      enterAt(0);
+      empty.hidden = rows.length > 0;
+    },
+    setSelection(selection: readonly ItemName[]) {
+      const chosen = new Set(selection);
+      for (const { row, element } of lines) {
+        assign(element, { "aria-selected": chosen.has(row.name) });
+      }
+    },
+    /** Scrolls the list, and never the notebook, until the item is in sight. */
+    reveal(name: ItemName | undefined) {
+      const line = lines.find(({ row }) => row.name === name)?.element;
+      if (!line) return;
+      const highest = line.offsetTop - head.offsetHeight;
+      const lowest = line.offsetTop + line.offsetHeight - element.clientHeight;
+      element.scrollTop = Math.min(highest, Math.max(lowest, element.scrollTop));
+    },
+  };
+}

@@ -1,0 +1,45 @@
+/** Changes to an item that keep its thresholds in order. */
+
+import type { Item } from "../../irt/curve";
+import { evenly, snap } from "../../kit/numbers";
+import type { ItemModel, ToyItem } from "./state";
+
+export const STEP = 0.05;
+
+export function withDiscrimination<I extends Item>(item: I, asked: number): I {
+  // With no slope at all, the middle answers of a graded item would have no chance.
+  const pastZero = item.discrimination > 0 ? -STEP : STEP;
+  const discrimination = asked === 0 && item.difficulty.length > 1 ? pastZero : asked;
+  const flipped = discrimination < 0 !== item.discrimination < 0;
+  const difficulty = flipped ? item.difficulty.toReversed() : item.difficulty;
+  return { ...item, discrimination, difficulty };
+}
+
+/** A threshold pushes along any neighbor that it meets. */
+export function withDifficulty<I extends Item>(item: I, threshold: number, value: number): I {
+  const direction = item.discrimination < 0 ? -1 : 1;
+  const difficulty = item.difficulty.map((old, other) => {
+    const steps = direction * (other - threshold);
+    const nearest = snap(value + steps * STEP, STEP / 100);
+    if (steps === 0) return value;
+    return steps > 0 ? Math.max(old, nearest) : Math.min(old, nearest);
+  });
+  return { ...item, difficulty };
+}
+
+export function center({ difficulty }: Item): number {
+  return difficulty.reduce((sum, value) => sum + value, 0) / difficulty.length;
+}
+
+/** The item under another model, in the same place on the trait. */
+export function withModel(item: ToyItem, model: ItemModel, answers = 4): ToyItem {
+  const reach = model === "graded" ? Math.min(2.5, (answers - 2) * 0.6) : 0;
+  const offsets = reach ? evenly(-reach, reach, answers - 1) : [0];
+  const discrimination = model === "1pl" ? 1 : item.discrimination || 1;
+  return {
+    model,
+    discrimination,
+    difficulty: offsets.map((by) => snap(center(item) + Math.sign(discrimination) * by, STEP)),
+    guessing: model === "3pl" ? item.guessing || 0.2 : 0,
+  };
+}

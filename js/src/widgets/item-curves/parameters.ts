@@ -1,0 +1,124 @@
+/** An item's parameters, each as a slider and as a handle on its curve. */
+
+import type { Span } from "../../charts/axes";
+import type { Handle } from "../../charts/handles";
+import type { Control } from "../../controls/control";
+import { slider } from "../../controls/slider";
+import { chancesAbove, type Item } from "../../irt/curve";
+import { div, fill } from "../../kit/dom";
+import { clamp, fixed, percent } from "../../kit/numbers";
+import { STEP, withDifficulty, withDiscrimination } from "./edits";
+
+export interface Editable {
+  item: Item;
+  /** The answers' labels. */
+  labels: readonly string[];
+  domain: Span;
+  steepest: number;
+  free: { discrimination: boolean; guessing: boolean };
+  color: string;
+  onChange(item: Item): void;
+}
+
+export function orHigher(labels: readonly string[], answer: number): string {
+  return `“${labels[answer]}”${answer < labels.length - 1 ? " or higher" : ""}`;
+}
+
+/** How far along the trait from a threshold the handle that tilts the curve sits. */
+const LEVER = 0.6;
+
+type Parameter = Handle & { value: number; hidden?: boolean; hint?: string };
+
+function parameters(editable: Editable): Parameter[] {
+  const { item, labels, domain, steepest, free, color, onChange } = editable;
+  const { discrimination, difficulty, guessing } = item;
+  const graded = difficulty.length > 1;
+  const pivot = Math.max(...difficulty.filter((at) => at >= domain[0] && at + LEVER <= domain[1]));
+  const tilt: Parameter = {
+    label: "Discrimination",
+    hint: graded ? undefined : "◇ How sharply it tells people apart",
+    value: discrimination,
+    hidden: pivot === -Infinity,
+    x: pivot + LEVER,
+    y: chancesAbove(item, pivot + LEVER)[difficulty.indexOf(pivot)] ?? 0,
+    axis: "y",
+    min: -steepest,
+    max: steepest,
+    step: STEP,
+    shape: "diamond",
+    valueAt(_, y) {
+      const known = clamp((y - guessing) / (1 - guessing), 1e-6, 1 - 1e-6);
+      return Math.log(known / (1 - known)) / LEVER;
+    },
+    onChange: (value) => onChange(withDiscrimination(item, value)),
+  };
+  const thresholds = difficulty.map(
+    (value, place): Parameter => ({
+      label: graded ? `${place + 1}: ${orHigher(labels, place + 1)}` : "Difficulty",
+      hint: graded ? undefined : "○ Where the chance rises fastest",
+      badge: graded ? place + 1 : undefined,
+      value,
+      hidden: value < domain[0] || value > domain[1],
+      x: value,
+      y: (1 + guessing) / 2,
+      axis: "x",
+      min: domain[0],
+      max: domain[1],
+      step: STEP,
+      onChange: (next) => onChange(withDifficulty(item, place, next)),
+    }),
+  );
+  const floor: Parameter = {
+    label: "Guessing",
+    hint: "□ The lowest that the chance gets",
+    value: guessing,
+    x: discrimination < 0 ? domain[1] - 0.3 : domain[0] + 0.3,
+    y: guessing,
+    axis: "y",
+    min: 0,
+    max: 0.6,
+    step: 0.01,
+    format: percent,
+    shape: "square",
+    onChange: (value) => onChange({ ...item, guessing: value }),
+  };
+  return [
+    ...(free.discrimination ? [tilt] : []),
+    ...thresholds,
+    ...(free.guessing ? [floor] : []),
+  ].map((parameter) => ({ format: fixed, color, ...parameter }));
+}
+
+export function handles(editable: Editable): Handle[] {
+  return parameters(editable)
+    .filter((parameter) => !parameter.hidden)
+    .map((parameter) => ({
+      ...parameter,
+      label: `${parameter.badge ? "Threshold " : ""}${parameter.label}, on the curve`,
+    }));
+}
+
+export function sliders(): Control<Editable> {
+  const element = div("sirt-sliders");
+  let current: Parameter[] = [];
+  let controls: Control<number>[] = [];
+  let layout = "";
+  return {
+    element,
+    set(editable) {
+      current = parameters(editable);
+      const needed = JSON.stringify(current.map(({ label, max, color }) => [label, max, color]));
+      if (needed !== layout) {
+        layout = needed;
+        controls = current.map((parameter, place) =>
+          slider({ ...parameter, onChange: (value) => current[place]?.onChange(value) }),
+        );
+        fill(
+          element,
+          controls.map((control) => control.element),
+        );
+      }
+      for (const [place, { value }] of current.entries()) controls[place]?.set(value);
+    },
+  };
+}

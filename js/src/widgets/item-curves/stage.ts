@@ -1,0 +1,137 @@
+/** The layout that the toy and a fitted model share: curves, sliders, equation and information. */
+
+import { type Key, legend } from "../../charts/legend";
+import { band, line, type Mark, rule } from "../../charts/marks";
+import { plot } from "../../charts/plot";
+import { segmented } from "../../controls/segmented";
+import { type Child, div, fill } from "../../kit/dom";
+import { evenly, fixed, percent } from "../../kit/numbers";
+import { INK } from "../../kit/palette";
+import type { View } from "../../kit/widget";
+import { equation } from "./equation";
+import { type Editable, handles, orHigher, sliders } from "./parameters";
+import type { Curves, State } from "./state";
+
+export interface Scene extends Editable {
+  traitTitle: string;
+  direct: number;
+  marks: (Mark | false)[];
+  keys: (Key | false)[];
+  hover(trait: number): Child;
+  /** Each at `traitGrid`; the item's own is filled. */
+  information: { own: number[]; others: (Key & { values: number[] })[]; test: number[] };
+}
+
+export function traitGrid(domain: readonly [number, number]): number[] {
+  return evenly(...domain, 161);
+}
+
+export function totals(rows: readonly number[][]): number[] {
+  return (rows[0] ?? []).map((_, point) => rows.reduce((sum, row) => sum + (row[point] ?? 0), 0));
+}
+
+/** An item with two answers has one curve to show, whatever the setting. */
+export function curvesShown(view: View<State>, labels: readonly string[]): Curves {
+  return labels.length > 2 ? view.get("curves") : "cumulative";
+}
+
+/** A round top for an axis, which stands still during small changes so that they can be seen. */
+function roundTop(values: readonly number[]): number {
+  const highest = Math.max(0.5, ...values);
+  const unit = 10 ** Math.floor(Math.log10(highest));
+  return unit * ([1, 1.5, 2, 3, 5, 8].find((size) => size * unit >= highest) ?? 10);
+}
+
+export function stage(view: View<State>, aside: Child) {
+  const main = plot("The chance of each answer along the trait", 320);
+  const own = plot("The item's information along the trait", 150);
+  const whole = plot("The information of all items along the trait", 150);
+  const heading = div("sirt-heading");
+  const [keys, otherKeys, formula] = [div(""), div(""), div("sirt-formula")];
+  const controls = sliders();
+  const kind = segmented<Curves>(
+    "Show",
+    [
+      { value: "cumulative", label: "Or higher", hint: "The chance of an answer or a higher one" },
+      { value: "answers", label: "Each answer", hint: "The chance of exactly that answer" },
+    ],
+    (curves) => view.set({ curves }),
+  );
+  const panel = (title: string, ...content: Child[]) =>
+    div("", div("sirt-heading", title), content);
+  const element = div(
+    "sirt-stage",
+    div("sirt-main", div("sirt-toolbar", heading, kind.element), main.element, keys),
+    div("sirt-side sirt-card sirt-stack", controls.element, formula, aside),
+    div(
+      "sirt-columns sirt-information",
+      panel("What this item tells", own.element, otherKeys),
+      panel("What all items tell together", whole.element),
+    ),
+  );
+
+  function draw(scene: Scene) {
+    const { item, labels, domain, color, information } = scene;
+    const traits = traitGrid(domain);
+    const x = { domain, title: scene.traitTitle };
+    const graded = labels.length > 2;
+    const each = curvesShown(view, labels) === "answers";
+    kind.element.hidden = !graded;
+    kind.set(view.get("curves"));
+    const many = each ? "each answer" : "an answer or a higher one";
+    fill(heading, `The chance of ${graded ? many : orHigher(labels, 1)}`);
+    main.draw({
+      x: { domain, title: `${scene.traitTitle}, from low to high` },
+      y: { domain: [0, 1], ticks: evenly(0, 1, 5), format: percent, title: "Chance" },
+      marks: [
+        ...item.difficulty.map((at) => rule("x", at, { opacity: 0.35, dashed: true })),
+        ...scene.marks,
+      ],
+      handles: handles(scene),
+      hover: scene.hover,
+    });
+    fill(keys, legend(scene.keys));
+    controls.set(scene);
+    fill(formula, equation(item, scene.direct));
+
+    const at = (values: number[], trait: number) =>
+      values[traits.findIndex((point) => point >= trait)] ?? 0;
+    const everyItem = [information.own, ...information.others.map(({ values }) => values)];
+    own.draw({
+      x,
+      y: { domain: [0, roundTop(everyItem.flat())], title: "Information" },
+      marks: [
+        ...information.others.map(({ values, color, shape }) =>
+          line(traits, values, { color, width: 1.25, dashed: shape === "dashed" }),
+        ),
+        band(traits, 0, information.own, { color }),
+        line(traits, information.own, { color }),
+      ],
+      hover: (trait) => `Information ${fixed(at(information.own, trait))} at ${fixed(trait, 1)}`,
+    });
+    fill(otherKeys, legend(information.others));
+    whole.draw({
+      x,
+      y: { domain: [0, roundTop(information.test)], title: "Information" },
+      marks: [
+        band(traits, 0, information.test, { color: INK, opacity: 0.07 }),
+        band(traits, 0, information.own, { color, opacity: 0.3 }),
+        line(traits, information.test, { color: INK, width: 1.5 }),
+      ],
+      hover(trait) {
+        const total = at(information.test, trait);
+        const error = `a standard error of ${fixed(1 / Math.sqrt(total))}`;
+        return `Information ${fixed(total)} at ${fixed(trait, 1)}: ${error}`;
+      },
+    });
+  }
+  return { element, draw };
+}
+
+/** Where an item's information peaks, as a sentence. */
+export function tellsMost(domain: readonly [number, number], information: number[]): string {
+  const highest = Math.max(...information);
+  if (highest < 0.005) return "This item tells almost nothing about the trait.";
+  const peak = traitGrid(domain)[information.indexOf(highest)] ?? 0;
+  return `This item tells most about people near ${fixed(peak, 1)}.`;
+}

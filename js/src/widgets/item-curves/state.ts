@@ -1,0 +1,68 @@
+/** What sirt_widgets/curves/widget.py sends. */
+
+import type { Span } from "../../charts/axes";
+import type { Item } from "../../irt/curve";
+import type { ItemName } from "../../kit/selection";
+
+export type ItemModel = "1pl" | "2pl" | "3pl" | "graded";
+export type Curves = "cumulative" | "answers";
+
+export interface ToyItem extends Item {
+  model: ItemModel;
+}
+
+export interface MovedItem extends Item {
+  item: ItemName;
+}
+
+export interface Question {
+  name: ItemName;
+  text: string;
+  labels: string[];
+  /** Null for an item that was set aside. */
+  fitted: Item | null;
+  direct: number;
+}
+
+export interface Group {
+  label: string;
+  share: number;
+  mean: number;
+  /** What multiplies an item's direct effect: the outcome less a half, or 0 with no outcome. */
+  side: number;
+}
+
+export interface Fit {
+  questions: Question[];
+  groups: Group[];
+  domain: Span;
+}
+
+export interface Proportions {
+  share: number[];
+  low: number[];
+  high: number[];
+}
+
+/** What one group answered to one item. */
+export interface Evidence {
+  nodes: number[];
+  /** Answers by nodes: the expected number of people. */
+  counts: number[][];
+  /** The middle of each bin of people. */
+  trait: number[];
+  answers: Proportions[];
+  cumulative: Proportions[];
+}
+
+export interface State {
+  items: ToyItem[];
+  active: number;
+  selection: ItemName[];
+  moved: MovedItem[];
+  curves: Curves;
+  _fit: Fit | null;
+  _most_items: number;
+  /** By the item's place, for each group. A notebook gets only that of the item in focus. */
+  _evidence: Record<number, Evidence[]> | null;
+}

@@ -1,0 +1,147 @@
+/** With no data: made-up items to add, compare and reshape. */
+
+import { swatch } from "../../charts/legend";
+import { button } from "../../controls/button";
+import { segmented } from "../../controls/segmented";
+import { select } from "../../controls/select";
+import { chancesAbove, information } from "../../irt/curve";
+import { assign, div, fill, html } from "../../kit/dom";
+import { fixed, percent } from "../../kit/numbers";
+import { orderedColor, seriesColor } from "../../kit/palette";
+import type { View } from "../../kit/widget";
+import { chanceTable, curveMarks } from "./curve-marks";
+import { center, withModel } from "./edits";
+import { orHigher } from "./parameters";
+import { curvesShown, stage, tellsMost, totals, traitGrid } from "./stage";
+import type { ItemModel, State, ToyItem } from "./state";
+
+const DOMAIN = [-4, 4] as const;
+const TRAITS = traitGrid(DOMAIN);
+const MODELS = [
+  { value: "1pl", label: "1PL", hint: "Items differ only in difficulty" },
+  { value: "2pl", label: "2PL", hint: "Items also differ in how sharply they tell people apart" },
+  { value: "3pl", label: "3PL", hint: "People can also guess the right answer" },
+  { value: "graded", label: "Graded", hint: "Several ordered answers, as on a Likert scale" },
+] as const;
+
+const nameOf = (place: number) => `Item ${place + 1}`;
+
+function labelsOf({ difficulty }: ToyItem): string[] {
+  if (difficulty.length === 1) return ["Wrong", "Right"];
+  return Array.from({ length: difficulty.length + 1 }, (_, answer) => `Answer ${answer + 1}`);
+}
+
+/** A new item goes where no other is, so that it can be seen. */
+function another(items: readonly ToyItem[]): ToyItem {
+  const free = (at: number) => items.every((item) => Math.abs(center(item) - at) > 0.2);
+  const place = [0, 1.5, -1.5, 0.75, -0.75, 2.5, -2.5].find(free) ?? 0;
+  return { model: "2pl", discrimination: 1.5, difficulty: [place], guessing: 0 };
+}
+
+function caption(item: ToyItem, name: string): string {
+  const [first = 0] = item.difficulty;
+  const chance = (trait: number) => percent(chancesAbove(item, trait)[0] ?? 0);
+  const what = item.model === "graded" ? `gives ${orHigher(labelsOf(item), 1)}` : "is right";
+  const start = `On ${name.toLowerCase()}, a person of ability ${fixed(first)} ${what} ${chance(first)} of the time`;
+  return `${start}; at ${fixed(first + 1)} it is ${chance(first + 1)}.`;
+}
+
+export function showToy(view: View<State>): void {
+  const active = () => Math.min(view.get("active"), view.get("items").length - 1);
+  const change = (edit: (item: ToyItem) => ToyItem) => {
+    const place = active();
+    view.set({ items: view.get("items").map((old, at) => (at === place ? edit(old) : old)) });
+  };
+  const chips = html("div", { class: "sirt-chips", role: "group", "aria-label": "Items" });
+  const add = button("Add an item", () => {
+    const items = view.get("items");
+    view.set({ items: [...items, another(items)], active: items.length });
+  });
+  const remove = button("Remove", () => {
+    const items = view.get("items").toSpliced(active(), 1);
+    view.set({ items, active: Math.min(active(), items.length - 1) });
+    if (items.length === 1) add.focus();
+  });
+  const model = segmented<ItemModel>("Model", MODELS, (next) =>
+    change((item) => (item.model === next ? item : withModel(item, next))),
+  );
+  const answers = select(
+    "Answers",
+    [3, 4, 5, 6, 7, 8, 9, 10, 11].map((value) => ({ value, label: String(value) })),
+    (count) => change((item) => withModel(item, "graded", count)),
+  );
+  const shown = stage(view, null);
+  view.setTitle("How the chance of an answer depends on ability");
+  view.body.append(
+    div(
+      "sirt-toolbar sirt-apart",
+      div("sirt-chips", chips, add, remove),
+      div("sirt-toolbar", answers.element, model.element),
+    ),
+    shown.element,
+  );
+
+  view.watch(["items", "active", "curves"], () => {
+    const items = view.get("items");
+    const place = active();
+    const item = items[place];
+    if (!item) return;
+    if (chips.children.length !== items.length) {
+      const chip = (at: number) =>
+        button([swatch(seriesColor(at)), nameOf(at)], () => view.set({ active: at }));
+      fill(chips, [...items.keys()].map(chip));
+    }
+    for (const [at, chip] of [...chips.querySelectorAll("button")].entries()) {
+      assign(chip, { "aria-pressed": at === place });
+    }
+    add.disabled = items.length >= view.get("_most_items");
+    remove.disabled = items.length === 1;
+    model.set(item.model);
+    answers.element.hidden = item.model !== "graded";
+    answers.set(item.difficulty.length + 1);
+
+    const labels = labelsOf(item);
+    const curves = curvesShown(view, labels);
+    const color = seriesColor(place);
+    const colorOf = (curve: number) =>
+      curves === "answers" ? orderedColor(curve, labels.length) : color;
+    const told = items.map((each) => TRAITS.map((trait) => information(each, trait)));
+    const others = [...items.entries()].filter(([at]) => at !== place);
+    shown.draw({
+      item,
+      labels,
+      color,
+      domain: DOMAIN,
+      steepest: Math.max(4, Math.ceil(Math.abs(item.discrimination))),
+      free: { discrimination: item.model !== "1pl", guessing: item.model === "3pl" },
+      onChange: (next) => change((old) => ({ ...old, ...next })),
+      traitTitle: "Ability",
+      direct: 0,
+      marks: [
+        ...(curves === "answers" ? [] : others).flatMap(([at, other]) =>
+          curveMarks(other, 0, TRAITS, curves, () => ({
+            color: seriesColor(at),
+            width: 1.25,
+            opacity: 0.8,
+          })),
+        ),
+        ...curveMarks(item, 0, TRAITS, curves, (curve) => ({ color: colorOf(curve), width: 3 })),
+      ],
+      keys: labels.map(
+        (label, answer) => curves === "answers" && { label, color: colorOf(answer), shape: "line" },
+      ),
+      hover: (trait) => chanceTable(item, labels, trait, [{ heading: nameOf(place), shift: 0 }]),
+      information: {
+        own: told[place] ?? [],
+        test: totals(told),
+        others: others.map(([at]) => ({
+          label: nameOf(at),
+          color: seriesColor(at),
+          shape: "line",
+          values: told[at] ?? [],
+        })),
+      },
+    });
+    view.setCaption(caption(item, nameOf(place)), " ", tellsMost(DOMAIN, told[place] ?? []));
+  });
+}

@@ -1,0 +1,147 @@
+"""ItemCurves on paper: the curves on the left, the information on the right."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from sirt_core.arrays import Floats
+from sirt_widgets.curves.fitted import REACH, Fitted
+from sirt_widgets.curves.shapes import Shape, as_items
+from sirt_widgets.kit import palette
+from sirt_widgets.kit.figures import ordered_color, paper, wrapped
+
+
+def _covariates(trait: Floats, side: float) -> Floats:
+    return np.column_stack([trait, np.full_like(trait, side)])
+
+
+def _curves(shape: Shape, direct: float, covariates: Floats, each_answer: bool) -> Floats:
+    """(curves, points)."""
+    chances = as_items([shape], [direct]).probabilities(covariates)[0]
+    return chances if each_answer else 1 - chances.cumsum(axis=0)[:-1]
+
+
+def _panels(figure: Figure, trait: Floats, trait_title: str) -> tuple[Axes, Axes, Axes]:
+    grid = figure.add_gridspec(2, 2, width_ratios=[2.1, 1])
+    main, own, whole = (figure.add_subplot(cell) for cell in (grid[:, 0], grid[0, 1], grid[1, 1]))
+    main.set(ylim=(-0.02, 1.02), yticks=np.linspace(0, 1, 5), xlabel=trait_title)
+    main.yaxis.set_major_formatter(PercentFormatter(1))
+    main.grid(axis="y")
+    own.set(ylabel="Item information")
+    whole.set(ylabel="Test information", xlabel=trait_title)
+    for axes in (main, own, whole):
+        axes.set_xlim(trait[0], trait[-1])
+    return main, own, whole
+
+
+def _fill(axes: Axes, trait: Floats, information: Floats, color: str) -> None:
+    axes.plot(trait, information, color=color)
+    axes.fill_between(trait, information, color=color, alpha=0.12, linewidth=0)
+    axes.set_ylim(bottom=0)
+
+
+def _key(label: str, color: Any, **style: Any) -> Line2D:
+    return Line2D([], [], label=wrapped(label, 30, 1), color=color, **style)
+
+
+def _legend(figure: Figure, keys: Sequence[Line2D]) -> None:
+    # A label that starts with "_" would be dropped if matplotlib gathered the labels itself.
+    labels = [str(key.get_label()) for key in keys]
+    columns = 3 if max(map(len, labels)) > 16 else 5
+    figure.legend(keys, labels, loc="outside lower center", ncols=columns)
+
+
+def toy_figure(shapes: Sequence[Shape], active: int, curves: str) -> Figure:
+    trait = np.linspace(-REACH, REACH, 161)
+    covariates = _covariates(trait, 0)
+    information = as_items(shapes, [0] * len(shapes)).information(covariates)
+    each_answer = curves == "answers" and len(shapes[active]["difficulty"]) > 1
+    with paper(7, 3.6) as figure:
+        main, own, whole = _panels(figure, trait, "Ability")
+        keys = []
+        for place, shape in enumerate(shapes):
+            color = palette.series_color(place)
+            own.plot(trait, information[place], color=color)
+            keys.append(_key(f"Item {place + 1}", color))
+            if not each_answer:
+                main.plot(trait, _curves(shape, 0, covariates, False).T, color=color)
+        if each_answer:
+            chances = _curves(shapes[active], 0, covariates, True)
+            for answer, curve in enumerate(chances):
+                shade = ordered_color(answer, len(chances))
+                keys += main.plot(trait, curve, color=shade, label=f"Answer {answer + 1}")
+        graded = any(len(shape["difficulty"]) > 1 for shape in shapes)
+        what = "passing each threshold" if graded else "a right answer"
+        main.set_ylabel(f"Chance of {f'each answer to item {active + 1}' if each_answer else what}")
+        own.set_ylim(bottom=0)
+        _fill(whole, trait, information.sum(axis=0), palette.INK)
+        _legend(figure, keys)
+    return figure
+
+
+def fitted_figure(fitted: Fitted, shapes: Sequence[Shape], place: int, curves: str) -> Figure:
+    """One question, with `shapes` (the fitted ones, or moved ones) for all fitted items."""
+    question = fitted.questions[place]
+    if not fitted.has_curve(place):
+        with paper(7, 1) as figure:
+            figure.suptitle(wrapped(question.text, 80))
+            figure.text(0.5, 0.3, "No curve: everyone answered alike, or no one did.", ha="center")
+        return figure
+    trait = np.linspace(*fitted.domain, 161)
+    items = as_items(shapes, fitted.direct)
+    by_group = [items.information(_covariates(trait, group.side)) for group in fitted.groups]
+    information = (fitted.shares_at(trait)[:, None] * by_group).sum(axis=0)
+    with paper(7, 4) as figure:
+        figure.suptitle(wrapped(question.text, 80), x=0.01, ha="left")
+        main, own, whole = _panels(figure, trait, "Trait")
+        each_answer = curves == "answers" and len(question.labels) > 2
+        _legend(figure, _draw_item(main, fitted, shapes[place], place, trait, each_answer))
+        _fill(own, trait, information[place], palette.ACCENT)
+        _fill(whole, trait, information.sum(axis=0), palette.INK)
+    return figure
+
+
+def _draw_item(
+    axes: Axes, fitted: Fitted, shape: Shape, place: int, trait: Floats, each_answer: bool
+) -> list[Line2D]:
+    """Draw each group's curves and observed shares, and return the legend's keys."""
+    labels, direct = fitted.questions[place].labels, fitted.direct[place]
+    is_moved = shape != fitted.shapes[place]
+    keys = []
+    for y, (group, evidence) in enumerate(zip(fitted.groups, fitted.evidence(place), strict=True)):
+        covariates = _covariates(trait, group.side)
+        group_color = palette.CLASS_COLORS[y] if len(fitted.groups) > 1 else palette.ACCENT
+        dashes = "--" if y else "-"  # The groups stay apart in black and white.
+        if is_moved:
+            before = _curves(fitted.shapes[place], direct, covariates, each_answer)
+            axes.plot(trait, before.T, color=palette.MUTED, linewidth=0.5)
+        observed = evidence["answers" if each_answer else "cumulative"]
+        for answer, curve in enumerate(_curves(shape, direct, covariates, each_answer)):
+            color = ordered_color(answer, len(labels)) if each_answer else group_color
+            seen, at = observed[answer], evidence["trait"]
+            axes.plot(trait, curve, color=color, linestyle=dashes)
+            axes.vlines(at, seen["low"], seen["high"], color=color, linewidth=0.6, alpha=0.5)
+            axes.plot(at, seen["share"], "o", color=color, ms=3, mfc="white" if y else color)
+        if len(fitted.groups) > 1:
+            keys.append(_key(group.label, palette.MUTED if each_answer else group_color, ls=dashes))
+    keys.append(_key("Observed, with 95% interval", palette.MUTED, marker="o", ms=3, ls=""))
+    if is_moved:
+        keys.append(_key("As fitted, before the move", palette.MUTED, linewidth=0.5))
+
+    if each_answer:
+        axes.set_ylabel("Chance of each answer")
+        keys += [_key(label, ordered_color(k, len(labels))) for k, label in enumerate(labels)]
+    elif len(labels) == 2:
+        axes.set_ylabel(wrapped(f"Chance of “{labels[1]}”", 40))
+    else:
+        axes.set_ylabel("Chance of this answer or a higher one")
+        circle = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "linewidth": 0.6}
+        for k, difficulty in enumerate(shape["difficulty"], start=1):
+            axes.annotate(str(k), (difficulty, 0.5), ha="center", va="center", size=7, bbox=circle)
+            keys.append(_key(f"{k}: {labels[k]}", "none"))
+    return keys

@@ -1,0 +1,151 @@
+"""Item curves to drag: a teaching toy with no data, and a view of each item of a fitted model."""
+
+from typing import TYPE_CHECKING, Any
+
+import traitlets
+from traitlets import TraitError
+
+from sirt_core.survey.question import ItemName
+from sirt_widgets.curves.fitted import Fitted
+from sirt_widgets.curves.shapes import Shape, checked_shape, toy_item
+from sirt_widgets.kit.models import require_fitted
+from sirt_widgets.kit.plain import Drawn, plain
+from sirt_widgets.kit.selection import SelectingWidget
+from sirt_widgets.kit.widget import suggestion
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from sirt_core.irt.model import ItemModel
+
+_MOST_ITEMS = 24
+
+
+class ItemCurves(SelectingWidget):
+    """Item curves with sliders and handles, which the browser redraws on its own.
+
+    Args:
+        model: A fitted `IRT` or `SupervisedIRT`, which is never changed. Without one, the items
+            are made up.
+        **settings: Any of the attributes.
+
+    Attributes:
+        curves: For graded items, "cumulative" (an answer or a higher one) or "answers".
+        items: With no model: a dict for each item, with any of `model`, `discrimination`,
+            `difficulty` (a number, or one for each threshold) and `guessing`.
+        active: With no model: the place of the item that the sliders change.
+        selection: With a model: item names, of which the last is shown.
+        moved: With a model: a dict for each curve that was moved, with the name as `item`.
+    """
+
+    _bundle = "item-curves"
+
+    curves = traitlets.Enum(["cumulative", "answers"], "cumulative").tag(sync=True)
+    items: traitlets.List[Shape] = traitlets.List(traitlets.Dict()).tag(sync=True)
+    active = traitlets.CInt(0, min=0).tag(sync=True)
+    moved: traitlets.List[Shape] = traitlets.List(traitlets.Dict()).tag(sync=True)
+    _fit = Drawn()
+    _evidence = Drawn()
+    _most_items = traitlets.Int(_MOST_ITEMS).tag(sync=True)
+
+    def __init__(self, model: "ItemModel | None" = None, **settings: Any) -> None:
+        self.model = model
+        self._fitted = None if model is None else Fitted(require_fitted(model, "ItemCurves"))
+        super().__init__(**settings)
+        if self._fitted is not None:
+            self._fit = self._fitted.for_browser()
+            self.observe(self._send_evidence, "selection")
+            self._send_evidence()
+
+    def item_parameters(self) -> "pd.DataFrame":
+        """The parameters as the sliders have them now, by item."""
+        import pandas as pd
+
+        rows = []
+        for shape in self._shapes():
+            thresholds = {f"difficulty_{k}": b for k, b in enumerate(shape["difficulty"], start=1)}
+            single = {"difficulty": shape["difficulty"][0]}
+            difficulties = thresholds if len(thresholds) > 1 else single
+            rows.append({key: shape[key] for key in shape if key != "difficulty"} | difficulties)
+        names = self._item_names()[: len(rows)] or [f"Item {k + 1}" for k in range(len(rows))]
+        return pd.DataFrame(rows, index=pd.Index(names, name="item"))
+
+    def figure(self) -> "Figure":
+        """The curves and the information as they are now, as a matplotlib figure."""
+        from sirt_widgets.curves.figure import fitted_figure, toy_figure
+
+        if self._fitted is None:
+            return toy_figure(self.items, self.active, self.curves)
+        return fitted_figure(self._fitted, self._shapes(), self._place(self._fitted), self.curves)
+
+    def _shapes(self) -> list[Shape]:
+        if self._fitted is None:
+            return self.items
+        shapes = list(self._fitted.shapes)
+        for moved in self.moved:
+            place = self._fitted.places[moved["item"]]
+            shapes[place] = {key: moved[key] for key in shapes[place]}
+        return shapes
+
+    def _place(self, fitted: Fitted) -> int:
+        return 0 if self.focused_item is None else fitted.places[self.focused_item]
+
+    def _send_evidence(self, change: object = None) -> None:
+        if (fitted := self._fitted) and fitted.has_curve(place := self._place(fitted)):
+            self._evidence = {str(place): fitted.evidence(place)}
+
+    @traitlets.default("items")
+    def _first_items(self) -> list[Shape]:
+        return [] if self._fitted else [toy_item({"discrimination": 1.5})]
+
+    @traitlets.validate("items")
+    def _check_items(self, proposal: Any) -> list[Shape]:
+        items = proposal.value
+        if self._fitted and items:
+            raise TraitError("With a model, choose items by `selection` and reshape by `moved`.")
+        if not self._fitted and not 1 <= len(items) <= _MOST_ITEMS:
+            raise TraitError(f"Give from 1 to {_MOST_ITEMS} items, not {len(items)}.")
+        return [toy_item(item) for item in items]
+
+    @traitlets.validate("active")
+    def _check_active(self, proposal: Any) -> int:
+        if proposal.value >= max(1, len(self.items)):
+            raise TraitError(f"`active` counts from 0, and `items` holds {len(self.items)}.")
+        return int(proposal.value)
+
+    @traitlets.observe("items")
+    def _keep_active(self, change: object) -> None:
+        self.active = max(0, min(self.active, len(self.items) - 1))
+
+    @traitlets.validate("moved")
+    def _check_moved(self, proposal: Any) -> list[Shape]:
+        checked = {}
+        for given in proposal.value:
+            name, fitted = plain(given.get("item")), self._fitted
+            if not fitted or name not in fitted.places or not fitted.has_curve(fitted.places[name]):
+                close = suggestion(name, self._item_names())
+                raise TraitError(f"There is no fitted item {name!r} to move.{close}")
+            before = fitted.shapes[fitted.places[name]]
+            shape = checked_shape(given, before, "item")
+            if len(shape["difficulty"]) != (needed := len(before["difficulty"])):
+                raise TraitError(f"{name!r} needs one difficulty for each of {needed} thresholds.")
+            checked[name] = {"item": name, **shape}
+        return list(checked.values())
+
+    def _item_names(self) -> list[ItemName]:
+        return list(self._fitted.places) if self._fitted else []
+
+    def _summary(self) -> str:
+        count = len(self._item_names() or self.items)
+        return f"{count} {'' if self._fitted else 'made-up '}item{'s' * (count != 1)}"
+
+    def _arguments(self) -> dict[str, object]:
+        return {"model": self.model} if self._fitted else {}
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        """With no Python to ask, a page needs every item's observed shares."""
+        if (fitted := self._fitted) is None:
+            return {}
+        places = range(len(fitted.shapes))
+        return {"_evidence": {str(place): fitted.evidence(place) for place in places}}

@@ -1,0 +1,33 @@
+"""What every widget needs to know of a fitted model."""
+
+import re
+from typing import TypeVar
+
+from sirt_core.survey.question import Question
+
+Model = TypeVar("Model")
+
+_BARE_LABEL = re.compile(r"[-−\d.]+|yes|no|y|n|true|false", re.IGNORECASE)
+_LONGEST_PREFIX = 24
+
+
+def require_fitted(model: Model, widget: str, *, supervised: bool = False) -> Model:
+    """Return the model, or say what the widget needs. It does not import scikit-learn."""
+    kind = "SupervisedIRT" if supervised else "IRT"
+    advice = f"as in sw.{widget}(sw.{kind}().fit(survey))"
+    if not hasattr(model, "fit") or isinstance(model, type):
+        raise TypeError(f"{widget} takes a fitted model, {advice}, not {type(model).__name__}.")
+    if not hasattr(model, "items_"):
+        raise ValueError(f"{widget} needs a fitted {kind}, {advice}.")
+    if supervised and getattr(model, "outcome_question_", None) is None:
+        raise ValueError(f"{widget} needs a model with an outcome, {advice}.")
+    return model
+
+
+def class_labels(outcome: Question) -> tuple[str, ...]:
+    """Names for the (negative, positive) classes that stand alone: "quit: Yes", not "Yes"."""
+    if not all(_BARE_LABEL.fullmatch(label) for label in outcome.labels):
+        return outcome.labels
+    prefixes = [outcome.text, str(outcome.name), "Outcome"]
+    prefix = next(text for text in prefixes if len(text) <= _LONGEST_PREFIX)
+    return tuple(f"{prefix}: {label}" for label in outcome.labels)

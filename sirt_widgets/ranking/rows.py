@@ -1,0 +1,48 @@
+"""The ranking's rows: what each holds, and which are shown in what order."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+if TYPE_CHECKING:
+    from sirt_core.prediction.model import SupervisedIRT
+
+_NUMBERS = ["ks", "kl", "direction", "through_trait", "direct", "observed_ks"]
+_SHARES = ["negative", "positive", "observed_negative", "observed_positive"]
+_DECIMALS = 5
+
+
+def ranking_table(model: "SupervisedIRT") -> pd.DataFrame:
+    """`informativeness()` in the questionnaire's order, with set-aside items last."""
+    names = [question.name for question in (*model.questions_, *model.set_aside_)]
+    return model.informativeness().loc[names]
+
+
+def browser_rows(model: "SupervisedIRT", table: pd.DataFrame) -> list[dict[str, Any]]:
+    """`Row` in js/src/widgets/informativeness-ranking/state.ts."""
+    shares = model.answer_shares()[_SHARES].round(_DECIMALS)
+    answers: dict[Any, list[dict[str, Any]]] = {}
+    for (name, label), values in zip(shares.index, shares.to_numpy().tolist(), strict=True):
+        answers.setdefault(name, []).append(
+            {"label": label, **dict(zip(_SHARES, values, strict=True))}
+        )
+    records = table[["text", *_NUMBERS]].to_dict("records")
+    return [
+        {**record, "name": name, "answers": answers.get(name, [])}
+        for name, record in zip(table.index, records, strict=True)
+    ]
+
+
+def arranged(table: pd.DataFrame, measure: str, sort: str, search: str) -> pd.DataFrame:
+    """The rows that match the search, in the widget's order, with each one's overall `rank`."""
+    table = table.assign(rank=table[measure].rank(ascending=False, method="min").astype(int))
+    keys = {
+        "informativeness": table[measure],
+        "through_trait": table["through_trait"].abs(),
+        "direct": table["direct"].abs(),
+    }
+    if sort in keys:
+        table = table.iloc[(-keys[sort].to_numpy()).argsort(kind="stable")]
+    words = search.lower().split()
+    texts = [f"{name} {text}".lower() for name, text in table["text"].items()]
+    return table.loc[[all(word in text for word in words) for text in texts]]
