@@ -57,14 +57,14 @@ TABLE_1 = {
 
 
 def read_nhanes(sources: Path) -> pd.DataFrame:
-    """NHANES 2017-18 under CDC's variable names, with higher codes for more of a problem."""
+    """The adults of NHANES 2017-18 under CDC's variable names, with higher codes for more of a problem."""
     folder = sources / "nhanes/combined_data/2017-2018"
     data = pd.read_csv(folder / "NHANES_data_2017-2018.tsv", sep="\t", low_memory=False)
     about = pd.read_csv(folder / "NHANES_metadata_2017-2018.tsv", sep="\t", index_col=0)
     data = data.rename(columns=about["Variable"].to_dict())
     data["HSD010"] = data["HSD010"].map(POOR_HEALTH)
     data["SLQ120"] = data["SLQ120"].str.split("-").str[0].str.strip().map(SLEEPY)
-    return data
+    return data[data["RIDAGEYR"] >= 18]
 
 
 def extract(nhanes: pd.DataFrame, items: dict[str, str], **outcome: str) -> pd.DataFrame:

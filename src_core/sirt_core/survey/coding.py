@@ -33,12 +33,16 @@ class Plan:
 
     Attributes:
         table: With the user's spellings and wording.
+        choices: With those that the layout adds.
+        special: The role of the outcome's, the person's and the weight's column.
         scales: For the columns that are items.
         unclear: The columns that wait for an order.
         aside: The reason for each column that is set aside.
     """
 
     table: Table
+    choices: Choices
+    special: dict[ItemName, str]
     scales: dict[ItemName, Scale]
     unclear: dict[ItemName, Unclear]
     aside: dict[ItemName, str]
@@ -46,8 +50,12 @@ class Plan:
 
 def code_table(table: Table, choices: Choices) -> Survey:
     """Code the items, the outcome, the persons and the weights."""
-    plan = plan_coding(table, choices)
-    table = plan.table
+    return code_plan(plan_coding(table, choices))
+
+
+def code_plan(plan: Plan) -> Survey:
+    """Carry out a plan, or say what is still ambiguous."""
+    table, choices = plan.table, plan.choices
     if plan.unclear:
         raise unclear_error(plan.unclear)
     if not plan.scales:
@@ -68,25 +76,25 @@ def code_table(table: Table, choices: Choices) -> Survey:
         survey = with_outcome(survey, outcome, choices.positive, choices.cut)
     elif choices.positive is not None or choices.cut is not None:
         raise ValueError("positive= and cut= describe the outcome: name its column in outcome=.")
-    if (person := _person(table, choices)) is not None:
-        survey = with_persons(survey, table.find(person, "person"))
+    if choices.person is not None and choices.person is not False:
+        survey = with_persons(survey, table.find(choices.person, "person"))
     if choices.weight is not None:
         weights = table.find(choices.weight, "weight")
         survey = with_weight_column(survey, weights, choices.weight_kind)
-    return survey
+    return replace(survey, notes=tuple(dict.fromkeys(survey.notes)))
 
 
 def plan_coding(table: Table, choices: Choices) -> Plan:
     """Decide about every column but the outcome, the person and the weight."""
-    table = _edited(table, choices)
+    table, choices = _edited(table, choices), _with_roles(table, choices)
     special = {
         table.find(name, argument).name: argument
         for argument, name in (
-            ("person", _person(table, choices)),
+            ("person", choices.person),
             ("weight", choices.weight),
             ("outcome", choices.outcome),
         )
-        if name is not None
+        if name is not None and name is not False
     }
     chosen = _resolve(table, () if choices.items is None else choices.items, "items")
     reverse = _resolve(table, choices.reverse, "reverse")
@@ -105,7 +113,7 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     candidates = [
         candidate_for(table, table.find(name, "items"), choices, name in forced) for name in names
     ]
-    plan = Plan(table, {}, {}, aside)
+    plan = Plan(table, choices, special, {}, {}, aside)
     for name, found in zip(names, find_scales(candidates), strict=True):
         if isinstance(found, Scale):
             plan.scales[name] = _named(reversed_scale(found) if name in reverse else found, table)
@@ -145,10 +153,15 @@ def _given(table: Table, column: Column, given: ByColumn) -> tuple[Value, ...]:
     return tuple(parse(value) for value in as_list(given))
 
 
-def _person(table: Table, choices: Choices) -> ItemName | None:
-    if choices.person is False:
-        return None
-    return table.person if choices.person is None else choices.person
+def _with_roles(table: Table, choices: Choices) -> Choices:
+    """The choices, with the layout's own wherever the user has said nothing of them."""
+    spoken = [*as_list(choices.ignore), *as_list(choices.include), choices.outcome, choices.weight]
+    own = {
+        role: name
+        for role, name in table.roles.items()
+        if getattr(choices, role) in (None, "auto") and (name not in spoken or role == "person")
+    }
+    return replace(choices, **own)
 
 
 def _resolve(table: Table, names: Names, argument: str) -> list[ItemName]:

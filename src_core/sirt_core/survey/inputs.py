@@ -10,10 +10,12 @@ import pandas as pd
 
 from sirt_core.survey.choices import Choices
 from sirt_core.survey.coding import code_table
+from sirt_core.survey.layouts.coded import items_of
+from sirt_core.survey.layouts.detect import read_table
 from sirt_core.survey.limits import check_size
 from sirt_core.survey.outcome import with_labels
 from sirt_core.survey.question import ItemName, Question
-from sirt_core.survey.recoding import recode, table_of
+from sirt_core.survey.recoding import recode
 from sirt_core.survey.rows import with_weights
 from sirt_core.survey.small_numbers import Data, code_small_numbers, encode_small_numbers, index_of
 from sirt_core.survey.survey import Answers, Survey
@@ -69,10 +71,8 @@ def encode(
         own = {question.name: question for question in X.questions}
         if all(own.get(question.name) == question for question in questions):
             return (X if tuple(own) == names else X.select(names)).answers, X.index
-        return recode(table_of(X), questions), X.index
+        return recode(items_of(X), questions), X.index
     if _is_file(X):
-        from sirt_core.survey.layouts.detect import read_table
-
         table = read_table(X)
         return recode(table, questions), table.index
     data = _as_data(_one_person(X, names))

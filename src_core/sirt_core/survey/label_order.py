@@ -10,7 +10,9 @@ from sirt_core.survey import phrases
 Keys = frozenset[str]
 Ranks = Mapping[str, float]
 
-_QUANTITY_WORDS = r"\d+|[<>+%$£€]|\b(to|or|and|than|less|fewer|under|more|over|at least)\b|s\b"
+_QUANTITY_WORDS = (
+    r"\d+|[<>+%$£€]|\b(times?|to|or|and|than|less|fewer|under|more|over|at least)\b|s\b"
+)
 # With fewer people than this, a label may well be absent from two questions by chance.
 _ENOUGH_PEOPLE = 50
 
@@ -122,10 +124,11 @@ def _by_degree(keys: Keys) -> Ranks | None:
     if low and any(degrees[key] > phrases.DEGREE["not at all"] for key in negated):
         return None
     centre = 0.0
-    if middle and negated and not low and any(0 < rank <= 3 for rank in ranks.values()):
+    one_sided = not low and (negated or heads == {"important"})
+    if middle and one_sided and any(0 < rank <= 3 for rank in ranks.values()):
         # On a one-sided scale "Neutral" may come before or after "Slightly": it takes the middle.
         rungs = sorted(ranks.values())
-        if len(rungs) % 2:
+        if len(rungs) % 2 or not negated:
             return None
         centre = rungs[len(rungs) // 2] - 0.5
     return ranks | dict.fromkeys(middle, centre) | dict.fromkeys(top, 100)
@@ -141,15 +144,16 @@ def _by_quantity(keys: Keys) -> Ranks | None:
     """Bands of one unit, such as "Never", "1-2 days" and "3 or more days"."""
     ranks: dict[str, float] = dict.fromkeys(keys & {"never", "none"}, -1)
     units, banded = set(), bool(ranks)
-    for key in keys - ranks.keys():
+    for label in keys - ranks.keys():
+        key = " ".join(phrases.NUMBER_WORDS.get(word, word) for word in label.split())
         band = re.match(
             r"(?:(less|fewer|under|<)|(more|over|>)|at least)?(?: than)? ?\W?(\d+)", key
         )
         if band is None or len(re.findall(r"\d+", key)) > 2:
             return None
-        ranks[key] = int(band[3]) - 0.5 * bool(band[1]) + 0.5 * bool(band[2])
+        ranks[label] = int(band[3]) - 0.5 * bool(band[1]) + 0.5 * bool(band[2])
         units.add(" ".join(re.sub(_QUANTITY_WORDS, " ", key).split()))
-        banded |= not re.fullmatch(r"[\d ]+", key)
+        banded |= not re.fullmatch(r"[\d $£€%]+", key) or bool(re.fullmatch(r"\d+ \d+", key))
     return ranks if banded and len(keys) > 1 and len(units - {""}) <= 1 else None
 
 

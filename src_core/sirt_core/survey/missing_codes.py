@@ -69,7 +69,7 @@ def settle(item: Numbers, counts: Mapping[float, int], scales: Counter[Ends]) ->
         longer = sum(
             count for (_, end), count in scales.items() if end >= max(high[0] - 1, top + 1)
         )
-        alike = sum(count for (_, end), count in scales.items() if end == top)
+        alike = sum(count for (start, end), count in scales.items() if end == top and start <= low)
         rare = 2 * sum(counts[number] for number in high) < sum(counts.values())
         whole = _is_run(list(item.answers), holes=1)
         cliff = high[0] - top > 2 and counts[top] >= 5 and (low == 1 or top < 5)

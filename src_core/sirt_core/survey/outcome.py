@@ -42,7 +42,7 @@ def with_labels(survey: Survey, y: Any) -> Survey:
                 outcome_values=(low, high),
             )
     column = Column.of(name, labels if isinstance(labels, pd.Series) else array)
-    groups, ordered = _answer_groups(Candidate(column, order=tuple(map(parse, column.order))))
+    groups, ordered = answer_groups(Candidate(column, order=tuple(map(parse, column.order))))
     _require_two(name, groups, "Cut it in two first, as read_survey(..., cut=...) does.")
     cells = dict(zip(column.values[::-1], column.distinct.tolist()[::-1], strict=True))
     if not ordered:
@@ -56,7 +56,7 @@ def with_outcome(survey: Survey, candidate: Candidate, positive: Any, cut: Any) 
     column = candidate.column
     if positive is not None and cut is not None:
         raise ValueError("Give positive= or cut=, not both.")
-    groups, ordered = _answer_groups(candidate)
+    groups, ordered = answer_groups(candidate)
     if positive is not None:
         chosen = {_position(column.name, groups, value, "positive") for value in as_list(positive)}
         return _split(survey, column, groups, [place in chosen for place in range(len(groups))])
@@ -84,7 +84,7 @@ def with_outcome(survey: Survey, candidate: Candidate, positive: Any, cut: Any) 
     return _split(survey, column, groups, [False, True])
 
 
-def _answer_groups(candidate: Candidate) -> tuple[Groups, bool]:
+def answer_groups(candidate: Candidate) -> tuple[Groups, bool]:
     """The spellings of each answer, and whether they are in order, lowest first."""
     column = candidate.column
     spellings: dict[Any, list[Value]] = {}

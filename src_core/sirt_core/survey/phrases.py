@@ -33,7 +33,7 @@ DEGREE = _ladder(
 DEGREE |= {"certainly": DEGREE["definitely"], "probably": DEGREE["somewhat"]}
 FREQUENCY = _ladder(
     """
-    never | none | at no time | not at all | no
+    never | none | none at all | at no time | not at all | no
     almost never | hardly ever | very rarely | very seldom | never or almost never | usually not
     rarely | seldom | infrequently | a little | not often | not very often | rarely or none
     occasionally | once in a while | now and then | from time to time
@@ -104,6 +104,7 @@ WHOLE_ANSWERS = (
         several times a day | a few times a day | more than once a day
         """
     ),
+    _ladder("false\nmostly false\nneither true nor false | neither\nmostly true\ntrue"),
     _ladder("non | nein | nee\noui | ja | sí | si | sim") | {"no": 0, "não": 0},
 )
 MIDPOINTS = (
@@ -142,6 +143,13 @@ OPPOSITES = {
     "less": "more",
     "lower": "higher",
 }
+OPPOSITES |= {f"in{word}": word for word in ("accurate", "appropriate", "effective", "secure")}
+OPPOSITES |= {f"un{word}": word for word in ("acceptable", "comfortable", "familiar", "helpful")}
+OPPOSITES |= {f"un{word}": word for word in ("characteristic", "clear", "fair", "safe", "pleasant")}
+OPPOSITES |= {f"dis{word}": word for word in ("approve", "like", "trust")}
 # Words that say nothing about an answer's place.
 FILLERS = r"\b(of the time|the time|(of|to|for) me|to an?|to (?=some)|extent|degree|of|i|me)\b"
 SYNONYMS = {"importance": "important", "problems": "problem", "difficulties": "difficulty"}
+SYNONYMS |= {"favor": "support", "favour": "support"}
+NUMBER_WORDS = {"once": "1", "twice": "2", "one": "1", "two": "2", "three": "3", "four": "4"}
+NUMBER_WORDS |= {"five": "5", "six": "6", "seven": "7", "eight": "8", "nine": "9", "ten": "10"}

@@ -12,7 +12,7 @@ from sirt_core.survey.survey import Survey, WeightKind
 
 
 def read_survey(
-    source: Source,
+    source: Source | Survey,
     outcome: ItemName | None = None,
     *,
     positive: Any = None,
@@ -46,7 +46,7 @@ def read_survey(
     Args:
         source: A path, an open file or a DataFrame. CSV, TSV, Excel, SPSS or Stata, as saved by
             Qualtrics, Google Forms, SurveyMonkey, REDCap, LimeSurvey or a spreadsheet, or as a
-            long table.
+            long table. A `Survey` is coded again, and keeps its outcome, weights and persons.
         outcome: The column to predict.
         positive: The outcome's positive value, or a list of them.
         cut: For an ordered outcome or a score, the lowest value that is positive.

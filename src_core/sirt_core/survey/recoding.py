@@ -1,12 +1,13 @@
 """Code new answers by a model's own questions, guessing nothing."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from sirt_core.survey.question import ItemName, Question
-from sirt_core.survey.survey import MISSING, Answers, Survey
+from sirt_core.survey.survey import MISSING, Answers
 from sirt_core.survey.table import Column, Table
 from sirt_core.survey.values import Value, key_of, listing, parse
 
@@ -51,21 +52,6 @@ def recode(table: Table, questions: Sequence[Question]) -> Answers:
     return np.ascontiguousarray(answers.T)
 
 
-def table_of(survey: Survey) -> Table:
-    """A survey's items, and the columns that its reversed items were made from."""
-    columns = []
-    for cells, question in zip(survey.answers.T, survey.questions, strict=True):
-        for name, codes in (
-            (question.name, question.codes),
-            (question.column, question.column_codes),
-        ):
-            if name is not None:
-                labels: dict[str | float, str] = dict(zip(codes, question.labels, strict=True))
-                text = question.text if codes == (question.column_codes or question.codes) else ""
-                columns.append(Column(name, np.array(codes), cells, text, labels).take(slice(None)))
-    return Table(tuple(columns), survey.index)
-
-
 def _match(
     table: Table, questions: Sequence[Question]
 ) -> list[tuple[Column | None, tuple[float, ...]]]:
@@ -77,13 +63,13 @@ def _match(
         column = None if name is None else table.get(name)
         return column if column and (name in exact or column.name not in taken) else None
 
-    wordings = [key_of(question.text) for question in questions]
+    wordings = Counter(key_of(question.text) for question in questions)
     matches: list[tuple[Column | None, tuple[float, ...]]] = []
-    for question, wording in zip(questions, wordings, strict=True):
+    for question in questions:
         if column := find(question.name):
             matches.append((column, question.codes))
         else:
-            by_wording = find(question.text) if wordings.count(wording) == 1 else None
+            by_wording = find(question.text) if wordings[key_of(question.text)] == 1 else None
             matches.append(
                 (find(question.column) or by_wording, question.column_codes or question.codes)
             )

@@ -180,7 +180,7 @@ def _of_labels(
         codes = code_labels(keys, labels, len(column.cells))
         # Comments such as "none" or "good" can look like a scale.
         chance = roles.is_open_question(column) and len(keys) < 3 and labels[keys] == 1
-        if codes and (item.forced or not chance or _is_mostly_answered(item)):
+        if codes and (item.forced or not chance or (len(keys) > 1 and _is_mostly_answered(item))):
             scale = _scale(item, {value: codes[value.key] for value in answers})
             return replace(scale, ordered_by_words=True)
     if item.forced:
@@ -210,7 +210,7 @@ def _is_mostly_answered(item: Candidate) -> bool:
 
 
 def is_on_a_scale(value: Value) -> bool:
-    return value.number is not None or rank_labels(frozenset([value.key])) is not None
+    return value.number is not None or bool(value.key and rank_labels(frozenset([value.key])))
 
 
 def _unclear(answers: list[Value]) -> Unclear:

@@ -67,7 +67,11 @@ class Column:
     @cached_property
     def values(self) -> tuple[Value, ...]:
         """What each distinct value says, with the file's label if it has one."""
-        return tuple(self._labeled(parse(cell)) for cell in self.distinct.tolist())
+        values = tuple(self._labeled(parse(cell)) for cell in self.distinct.tolist())
+        if self.labels or all(v.number is not None or v.is_no_answer for v in values):
+            return values
+        # Beside "Mostly true", "True" is one more label and not the number 1.
+        return tuple(v._replace(number=None) if v.key in ("true", "false") else v for v in values)
 
     def spread(self, places: Sequence[int]) -> Answers:
         """(rows,), from one small number for each distinct value."""
@@ -94,7 +98,8 @@ class Column:
         """Without values that no row holds, and with empty text as a blank."""
         kept = self.counts > 0
         if self.distinct.dtype.kind in "OU":
-            kept &= [not (isinstance(cell, str) and not cell.strip()) for cell in self.distinct]
+            empty = (isinstance(cell, str) and not cell.strip() for cell in self.distinct)
+            kept &= ~np.fromiter(empty, dtype=bool, count=len(kept))
         small = np.min_scalar_type(-len(kept) - 1)
         renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, BLANK), BLANK).astype(small)
         return replace(self, distinct=self.distinct[kept], cells=renumbered.take(self.cells))
@@ -105,14 +110,14 @@ class Table:
     """Columns of equal length, with what was decided while reading them.
 
     Attributes:
-        person: The column that, in this layout, tells whose row it is.
+        roles: What the layout says for arguments such as `person`, unless the user says otherwise.
         varying: Columns of a long table that were lost, since they differ within a person.
     """
 
     columns: tuple[Column, ...]
     index: pd.Index
     notes: tuple[str, ...] = ()
-    person: ItemName | None = None
+    roles: Mapping[str, Any] = field(default_factory=dict)
     varying: tuple[ItemName, ...] = ()
 
     @classmethod

@@ -1,11 +1,15 @@
 """What a cell says, however it was typed."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import lru_cache
-from numbers import Number
+from numbers import Real
 from typing import Any, NamedTuple
+
+from sirt_core.survey.label_order import rank_labels
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _NUMBERED = (
@@ -13,8 +17,13 @@ _NUMBERED = (
     re.compile(r"(?P<number>[+-]?\d+) ?\((?P<words>[^\W\d].*)\)"),
     re.compile(r"(?P<words>[^\W\d]\D*?) ?[(\[=] ?(?P<number>[+-]?\d+)[)\]]?"),
 )
+_NUMBERED_BY_SPACE = (
+    re.compile(r"(?P<number>[+-]?\d+) (?P<words>[^\W\d]\D*)"),
+    re.compile(r"(?P<words>[^\W\d]\D*) (?P<number>[+-]?\d+)"),
+)
 _NO_ANSWER = re.compile(
-    r"|n ?a|nan|null|nil|#n a|#(null|value|ref|name|num|div 0)|dk( ?na)?|<na>|missing|blank|unknown"
+    r"|n ?a|nan|inf|null|nil|#n a|#(null|value|ref|name|num|div 0)|dk( ?na)?|<na>"
+    r"|missing|blank|unknown"
     r"|(i )?(dont|do not) know( .*)?|(im |i am )?(not sure|unsure)|no (opinion|answer|response)"
     r"|(n ?a )?not applicable( .*)?|(does not|doesnt) apply( n ?a)?|not (answered|asked|stated)"
     r"|(i |id )?(would )?(prefer|rather|choose) not( to)?( say| answer| respond| disclose)?"
@@ -62,7 +71,7 @@ def tidy(text: object) -> str:
 def key_of(text: object) -> str:
     """Text without regard to case, spacing or punctuation."""
     folded = re.sub("['’‘`´]", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
-    return " ".join(re.sub(r"[-–—_.,;:!?/\\()\[\]\"“”…]", " ", folded).split())
+    return " ".join(re.sub(r"[-–—_.,;:!?*/\\()\[\]\"“”…]", " ", folded).split())
 
 
 def as_code(number: float) -> float:
@@ -74,8 +83,8 @@ def parse(cell: Any) -> Value:
     """Read one cell that isn't blank."""
     if isinstance(cell, str):
         return _parse_text(cell)
-    if isinstance(cell, Number) and not isinstance(cell, bool):
-        return Value(as_code(float(cell)))  # type: ignore[arg-type]
+    if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) and math.isfinite(cell):
+        return Value(as_code(float(cell)))
     return _parse_text(str(cell))
 
 
@@ -90,6 +99,11 @@ def _parse_text(cell: str) -> Value:
     for pattern in _NUMBERED:
         if found := pattern.fullmatch(signed):
             return Value(int(found["number"]), found["words"], key_of(found["words"]))
+    for pattern in _NUMBERED_BY_SPACE:
+        found = pattern.fullmatch(signed)
+        # "4 Often" is a numbered label, but "4 days" is not.
+        if found and rank_labels(frozenset([words := key_of(found["words"])])):
+            return Value(int(found["number"]), found["words"], words)
     return Value(None, text, key)
 
 

@@ -5,11 +5,13 @@ from dataclasses import replace
 import pandas as pd
 
 from sirt_core.survey.layouts import long, redcap, tools
+from sirt_core.survey.layouts.coded import table_of
 from sirt_core.survey.layouts.files import Grid, read_file
 from sirt_core.survey.layouts.header import lift_header_rows, split_header
 from sirt_core.survey.layouts.options import Options, Source
 from sirt_core.survey.layouts.wording import with_grid_wording
 from sirt_core.survey.limits import check_size
+from sirt_core.survey.survey import Survey
 from sirt_core.survey.table import Table
 
 # Google Forms needs no reader: its timestamp is a date like any other, and its header is wording.
@@ -22,8 +24,10 @@ _READERS = {
 }
 
 
-def read_table(source: Source, options: Options | None = None) -> Table:
+def read_table(source: Source | Survey, options: Options | None = None) -> Table:
     """The responses in a file or DataFrame. A file's rows are numbered from 0."""
+    if isinstance(source, Survey):
+        return table_of(source)
     options = options or Options()
     table = _named_columns(source, options)
     layout: str = "long" if options.long else options.layout

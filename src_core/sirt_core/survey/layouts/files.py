@@ -65,10 +65,15 @@ def _read_text(data: bytes, options: Options) -> Grid:
     import chardet
     import clevercsv
 
-    encoding = options.encoding or chardet.detect(data, max_bytes=len(data))["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = (
+        options.encoding or chardet.detect(data, max_bytes=len(data), encoding_era=era)["encoding"]
+    )
     if encoding is None:
         raise ValueError("The file is not CSV, TSV, Excel, SPSS or Stata.")
     lines = io.StringIO(data[:_SAMPLE_BYTES].decode(encoding, "ignore"), newline=None).readlines()
+    if any("\0" in line for line in lines[:_SAMPLE_LINES]):
+        raise ValueError("The file holds NUL characters: it is damaged, or needs its encoding=.")
     separator = options.separator
     if separator is None:
         sample = "".join(lines[:_SAMPLE_LINES])[:30_000]
@@ -109,7 +114,7 @@ def _read_workbook(data: bytes, sheet: str | int | None) -> Grid:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = book.sheet_names
         wanted = [name for number, name in enumerate(names) if sheet in (None, name, number)]
-        sheets = [book.get_sheet_by_name(name) for name in wanted]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in wanted]
     except CalamineError as error:
         raise ValueError(f"The file is damaged, locked or no workbook: {error}") from None
     if not sheets:

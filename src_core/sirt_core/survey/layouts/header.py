@@ -10,15 +10,14 @@ import numpy as np
 
 from sirt_core.survey.layouts.files import Grid
 from sirt_core.survey.layouts.options import Options
+from sirt_core.survey.layouts.stray_rows import trim_rows
 from sirt_core.survey.layouts.wording import in_grid
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.scales import is_on_a_scale
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import counted, key_of, listing, parse, tidy
+from sirt_core.survey.values import counted, key_of, listing, parse
 
 _HEAD_ROWS = 50
-_FOOT_ROWS = 10
-_SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")
 # SurveyMonkey's second row, under a question that is no grid.
 _WHOLE_QUESTION = ("", "Response", "Open-Ended Response")
 Row = list[str]
@@ -33,13 +32,13 @@ def split_header(grid: Grid, options: Options) -> Table:
     found = _find_header(table, rows) if options.header is None else _given(table, options.header)
     if not found:
         named = table.noting("The file has no header, so the columns are numbered from 0.")
-        return _trimmed(named, 0, [], options)
+        return trim_rows(named, 0, [], options)
     header = [[column.text_at(row) for column in table.columns] for row in found]
     if grid.widths[found[0] :] and len(found) == 1:
         _refuse_extra_cells(table, grid.widths[found[0]], found[0])
     if titles := sum(map(any, rows[: found[0]])):
         table = table.noting(f"Skipped {counted(titles, 'row')} above the header.")
-    return _trimmed(_named(table, header), found[-1] + 1, header[0], options)
+    return trim_rows(_named(table, header), found[-1] + 1, header[0], options)
 
 
 def lift_header_rows(table: Table) -> Table:
@@ -157,60 +156,3 @@ def _named(table: Table, header: list[Row]) -> Table:
     if repeated := [name for name, count in seen.items() if count > 1]:
         table = table.noting(f"More than one column is named {listing(repeated)}: added .1, .2...")
     return table
-
-
-def _trimmed(table: Table, start: int, names: Row, options: Options) -> Table:
-    """Without the header, its repeats, empty rows, and totals or remarks under the table."""
-    filled = np.zeros(len(table.index), dtype=np.int16)
-    for column in table.columns:
-        filled += column.cells != BLANK
-    kept = np.arange(len(filled)) >= start
-    if not options.all_rows:
-        left_out = {
-            "empty": kept & (filled == 0),
-            "repeating the header": kept & _repeats(table, names),
-            "totals or remarks under the table": kept & _footer(table, filled),
-        }
-        for what, rows in left_out.items():
-            if rows.any():
-                table = table.noting(f"Left out {counted(int(rows.sum()), 'row')} ({what}).")
-                kept &= ~rows
-    return table.take(kept)
-
-
-def _repeats(table: Table, names: Row) -> Any:
-    """Rows that say what the header says, as where two exports were pasted together."""
-    same = np.full(len(table.index), any(name and parse(name).words for name in names))
-    for column, name in zip(table.columns, names, strict=False):
-        if name and same.any():
-            cells = (
-                np.unique(column.cells[same]).tolist()
-                if same.sum() < 100
-                else range(len(column.distinct))
-            )
-            spellings = [
-                c
-                for c in cells
-                if c != BLANK
-                and name[:1] in str(column.distinct[c])
-                and tidy(column.distinct[c]) == name
-            ]
-            same &= np.isin(column.cells, spellings)
-    return same
-
-
-def _footer(table: Table, filled: Any) -> Any:
-    footer = np.zeros(len(filled), dtype=bool)
-    for row in np.flatnonzero(filled)[::-1][:_FOOT_ROWS]:
-        column = next(column for column in table.columns if column.cells[row] != BLANK)
-        value = parse(column.text_at(row))
-        if column.counts[column.cells[row]] > 1 or not value.words:
-            break
-        apart = (filled[max(0, row - _FOOT_ROWS) : row] == 0).any()
-        remark = filled[row] == 1 < len(table.columns) and not is_on_a_scale(value)
-        if not (
-            _SUMMARY.fullmatch(value.key) or (remark and (apart or len(value.key.split()) > 2))
-        ):
-            break
-        footer[row] = True
-    return footer

@@ -72,7 +72,8 @@ def read_long(table: Table, options: Options) -> Table:
             varying.append(column.name)
     if varying:
         table = table.noting(f"Set aside (differs between a person's rows): {listing(varying)}.")
-    return Table(tuple(columns), pd.RangeIndex(people), table.notes, person.name, tuple(varying))
+    roles = {"person": person.name}
+    return Table(tuple(columns), pd.RangeIndex(people), table.notes, roles, tuple(varying))
 
 
 def one_value_each(column: Column, groups: Integers, count: int, last: bool = False) -> Column:
@@ -107,7 +108,8 @@ def _in_order(column: Column) -> Integers:
 
 
 def _pairs(first: Integers, second: Integers) -> Integers:
-    return pd.factorize(first.astype(np.int64) * (second.max() + 1) + second, sort=True)[0]
+    joined: Integers = first.astype(np.int64) * (second.max() + 1) + second
+    return pd.factorize(joined, sort=True)[0]
 
 
 def _items(item: Column) -> tuple[Integers, list[str]]:

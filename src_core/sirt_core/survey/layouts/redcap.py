@@ -12,7 +12,8 @@ import pandas as pd
 from sirt_core.survey.layouts.long import one_value_each
 from sirt_core.survey.layouts.options import Options, Source
 from sirt_core.survey.layouts.tools import set_aside
-from sirt_core.survey.roles import ID, RECORD, TEXT
+from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.roles import ID, RECORD, TEXT, reason_in_name
 from sirt_core.survey.rows import identify
 from sirt_core.survey.table import BLANK, Column, Table
 from sirt_core.survey.values import key_of, parse, tidy
@@ -35,19 +36,22 @@ _DICTIONARY = {
 
 def is_redcap(table: Table) -> bool:
     keys = [key_of(column.name) for column in table.columns]
-    completes = str(table.columns[-1].name).lower().endswith(("_complete", "complete?"))
-    return any(key.startswith("redcap ") for key in keys) or (
-        (completes and keys[0].endswith("id"))
-        or (keys[0] == "record id" and any(key.endswith("complete") for key in keys))
-    )
+    completes = any(key.endswith("complete") for key in keys)
+    has_record = "record id" in keys or (keys[0].endswith("id") and keys[-1].endswith("complete"))
+    return any(key.startswith("redcap ") for key in keys) or (completes and has_record)
 
 
 def read_redcap(table: Table, options: Options) -> Table:
     table = set_aside(table, _OWN_COLUMNS, RECORD)
-    record, *others = table.columns
-    if len(record.distinct) <= 2 < len(table.index) // 10:
+    record = table.get("record_id") or table.columns[0]
+    if record.aside or (
+        len(record.distinct) <= USUAL_ANSWERS and reason_in_name(record.name) != ID
+    ):
         return table  # The export was made without the record's ID.
-    table = replace(table, columns=(replace(record, aside=ID), *others), person=record.name)
+    others = [column for column in table.columns if column is not record]
+    table = replace(
+        table, columns=(replace(record, aside=ID), *others), roles={"person": record.name}
+    )
     persons = identify(record)
     people = int(persons.max()) + 1
     if options.repeats == "keep" or people == len(persons) or (persons == BLANK).any():

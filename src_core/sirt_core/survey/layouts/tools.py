@@ -33,11 +33,8 @@ _CODE_AND_TEXT = re.compile(r"(?P<code>\w+(\[\w+\])*)\. (?P<text>.+)")
 
 
 def is_qualtrics(table: Table) -> bool:
-    return _count_named(
-        table, r"startdate|responseid|recordeddate|duration in seconds|status"
-    ) >= 3 or (
-        _count_named(table, "responseid") == 1 and bool(table.find("responseid", "layout").text)
-    )
+    others = r"(start|recorded) ?date|duration in seconds|status|progress|finished"
+    return _count_named(table, "response ?id") > 0 and _count_named(table, others) > 1
 
 
 def read_qualtrics(table: Table, options: Options) -> Table:

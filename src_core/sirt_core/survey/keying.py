@@ -1,0 +1,40 @@
+"""A first look at the items, before any model: which run against the rest, and which are weak."""
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.survey.survey import MISSING, Answers
+
+# Correlations are known to about 0.01 from this many rows, which is all that a flag needs.
+_ENOUGH_ROWS = 10_000
+_WEAK = 0.2
+_RELATED = 0.3
+
+
+def check_keying(answers: Answers) -> pd.DataFrame:
+    """For each column of (people, items) `answers`, its `correlation` with the rest and a `flag`.
+
+    The rest is the sum of the other items' standard scores, each turned to agree with the first
+    principal component, which points the way of most items. The flag is "constant", "reversed",
+    "weak" or "". An item that belongs with another trait's items is not weak.
+    """
+    varies = np.where(answers == MISSING, 127, answers).min(axis=0) < answers.max(axis=0)
+    sample = answers[:: -(-len(answers) // _ENOUGH_ROWS)]
+    given = (sample != MISSING).astype(float)
+    counts = np.maximum(given.sum(axis=0), 1)
+    scores = given * (sample - (sample * given).sum(axis=0) / counts)
+    scores /= np.maximum(np.sqrt((scores**2).sum(axis=0) / counts), 1e-12)
+    pairs = scores.T @ scores / np.maximum(given.T @ given, 1)
+    np.fill_diagonal(pairs, 0)
+    component = np.linalg.eigh(pairs)[1][:, -1]
+    signs = np.sign(component) * varies
+    signs *= np.sign(signs.sum() or component.sum() or 1)
+    rest = given * ((scores @ signs)[:, None] - scores * signs)
+    spread = np.sqrt(counts * (rest**2).sum(axis=0))
+    judged = varies & (spread > 1e-6) & (varies.sum() > 2)
+    correlation = np.where(judged, (scores * rest).sum(axis=0) / np.maximum(spread, 1e-6), np.nan)
+    chance = 2 / np.sqrt(counts)
+    against = correlation < -np.maximum(_WEAK, chance)
+    weak = (np.abs(correlation) < _WEAK) & (np.abs(pairs).max(axis=0) < _RELATED)
+    flags = np.select([~varies, against, weak], ["constant", "reversed", "weak"], "")
+    return pd.DataFrame({"correlation": correlation, "flag": flags})
