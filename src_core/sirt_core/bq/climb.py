@@ -25,51 +25,43 @@ class Point:
     value: float
     gradient: Floats
     inverse: Floats
-
-    @property
-    def noise(self) -> float:
-        return 1e-13 * abs(self.value)
+    noise: float
 
     def solve(self, vector: Floats) -> Floats:
         return self.inverse @ vector
 
 
 class Climb:
-    """Steps from `start`, all with the curvature that is found there.
+    """Steps from `start`, all with the curvature that is found there, or that `earlier` used.
 
     Attributes:
         point: The highest point so far.
-        gain: What the next step expects to add to the log-likelihood.
         steps: How many were taken.
     """
 
     def __init__(
-        self, likelihood: Likelihood, layout: Layout, start: Parameters, people: float
+        self,
+        likelihood: Likelihood,
+        layout: Layout,
+        start: Parameters,
+        people: float,
+        earlier: "Climb | None" = None,
     ) -> None:
         self._likelihood, self._layout = likelihood, layout
         self._discrete = ~start.measurement.is_normal[:, None]
         self._any_discrete = bool(self._discrete.any())
         position = layout.pack(start)
-        information = likelihood.information(start.whitened, partial(layout.pull_back, start), True)
-        # A little ridge keeps steps finite where the information vanishes: in directions that
-        # are not identified, at a floored variance, and at a singular correlation matrix.
-        ridge = np.full(len(position), 1e-4 * people)
-        if self._any_discrete:
-            ridge[: layout.size] += WALL * (self._excess(start) != 0)[layout.free]
-            # Products of scores are singular unless people far outnumber parameters.
-            ridge += information.diagonal() * min(len(position) / people, 1) ** 2
-        ridge[layout.size :] += 2e-3 * people
-        self._inverse = np.linalg.inv(information + np.diag(ridge))
+        self._inverse: Floats = earlier._inverse if earlier else self._curvature(start, people)
         self.point = self._at(start, position)
-        self.gain, self.steps = np.inf, 0
+        self.steps = 0
 
     def run(self, tolerance: float, most_steps: int, progress: Progress | None) -> bool:
         """Step until the expected gain is below `tolerance`. Returns whether it is."""
         for steps, (point, gain) in enumerate(ascend(self._evaluate, self.point, most_steps)):
-            self.point, self.gain, self.steps = point, gain, steps
+            self.point, self.steps = point, steps
             if progress:
                 progress("Fitting")
-            if self.gain < max(tolerance, 10 * self.point.noise):
+            if gain < max(tolerance, 1e-12 * abs(point.value)):
                 return True
             if self.steps == most_steps:
                 break
@@ -79,6 +71,23 @@ class Climb:
         """How far below its maximum a likelihood is, given its gradient by the whitened items."""
         vector = self._penalized(parameters, gradient)[1]
         return float(vector @ self._inverse @ vector) / 2
+
+    def _curvature(self, start: Parameters, people: float) -> Floats:
+        """The inverse of the information plus a little ridge.
+
+        The ridge keeps steps finite where the information vanishes: in directions that are not
+        identified, at a floored variance, and at a singular correlation matrix.
+        """
+        layout = self._layout
+        project = partial(layout.pull_back, start)
+        information = self._likelihood.information(start.whitened, project, True)
+        ridge = np.full(len(information), 1e-4 * people)
+        ridge[layout.size :] += 2e-3 * people
+        if self._any_discrete:
+            ridge[: layout.size] += WALL * (self._excess(start) != 0)[layout.free]
+            # Products of scores are singular unless people far outnumber parameters.
+            ridge += information.diagonal() * min(len(information) / people, 1) ** 2
+        return np.linalg.inv(information + np.diag(ridge))
 
     def _evaluate(self, position: Floats) -> Point | None:
         if np.abs(position - self.point.position).max() > LONGEST_STEP:
@@ -91,7 +100,8 @@ class Climb:
     def _at(self, parameters: Parameters, position: Floats) -> Point:
         value, gradient = self._likelihood.evaluate(parameters.whitened)
         penalty, vector = self._penalized(parameters, gradient)
-        return Point(parameters, position, value, value - penalty, vector, self._inverse)
+        noise = self._likelihood.rounding * abs(value)
+        return Point(parameters, position, value, value - penalty, vector, self._inverse, noise)
 
     def _penalized(self, parameters: Parameters, gradient: Floats) -> tuple[float, Floats]:
         vector = self._layout.pull_back(parameters, gradient)

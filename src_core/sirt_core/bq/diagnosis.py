@@ -12,6 +12,7 @@ from sirt_core.bq.q_matrix import QMatrix, listed
 # Standard errors above these, on the scale of a correlation, say next to nothing.
 WEAK_LOADING, WEAK_CORRELATION = 0.25, 0.2
 NEARLY_ONE = 0.95
+LARGE_SHORTFALL = 2.0
 
 
 def diagnose(
@@ -24,6 +25,12 @@ def diagnose(
     if not solution.converged:
         message = "The fit stopped before it converged. The likelihood is very flat near here."
         findings.append(Finding("problem", message))
+    if (sampling := solution.monte_carlo) and sampling.shortfall > LARGE_SHORTFALL:
+        message = (
+            f"With {sampling.n_draws} draws a person, the log-likelihood may lie about "
+            f"{sampling.shortfall:.0f} below its maximum. More draws (n_draws) would come closer."
+        )
+        findings.append(Finding("caution", message))
     if floored := q.names(held[:, -1:])[0]:
         message = (
             f"The residual variance of {listed(floored)} reached 0 and is held at a floor. "
@@ -70,9 +77,17 @@ def _correlation_findings(
             f"separate skill{'s' * (dimensions > 1)} of these {len(sizes)}."
         )
         findings.append(Finding("problem", message))
-    if (vague := inference.correlation_errors > WEAK_CORRELATION).any():
-        pairs = [f"{q.skills[a]} with {q.skills[b]}" for a, b in np.argwhere(np.triu(vague))]
-        skills = tuple(q.skills[column] for column in np.flatnonzero(vague.any(axis=0)))
-        message = f"These correlations are weakly identified: {listed(pairs)}."
-        findings.append(Finding("caution", message, skills=skills))
+    by_cells: list[tuple[Level, Mask, str]] = [
+        (
+            "problem",
+            inference.undetermined_correlations & ~structure.correlations,
+            "left open by these data",
+        ),
+        ("caution", inference.correlation_errors > WEAK_CORRELATION, "weakly identified"),
+    ]
+    for level, cells, words in by_cells:
+        if cells.any():
+            pairs = [f"{q.skills[a]} with {q.skills[b]}" for a, b in np.argwhere(np.triu(cells))]
+            message = f"These correlations are {words}: {listed(pairs)}."
+            findings.append(Finding(level, message, skills=q.names(cells)[1]))
     return findings

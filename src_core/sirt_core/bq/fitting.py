@@ -17,11 +17,11 @@ from sirt_core.bq.responses import Responses
 from sirt_core.bq.scales import ItemModel
 from sirt_core.bq.skill_grid import GridLikelihood, plan_grid
 
+EM_STEPS = 2
 STEPS_A_STAGE = 20
 MOST_STAGES = 25
-MOST_SAMPLED_STAGES = 12
 # Small data sets get more draws: as many as make this many (person, item, draw) cells.
-CELLS_A_PASS, FEWEST_DRAWS, MOST_DRAWS = 2_000_000, 32, 256
+CELLS_A_PASS, FEWEST_DRAWS, MOST_DRAWS = 4_000_000, 32, 512
 # The log-likelihood that is reported comes from fresh draws, this many times as numerous.
 FINAL_DRAWS = 4
 
@@ -119,9 +119,11 @@ class _Task(NamedTuple):
         data, steps = self.data, 0
         likelihood = NormalLikelihood(data.rows, data.values, data.weights)
         for _ in range(MOST_STAGES):
-            climb = self._climb(likelihood, likelihood.em_step(parameters, self.cells))
+            for _ in range(EM_STEPS):
+                parameters = likelihood.em_step(parameters, self.cells)
+            climb = self._climb(likelihood, parameters)
             converged = climb.run(1e-7, STEPS_A_STAGE, self.progress)
-            parameters, steps = climb.point.parameters, steps + 1 + climb.steps
+            parameters, steps = climb.point.parameters, steps + EM_STEPS + climb.steps
             if converged:
                 break
         value = climb.point.log_likelihood + self._change_of_units()
@@ -130,20 +132,24 @@ class _Task(NamedTuple):
 
     def integrated(self, parameters: Parameters) -> Fit:
         """Climb on nodes or draws, placed anew for each stage until that changes nothing."""
-        likelihood, steps = self._place(parameters, not self.data.scales.is_normal.any()), 0
+        on_grid = not self.data.scales.is_normal.any()
+        earlier, steps, last_start = None, 0, -np.inf
         for stage in range(MOST_STAGES):
+            likelihood = self._place(parameters, on_grid)
             on_grid = isinstance(likelihood, GridLikelihood)
-            climb = self._climb(likelihood, parameters)
-            first = climb.point.value
+            climb = self._climb(likelihood, parameters, earlier)
+            start = climb.point.value
+            # If a whole stage gained nothing that lasts on new draws, it was fitting their noise.
+            if converged := not on_grid and stage > 2 and start < last_start + 0.05:
+                break
             if on_grid:
                 arrived = climb.run(1e-4, STEPS_A_STAGE, self.progress)
             else:
                 arrived = climb.run(0.01, min(4 + 4 * stage, STEPS_A_STAGE), self.progress)
             parameters, steps = climb.point.parameters, steps + climb.steps
-            converged = arrived and climb.point.value - first < (0.02 if on_grid else 0.3)
-            if converged or stage + 1 >= (MOST_STAGES if on_grid else MOST_SAMPLED_STAGES):
+            if converged := arrived and climb.point.value - start < (0.02 if on_grid else 1):
                 break
-            likelihood = self._place(parameters, on_grid)
+            earlier, last_start = climb if arrived else None, start
         if not isinstance(likelihood, GridLikelihood):
             return self.sampled(parameters, converged, steps)
         turned = parameters.oriented(self.toward)
@@ -184,8 +190,10 @@ class _Task(NamedTuple):
             return GridLikelihood(*self.data.patterns, grid)
         return SampledLikelihood(*self.data.in_order, parameters.whitened, self.sampling())
 
-    def _climb(self, likelihood: Likelihood, start: Parameters) -> Climb:
-        return Climb(likelihood, self.layout, start, float(self.data.rows.weight.sum()))
+    def _climb(
+        self, likelihood: Likelihood, start: Parameters, earlier: Climb | None = None
+    ) -> Climb:
+        return Climb(likelihood, self.layout, start, float(self.data.rows.weight.sum()), earlier)
 
     def _change_of_units(self) -> float:
         return -float(self.data.rows.counts @ np.log(self.data.scales.units))

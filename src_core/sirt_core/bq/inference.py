@@ -37,6 +37,7 @@ class Inference:
         modification_indices: (items, skills), for the zeros of Q.
         expected_loadings: (items, skills), for the same.
         undetermined: (items, skills), the loadings that these data leave open.
+        undetermined_correlations: (skills, skills), likewise.
     """
 
     errors: Floats
@@ -44,6 +45,7 @@ class Inference:
     modification_indices: Floats
     expected_loadings: Floats
     undetermined: Mask
+    undetermined_correlations: Mask
 
 
 def on_bounds(parameters: Parameters) -> Mask:
@@ -112,8 +114,11 @@ def infer(fit: Fit, cells: Mask, structure: Structure, sandwich: bool) -> Infere
     last = slice(len(free) - free_root.sum(), None)
     correlation_errors = _root(((jacobian @ inverse[last, last]) * jacobian).sum(axis=2))
     merged = (np.abs(parameters.correlations) > 0.998) & ~np.eye(n_skills, dtype=bool)
-    correlation_errors[unknown.correlations | structure.correlations | merged] = np.nan
-    return Inference(errors, correlation_errors, indices, expected, open_loadings)
+    open_correlations = unknown.correlations | structure.correlations
+    correlation_errors[open_correlations | merged] = np.nan
+    return Inference(
+        errors, correlation_errors, indices, expected, open_loadings, open_correlations
+    )
 
 
 def _bend_of_product(gradient: Floats, layout: Layout, free: Integers) -> Floats:

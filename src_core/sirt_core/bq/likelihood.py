@@ -25,6 +25,11 @@ class Posterior(NamedTuple):
 class Likelihood(ABC):
     """The marginal likelihood of fixed data, for items that measure uncorrelated skills."""
 
+    @property
+    def rounding(self) -> float:
+        """The relative error that rounding may leave in the log-likelihood."""
+        return 1e-13
+
     @abstractmethod
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
         """The log-likelihood and its gradient (items, parameters), zero cells included."""

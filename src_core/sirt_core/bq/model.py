@@ -44,7 +44,7 @@ class QMatrixModel(QMatrixResults):
         solver: "auto" is exact for normal items, and otherwise uses quadrature, or importance
             sampling where the grid would be too large. "importance_em" is the slides' EM.
         proposal: What "importance_em" draws from; the slides draw from the "prior".
-        n_draws: Draws for each person under sampling. By default 32 to 256, by the data's size.
+        n_draws: Draws for each person under sampling. By default 32 to 512, by the data's size.
         seed: For those draws.
     """
 
@@ -81,6 +81,7 @@ class QMatrixModel(QMatrixResults):
             progress: Called at every step with a few words. Raise from it to cancel.
         """
         if not isinstance(responses, Responses):
+            _refuse_transposed(self.q, responses)
             item_model = self.settings.item_model
             responses = prepare(responses, self.q.items, item_model, sample_weight, weight_kind)
         elif sample_weight is not None:
@@ -205,6 +206,12 @@ def _match(prepared: Responses, q: QMatrix) -> tuple[Responses, QMatrix, Structu
     if q.items != data.scales.items:
         q = q.select(data.scales.items)
     return data, q, analyze_structure(q)
+
+
+def _refuse_transposed(q: QMatrix, responses: Table | Survey) -> None:
+    names = responses.items if isinstance(responses, Survey) else getattr(responses, "columns", ())
+    if q.items[0] not in names and all(isinstance(s, str) and s in names for s in q.skills):
+        raise ValueError("Q has the items as its columns. It needs a row for each item: pass q.T.")
 
 
 def _is_degenerate(estimate: Estimate) -> bool:

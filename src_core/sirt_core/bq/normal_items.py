@@ -14,7 +14,7 @@ from sirt_core.bq.m_step import regress_rows
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_information import Conditional
 from sirt_core.bq.parameters import VARIANCE_FLOOR, Parameters
-from sirt_core.bq.sweep import invert_stack
+from sirt_core.bq.sweep import identity, invert_stack
 
 ROUGH_PATTERNS = 200
 
@@ -22,7 +22,7 @@ ROUGH_PATTERNS = 200
 def condition(rows: PatternRows, items: Measurement) -> tuple[Conditional, float]:
     """The posterior of the skills for each row, and the log-likelihood. Nothing is imputed."""
     slopes, variances = items.loadings, items.residual_variances
-    precisions = weighted_squares(rows.observed / variances, slopes) + np.eye(slopes.shape[1])
+    precisions = weighted_squares(rows.observed / variances, slopes) + identity(slopes.shape[1])
     inverses, log_determinants = invert_stack(precisions.T)
     covariances = np.ascontiguousarray(inverses.T)
     residuals = rows.residuals(items.intercepts[:, 0])

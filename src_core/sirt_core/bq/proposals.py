@@ -1,7 +1,7 @@
 """Where importance sampling draws each person's skills."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from sirt_core.bq.evidence import Evidence
 
 Proposal = Literal["posterior", "prior"]
 DEGREES = 8
-DIRECTION_SETS = 512
+FRAMES = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +53,10 @@ def posterior_draws(
     people, n_skills = modes.shape
     sets, pairs = 1 if alike else people, count // 4
     strata = (np.arange(pairs) + random.random((sets, 2, pairs))) / pairs
-    squares = n_skills * fdtri(n_skills, DEGREES, strata)
-    directions = _directions(pairs, n_skills)[random.integers(DIRECTION_SETS, size=(sets, 2))]
+    squares = np.interp(-np.log1p(-strata), *_squared_distances(n_skills))
+    # Neighboring distances share a frame, so that no direction is favored in the second moments.
+    frames = _frames(n_skills)[random.integers(FRAMES, size=(sets, 2, -(-pairs // n_skills)))]
+    directions = frames.reshape(sets, 2, -1, n_skills)[:, :, -pairs:]
     half = directions * np.sqrt(squares)[..., None]
     standard = np.concatenate([half, -half], axis=2).reshape(sets, count, n_skills)
     squares = np.concatenate([squares, squares], axis=2).reshape(sets, count)
@@ -93,11 +95,15 @@ def posterior_modes(evidence: Evidence, values: Floats, n_skills: int) -> tuple[
     return modes, np.linalg.cholesky(np.linalg.inv(precisions))
 
 
-@lru_cache(maxsize=4)
-def _directions(count: int, n_skills: int) -> Floats:
-    """(sets, count, skills): unit vectors, from random orthogonal frames in random order."""
-    random = np.random.default_rng(0)
-    frames = random.standard_normal((DIRECTION_SETS, -(-count // n_skills), n_skills, n_skills))
-    vectors = np.linalg.qr(frames).Q.mT.reshape(DIRECTION_SETS, -1, n_skills)
-    order = random.random(vectors.shape[:2]).argsort(axis=1)[:, :count, None]
-    return np.take_along_axis(vectors, order, axis=1)
+@cache
+def _squared_distances(n_skills: int) -> tuple[Floats, Floats]:
+    """Quantiles of the squared length of a t vector, by minus the log of the tail beyond them."""
+    tails = np.r_[0, np.geomspace(1e-8, 25, 4000)]
+    return tails, n_skills * fdtri(n_skills, DEGREES, -np.expm1(-tails))
+
+
+@cache
+def _frames(n_skills: int) -> Floats:
+    """(frames, skills, skills): random orthogonal matrices."""
+    normal = np.random.default_rng(0).standard_normal((FRAMES, n_skills, n_skills))
+    return np.linalg.qr(normal).Q.mT.copy()

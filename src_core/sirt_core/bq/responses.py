@@ -21,6 +21,8 @@ from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
 
 # The unrestricted model is fitted only if one E-step takes fewer multiplications than this.
 MOST_SATURATED_WORK = 2e9
+# From this many answers on, quadrature runs in single precision, at twice the speed.
+SINGLE_PRECISION_FROM = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,9 +97,10 @@ class Responses:
         """The cases' discrete answers, for quadrature."""
         answers, weights = np.fmax(self.values, MISSING).astype(np.int8), self.weights
         n_answers = answers.max(axis=0).astype(int) + 1
+        precision = np.float32 if answers.size >= SINGLE_PRECISION_FROM else np.float64
         if not self.sampled:
             answers, weights = merge_repeats(answers, n_answers, weights)
-        return answers, Patterns(answers, n_answers, weights)
+        return answers, Patterns(answers, n_answers, weights, precision)
 
     @cached_property
     def in_order(self) -> tuple[Floats, Floats]:

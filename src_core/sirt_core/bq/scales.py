@@ -1,6 +1,7 @@
 """Which model each item gets, and how its answers become the numbers that the model reads."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.q_matrix import listed
-from sirt_core.bq.tables import Table, as_numbers, named_columns
+from sirt_core.bq.tables import NotNumeric, Table, as_numbers, named_columns
 from sirt_core.survey.inputs import as_survey, encode
 from sirt_core.survey.limits import USUAL_ANSWERS
 from sirt_core.survey.question import ItemName, Question
@@ -97,11 +98,8 @@ def code_items(
     ordered = np.sort(values if counted.all() else values[counted], axis=0)
     distinct = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
     short = np.flatnonzero(((distinct > 1) & (distinct <= USUAL_ANSWERS + SPARE_CODES)) | worded)
-    scaled = [
-        j
-        for j in short.tolist()
-        if worded[j] or distinct[j] == 2 or not (values[:, j] % 0.5 > 0).any()
-    ]
+    halves = ~(np.floor(2 * ordered) < 2 * ordered).any(axis=0)
+    scaled = [j for j in short.tolist() if worded[j] or distinct[j] == 2 or halves[j]]
     notes: tuple[str, ...] = ()
     if scaled and survey is None:
         survey = _coded(frame if len(scaled) == len(worded) else frame.take(scaled, axis=1), worded)
@@ -133,8 +131,7 @@ def code_items(
 def _numbers(frame: pd.DataFrame) -> tuple[Floats, Mask]:
     """The numeric columns' values, and which columns hold words (and so are left NaN)."""
     worded = np.zeros(frame.shape[1], dtype=bool)
-    values = frame.to_numpy()
-    if values.dtype.kind in "biuf":
+    with suppress(NotNumeric):
         return as_numbers(frame), worded
     for position, (_, column) in enumerate(frame.items()):
         numbers = pd.to_numeric(column.astype(object), errors="coerce")

@@ -69,6 +69,10 @@ class GridLikelihood(Likelihood):
     patterns: Patterns
     grid: SkillGrid
 
+    @property
+    def rounding(self) -> float:
+        return 1e-8 if self.patterns.dtype == np.float32 else super().rounding
+
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
         curves = items.discrete_items.curves(self.grid.nodes)
         expected = e_step(self.patterns, np.log(curves.probabilities), self.grid.log_weights)
@@ -84,7 +88,7 @@ class GridLikelihood(Likelihood):
         table = np.where(np.abs(table) > 1e-12, table, 0).astype(np.float32)
         for rows, posterior in self._posteriors(items):
             answers = self.answers[rows]
-            single = np.where(posterior > 1e-12, posterior, 0).astype(np.float32)
+            single = (posterior * (posterior > 1e-12)).astype(np.float32, copy=False)
             means = single @ table.reshape(-1, len(nodes)).T
             means = means.reshape(len(answers), *table.shape[:3])
             own = np.take_along_axis(means, answers[:, :, None, None], axis=2)[:, :, 0]

@@ -15,6 +15,10 @@ from sirt_core.survey.survey import WeightKind
 Table = pd.DataFrame | ArrayLike
 
 
+class NotNumeric(ValueError):
+    """A column holds words where numbers are needed."""
+
+
 def named_columns(table: Table, names: Sequence[ItemName], what: str) -> pd.DataFrame:
     """The columns that Q names, in its order: by name where both have names, else by position."""
     if isinstance(table, pd.Series):
@@ -75,4 +79,4 @@ def _numeric(column: "pd.Series[Any]") -> Floats:
     try:
         return pd.to_numeric(column.astype(object)).to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"Column {column.name} must hold numbers. {error}") from error
+        raise NotNumeric(f"Column {column.name} must hold numbers. {error}") from error

@@ -1,0 +1,170 @@
+"""A Q-matrix as CSV, and as R scripts for lavaan and mirt. Names never become code or formulas."""
+
+import csv
+import io
+import re
+import textwrap
+import unicodedata
+from collections.abc import Collection, Iterable
+from itertools import compress
+
+import numpy as np
+
+from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix
+from sirt_core.survey.question import ItemName
+
+_R_WORDS = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA"
+_R_CONSTANTS = "NA_integer_ NA_real_ NA_character_ NA_complex_"
+_MIRT_WORDS = "COV MEAN CONSTRAIN CONSTRAINB PRIOR LBOUND UBOUND START FIXED FREE NEXPLORE"
+_RESERVED = f"{_R_WORDS} {_R_CONSTANTS} {_MIRT_WORDS}".split()
+# mirt's manual advises MH-RM over its EM for more skills than this.
+_MOST_SKILLS_FOR_EM = 3
+_WIDTH = 88
+
+
+def q_csv(q: QLike) -> str:
+    """Items by skills. A name that a spreadsheet would run as a formula gets an apostrophe."""
+    q, file = as_q_matrix(q), io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    # Where the list separator is a semicolon, an unquoted one would start a new cell.
+    quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    if any(re.search(r"[;\t\r]", str(name)) for name in (*q.items, *q.skills)):
+        writer = quoting
+    writer.writerow(["item", *map(_inert, q.skills)])
+    for item, row in zip(q.items, q.cells.astype(int).tolist(), strict=True):
+        writer.writerow([_inert(item), *row])
+    return file.getvalue()
+
+
+def lavaan_syntax(q: QLike, ordered: Collection[ItemName] = (), model_only: bool = False) -> str:
+    """An R script that fits Q to a data frame `responses`.
+
+    Args:
+        ordered: The binary and graded items, which lavaan fits by weighted least squares.
+        model_only: Give just the model's lines. They use stand-ins for names that R can't take.
+    """
+    original = as_q_matrix(q)
+    safe, remarks = _for_r(original)
+    lines = []
+    for skill, members in zip(safe.skills, safe.cells.T, strict=True):
+        terms = [str(item) for item in compress(safe.items, members)]
+        if not lines:
+            # An item of no skill stays in the model, as it does here.
+            terms += [f"0*{item}" for item in compress(safe.items, ~safe.cells.any(axis=1))]
+        lines.append(_wrapped(f"{skill} =~ " + "\0+ ".join(terms)))
+    if model_only:
+        return "\n".join(lines) + "\n"
+    discrete = [
+        f'"{name}"' for name in compress(safe.items, map(ordered.__contains__, original.items))
+    ]
+    options = 'missing = "ml"'
+    if discrete:
+        which = "TRUE" if len(discrete) == len(safe.items) else f"c({', '.join(discrete)})"
+        options = f'ordered = {which}, missing = "pairwise"'
+    fit = _wrapped(f"fit <- cfa(model, answers, std.lv = TRUE, {options})")
+    return _script("lavaan", original, safe, remarks, ["model <- '", *_indented(lines), "'", fit])
+
+
+def mirt_syntax(q: QLike, model_only: bool = False) -> str:
+    """An R script that fits Q to a data frame `responses` of binary or graded items.
+
+    Args:
+        model_only: Give just the model's lines, which number the items in Q's order.
+    """
+    original = as_q_matrix(q)
+    safe, remarks = _for_r(original)
+    lines = [
+        f"{skill} = {_ranges(np.flatnonzero(members) + 1)}"
+        for skill, members in zip(safe.skills, safe.cells.T, strict=True)
+    ]
+    if len(safe.skills) > 1:
+        lines.append("COV = " + "*".join(map(str, safe.skills)))
+    if model_only:
+        return "\n".join(lines) + "\n"
+    method = ', method = "MHRM"' * (len(safe.skills) > _MOST_SKILLS_FOR_EM)
+    body = [
+        "model <- mirt.model('",
+        *_indented(lines),
+        "')",
+        f"fit <- mirt(answers, model{method})",
+    ]
+    return _script("mirt", original, safe, remarks, body)
+
+
+def _inert(name: object) -> object:
+    return f"'{name}" if isinstance(name, str) and re.match(r"['\s]*[=+@-]", name) else name
+
+
+def _for_r(q: QMatrix) -> tuple[QMatrix, list[str]]:
+    """Q with names that both programs accept and with no empty skill, and comments that say so."""
+    used = q.cells.any(axis=0)
+    if not used.any():
+        raise ValueError("Q has no 1, so there is no model to write.")
+    taken = set(_RESERVED)
+    items = _identifiers(q.items, "item", taken)
+    skills = _identifiers(compress(q.skills, used), "skill", taken)
+    remarks = [
+        f"# The skill {_quoted(skill)} is called {name}."
+        for skill, name in zip(compress(q.skills, used), skills, strict=True)
+        if name != skill
+    ]
+    remarks += [
+        f"# The skill {_quoted(skill)} has no item and is left out."
+        for skill in compress(q.skills, ~used)
+    ]
+    return QMatrix(items, skills, q.cells[:, used]), remarks
+
+
+def _identifiers(names: Iterable[object], kind: str, taken: set[str]) -> tuple[str, ...]:
+    """Names that are fine already come first, so that no stand-in takes another's name."""
+    texts = [str(name) for name in names]
+    fine = {text for text in texts if re.fullmatch(r"[A-Za-z][\w.]*", text, re.ASCII)} - taken
+    taken |= fine
+    found = []
+    for text in texts:
+        name = text
+        if text not in fine:
+            letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+            stem = "_".join(re.findall(r"[A-Za-z0-9]+", letters))[:24].rstrip("_")
+            if not stem[:1].isalpha() or stem in taken:
+                stem = f"{kind}_{stem}".rstrip("_")
+            name, number = stem, 1
+            while name in taken:
+                number += 1
+                name = f"{stem}_{number}"
+            taken.add(name)
+        found.append(name)
+    return tuple(found)
+
+
+def _quoted(name: object) -> str:
+    """An R string of printable ASCII, which reads the same in every locale."""
+    text = re.sub(r'[\\"]', r"\\\g<0>", str(name))
+    return '"' + re.sub(r"[^ -~]", lambda found: f"\\U{{{ord(found[0]):x}}}", text) + '"'
+
+
+def _script(package: str, q: QMatrix, safe: QMatrix, remarks: list[str], body: list[str]) -> str:
+    if safe.items == q.items:
+        columns = [_wrapped(f"answers <- responses[c({', '.join(map(_quoted, q.items))})]")]
+    else:
+        pairs = [f"  {new} = {_quoted(old)}" for new, old in zip(safe.items, q.items, strict=True)]
+        columns = ["items <- c(", ",\n".join(pairs), ")"]
+        columns.append("answers <- setNames(responses[items], names(items))")
+    reading = '# responses <- read.csv("answers.csv", check.names = FALSE)'
+    return "\n".join([f"library({package})", reading, *columns, *remarks, *body]) + "\n"
+
+
+def _wrapped(line: str) -> str:
+    """Broken at spaces, but not at a NUL, which stands for a space that must hold."""
+    parts = textwrap.wrap(line, _WIDTH, subsequent_indent="  ", break_long_words=False)
+    return "\n".join(parts).replace("\0", " ")
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [textwrap.indent(line, "  ") for line in lines]
+
+
+def _ranges(numbers: np.ndarray[tuple[int], np.dtype[np.intp]]) -> str:
+    """1, 2, 3, 7 as "1-3, 7"."""
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

@@ -1,0 +1,180 @@
+import itertools
+
+import numpy as np
+import pytest
+from scipy.special import expit, logsumexp
+from scipy.stats import norm
+
+from shared_files import reference, shared_data
+from sirt_core.bq import skill_grid
+from sirt_core.bq.identification import IdentificationWarning
+from sirt_core.bq.model import QMatrixModel
+
+
+def log_chances(items, values, skills):
+    """ln p(answers | skills) from the definitions, for (people, items) and (..., people, skills)."""
+    total = 0
+    for item, column in enumerate(values.T):
+        shift = skills @ items.loadings[item]
+        if items.is_normal[item]:
+            spread = np.sqrt(items.residual_variances[item])
+            logs = norm.logpdf(column, shift + items.intercepts[item, 0], spread)
+        else:
+            bounds = np.r_[np.inf, items.intercepts[item], -np.inf]
+            places = np.nan_to_num(column).astype(int)
+            logs = np.log(expit(shift + bounds[places]) - expit(shift + bounds[places + 1]))
+        total = total + np.where(np.isnan(column), 0, logs)
+    return total
+
+
+def dense_grid(fit, table, items=None):
+    """Each person's log-likelihood and posterior mean, by brute force over two skills."""
+    nodes = np.array(list(itertools.product(np.linspace(-5.5, 5.5, 31), repeat=2)))
+    prior = -(nodes**2).sum(axis=1) / 2
+    skills = nodes @ np.linalg.cholesky(fit.skill_correlations_).T
+    joint = log_chances(items or fit.measurement_, table.to_numpy(float), skills[:, None])
+    joint += (prior - logsumexp(prior))[:, None]
+    total = logsumexp(joint, axis=0)
+    return total, np.exp(joint - total).T @ skills
+
+
+def test_ecpe_meets_r_mirt():
+    expected = reference("mirt_ecpe_polished")
+    fit = QMatrixModel(shared_data("ecpe_q")).fit(shared_data("ecpe"))
+    assert (fit.method_, fit.converged_) == ("quadrature", True)
+    assert fit.notes_[0] == "All items are treated as binary (2PL)."
+    assert fit.log_likelihood_ == pytest.approx(expected["loglik"], abs=0.01)
+    np.testing.assert_allclose(fit.loadings_, expected["slopes"], atol=0.01)
+    np.testing.assert_allclose(fit.item_parameters().intercept, expected["intercepts"], atol=0.005)
+    np.testing.assert_allclose(fit.skill_correlations_, expected["covariance"], atol=0.005)
+    wanted = fit.modification_indices()
+    change = fit.compare(fit.refit(fit.q.toggled(wanted.index[0])))
+    assert change.chi_square == pytest.approx(wanted.modification_index.iloc[0], rel=0.1)
+
+
+def test_fraction_subtraction_says_what_is_not_identified():
+    with pytest.warns(IdentificationWarning, match="also marked for subtract_numerators"):
+        fit = QMatrixModel(shared_data("fraction_subtraction_q"), n_draws=64).fit(
+            shared_data("fraction_subtraction")
+        )
+    assert fit.method_ == "sampling"
+    assert "not identified" in repr(fit)
+    assert np.isnan(fit.loading_errors_.loc["Item2", "subtract_numerators"])
+    assert -4400 < fit.log_likelihood_ < -4340
+
+
+@pytest.mark.parametrize("answers", [[2, 3, 4, 5] * 2, [2, 0, 4, 0] * 2], ids=["graded", "mixed"])
+def test_the_fit_is_the_maximum_of_the_brute_force_likelihood(simulate, answers):
+    table, q = simulate(200, answers=answers)
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.1)
+    fit = QMatrixModel(q).fit(table)
+    assert fit.method_ == ("sampling" if 0 in answers else "quadrature")
+    by_person, means = dense_grid(fit, table)
+    error = fit.monte_carlo_.error if fit.monte_carlo_ else 0.002
+    assert fit.log_likelihood_ == pytest.approx(by_person.sum(), abs=4 * error)
+    np.testing.assert_allclose(fit.skill_scores(), means, atol=0.02)
+    items, random = fit.measurement_, np.random.default_rng(1)
+    nudge = random.normal(0, 0.05, items.table.shape) * (items.table != 0)
+    for sign in (1, -1):
+        moved = items.from_table(items.table + sign * nudge, 2)
+        assert dense_grid(fit, table, moved)[0].sum() < by_person.sum()
+
+
+def test_sampling_agrees_with_quadrature(simulate, monkeypatch):
+    table, q = simulate(500, skills=3, answers=[2, 4, 3, 2] * 3)
+    exact = QMatrixModel(q).fit(table)
+    monkeypatch.setattr(skill_grid, "MOST_NODES", 0)
+    sampled = QMatrixModel(q, n_draws=64).fit(table)
+    assert (exact.method_, sampled.method_) == ("quadrature", "sampling")
+    assert abs(sampled.log_likelihood_ - exact.log_likelihood_) < 4 * sampled.monte_carlo_.error
+    np.testing.assert_allclose(sampled.loadings_, exact.loadings_, atol=0.04)
+    np.testing.assert_allclose(sampled.loading_errors_, exact.loading_errors_, rtol=0.05)
+    np.testing.assert_allclose(sampled.reliability_, exact.reliability_, atol=0.01)
+    indices = [fit.modification_indices().modification_index for fit in (sampled, exact)]
+    assert (np.sqrt(indices[0]) - np.sqrt(indices[1])).abs().max() < 0.1
+
+
+def test_errors_and_indices_are_calibrated(simulate):
+    misses, indices, residuals = [], [], []
+    for seed in range(12):
+        table, q = simulate(1000, answers=[2, 4] * 4, seed=seed)
+        fit = QMatrixModel(q).fit(table)
+        ones = fit.drop_evidence()
+        misses += list((ones.loading - 1.5) / ones.standard_error)
+        indices += list(fit.modification_indices().modification_index)
+        residuals.append(fit.fit_indices()["srmr"])
+    assert np.std(misses) == pytest.approx(1, abs=0.2)
+    assert np.mean(indices) == pytest.approx(1, abs=0.35)
+    assert max(residuals) < 0.03
+
+
+def test_noise_never_looks_like_an_improvement(simulate):
+    table, q = simulate(300, skills=5, each=3, answers=4)
+    fits = [QMatrixModel(q, n_draws=16, seed=10 * seed).fit(table) for seed in range(8)]
+    spread = np.std([fit.log_likelihood_ for fit in fits], ddof=1)
+    assert spread < 2 * fits[0].monte_carlo_.error
+    for other in [*fits[1:], fits[0].refit(q)]:
+        assert fits[0].compare(other).verdict == "unclear"
+    assert fits[0].compare(fits[0].refit(fits[0].q.toggled(("i0", "a")))).verdict == "worse"
+
+
+def test_sampled_results_do_not_depend_on_the_order_of_rows(simulate):
+    table, q = simulate(150, answers=[2, 0] * 4)
+    first = QMatrixModel(q, n_draws=16).fit(table)
+    second = QMatrixModel(q, n_draws=16).fit(table.iloc[::-1, ::-1])
+    assert first.log_likelihood_ == pytest.approx(second.log_likelihood_, abs=1e-4)
+    np.testing.assert_allclose(first.skill_scores(table[7:8]), first.skill_scores()[7:8])
+
+
+@pytest.mark.parametrize("answers", [0, [2, 4] * 4], ids=["normal", "discrete"])
+def test_importance_em_reaches_the_exact_answer(simulate, answers):
+    table, q = simulate(300, answers=answers)
+    table.iloc[::7, 0] = np.nan
+    exact = QMatrixModel(q).fit(table)
+    fit = QMatrixModel(q, solver="importance_em", n_draws=64).fit(table)
+    assert fit.converged_
+    assert fit.monte_carlo_.effective_draws > 0.85 * 64
+    assert fit.log_likelihood_ == pytest.approx(exact.log_likelihood_, abs=0.3)
+    np.testing.assert_allclose(fit.loadings_, exact.loadings_, atol=0.04)
+    np.testing.assert_allclose(fit.skill_correlations_, exact.skill_correlations_, atol=0.02)
+
+
+def test_draws_from_the_prior_work_but_count_for_less(simulate):
+    table, q = simulate(200)
+    exact = QMatrixModel(q).fit(table)
+    fit = QMatrixModel(q, solver="importance_em", proposal="prior", n_draws=400).fit(table)
+    # The mean of (E likelihood)^2 / E likelihood^2, from the information along each axis.
+    items = exact.estimate_.solution.parameters.whitened
+    amounts = np.linalg.eigvalsh(items.loadings.T / items.residual_variances @ items.loadings)
+    share = np.prod((1 + 2 * amounts) / (1 + amounts) / np.sqrt(1 + 4 * amounts))
+    assert fit.monte_carlo_.effective_draws == pytest.approx(400 * share, rel=0.05)
+    np.testing.assert_allclose(fit.loadings_, exact.loadings_, atol=0.1)
+
+
+def test_importance_sampling_agrees_with_mcmc(simulate):
+    """Metropolis chains give the same scores, and find EM's estimates to be a fixed point."""
+    table, q = simulate(100, answers=[2, 4] * 4)
+    fit = QMatrixModel(q, solver="importance_em", n_draws=128).fit(table)
+    items, values = fit.measurement_, table.to_numpy(float)
+    precision, random = np.linalg.inv(fit.skill_correlations_), np.random.default_rng(0)
+
+    def log_posterior(skills):
+        return log_chances(items, values, skills) - ((skills @ precision) * skills).sum(axis=-1) / 2
+
+    skills = random.normal(size=(20, 100, 2))
+    current, chain = log_posterior(skills), []
+    for _ in range(400):
+        trial = skills + random.normal(size=skills.shape)
+        reached = log_posterior(trial)
+        accepted = np.log(random.random(current.shape)) < reached - current
+        skills, current = (
+            np.where(accepted[..., None], trial, skills),
+            np.where(accepted, reached, current),
+        )
+        chain.append(skills)
+    draws = np.concatenate(chain[50:])
+    assert np.sqrt(((fit.skill_scores() - draws.mean(axis=0)) ** 2).mean(axis=None)) < 0.03
+    assert np.sqrt(((fit.skill_score_errors() - draws.std(axis=0)) ** 2).mean(axis=None)) < 0.02
+    np.testing.assert_allclose(np.cov(draws.reshape(-1, 2).T), fit.skill_correlations_, atol=0.02)
+    residuals = values[:, 0] - expit(draws @ items.loadings[0] + items.intercepts[0, 0])
+    assert abs((residuals * draws[..., 0]).mean()) < 0.003

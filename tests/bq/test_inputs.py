@@ -1,0 +1,150 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from sirt_core.bq.identification import IdentificationWarning
+from sirt_core.bq.model import QMatrixModel
+from sirt_core.bq.q_matrix import as_q_matrix
+from sirt_core.survey.inputs import as_survey
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,a,b\nx,1,0\ny,0,1\nz,1,1\n",
+        "\ufeff;a;b\r\nx;1;\r\ny;;1\r\nz;1;1\r\n;;\r\n",
+        "question, a, b,\nx , 1, 0,\ny, 0, 1,\nz, 1.0, 1,\n",
+        "a\tItem\tb\n1\tx\t0\n0\ty\t1\n1\tz\t1\n",
+    ],
+)
+def test_q_files_as_people_save_them(tmp_path, text):
+    (tmp_path / "q.csv").write_text(text, encoding="utf-8")
+    found, expected = as_q_matrix(tmp_path / "q.csv"), {"a": ["x", "z"], "b": ["y", "z"]}
+    pd.testing.assert_frame_equal(found.frame(), as_q_matrix(expected).frame().sort_index())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda q: q * 2, "only 0 and 1, but has '2' for item i0 and skill a"),
+        (lambda q: q.rename(index={"i0": "other"}), "Q names other, which cannot be found"),
+        (lambda q: q.rename(index={"i0": "i1"}), "i1 repeats"),
+        (lambda q: q.T, "items as its columns"),
+        (lambda q: q.to_numpy()[1:], "expects 7 columns"),
+        (lambda q: {}, "Q is empty"),
+    ],
+)
+def test_a_wrong_q_is_refused_in_plain_words(simulate, change, message):
+    table, q = simulate()
+    with pytest.raises(ValueError, match=message):
+        QMatrixModel(change(q)).fit(table)
+
+
+@pytest.mark.filterwarnings("ignore:Answers that the model has not seen.*99")
+@pytest.mark.parametrize("item_model", ["auto", "normal"])
+def test_every_spelling_of_the_answers_gives_the_same_fit(simulate, item_model):
+    table, q = simulate(200, answers=[5, 5, 5, 2] * 2)
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.05)
+    expected = QMatrixModel(q, item_model).fit(table)
+    words = dict(enumerate(["Never", "Rarely", "Sometimes", "Often", "Always"]))
+    for variant in [
+        table.to_numpy(),
+        table.iloc[::-1, ::-1].assign(name="someone"),
+        table.astype("Int64").astype({"i3": "boolean"}),
+        table.astype("category"),
+        (table + 1).fillna(99),
+        table.assign(i0=table.i0.map(words)),
+        as_survey(table),
+    ]:
+        fit = QMatrixModel(q, item_model).fit(variant)
+        assert fit.log_likelihood_ == pytest.approx(expected.log_likelihood_, abs=1e-3)
+        np.testing.assert_allclose(fit.loadings_, expected.loadings_, atol=2e-3)
+        np.testing.assert_allclose(fit.skill_scores(variant), fit.skill_scores())
+
+
+def test_auto_says_what_it_chose(simulate):
+    table, q = simulate(200, answers=[2, 5, 11, 0] * 2)
+    fit = QMatrixModel(q, n_draws=16).fit(table)
+    assert fit.item_models_.tolist() == ["2pl", "graded", "normal", "normal"] * 2
+    assert "i0 and i4 as binary (2PL)" in fit.notes_[0]
+    with pytest.raises(ValueError, match="i1 has 5 different values"):
+        QMatrixModel(q, "2pl").fit(table)
+
+
+@pytest.mark.parametrize("answers", [0, 3])
+def test_useless_items_and_empty_rows_are_set_aside(simulate, answers):
+    table, q = simulate(200, each=5, answers=answers)
+    expected = QMatrixModel(q.drop(index=["i0", "i9"])).fit(table)
+    padded = table.assign(i0=1, i9=np.nan).reindex(range(201))
+    fit = QMatrixModel(q).fit(padded)
+    assert "i0 and i9" in fit.notes_[-1]
+    assert fit.bic_ == pytest.approx(expected.bic_)
+    assert fit.skill_scores().loc[200].tolist() == [0, 0]
+    assert fit.skill_score_errors().loc[200].tolist() == [1, 1]
+    assert fit.search().q.shape == q.shape
+
+
+@pytest.mark.parametrize("answers", [0, 3])
+def test_frequency_weights_are_repeated_rows(simulate, answers):
+    table, q = simulate(200, answers=answers)
+    counts = np.arange(200) % 4
+    weighted = QMatrixModel(q).fit(table, counts, "frequency")
+    repeated = QMatrixModel(q).fit(table.loc[table.index.repeat(counts)])
+    pd.testing.assert_series_equal(weighted.fit_indices(), repeated.fit_indices(), atol=1e-4)
+    np.testing.assert_allclose(weighted.loading_errors_, repeated.loading_errors_, rtol=1e-3)
+
+
+@pytest.mark.parametrize("answers", [0, 2])
+def test_more_items_than_people(simulate, answers):
+    table, q = simulate(20, each=15, answers=answers)
+    fit = QMatrixModel(q).fit(table)
+    assert np.isfinite(fit.loadings_).all(axis=None)
+    assert "chi_square" not in fit.fit_indices()
+    assert fit.identification() if answers else fit.converged_
+
+
+def test_each_person_sees_a_tenth_of_the_items(simulate):
+    table, q = simulate(3000, each=20)
+    fit = QMatrixModel(q).fit(table.mask(np.random.default_rng(0).random(table.shape) > 0.1))
+    ones = fit.drop_evidence()
+    assert fit.converged_
+    assert ((ones.loading - 1.5) / ones.standard_error).std() == pytest.approx(1, abs=0.3)
+
+
+def test_skills_never_seen_together_have_no_correlation(simulate):
+    table, q = simulate()
+    table.iloc[:200, :4] = table.iloc[200:, 4:] = np.nan
+    fit = QMatrixModel(q).fit(table)
+    assert np.isnan(fit.skill_correlation_errors_.loc["a", "b"])
+    assert "a with b" in fit.identification()[0].message
+
+
+def test_two_items_warn_and_a_copied_item_is_floored(simulate):
+    table, q = simulate()
+    with pytest.warns(IdentificationWarning, match="only two items"):
+        assert QMatrixModel({"a": ["i0", "i1"]}).fit(table).loading_errors_.isna().all(axis=None)
+    fit = QMatrixModel(q).fit(table.assign(i1=table.i0))
+    assert fit.converged_
+    assert fit.identification()[0].items == ("i0", "i1")
+    assert fit.modification_indices().modification_index.notna().any()
+
+
+def test_units_change_nothing_but_units(simulate):
+    table, q = simulate()
+    plain, scaled = QMatrixModel(q).fit(table), QMatrixModel(q).fit(table * 1e6 + 1e9)
+    np.testing.assert_allclose(scaled.loadings_ / 1e6, plain.loadings_, atol=1e-6)
+    np.testing.assert_allclose(scaled.reliability_, plain.reliability_, atol=1e-6)
+
+
+def test_normal_scores_are_the_regression_scores(simulate):
+    table, q = simulate()
+    fit = QMatrixModel(q).fit(table)
+    items, among = fit.measurement_, fit.skill_correlations_.to_numpy()
+    covariance = items.loadings @ among @ items.loadings.T + np.diag(items.residual_variances)
+    gain = np.linalg.solve(covariance, items.loadings @ among)
+    np.testing.assert_allclose(fit.skill_scores(), (table - table.mean()).values @ gain, atol=1e-4)
+    np.testing.assert_allclose(
+        fit.reliability_, np.diag(among @ items.loadings.T @ gain), atol=1e-4
+    )
