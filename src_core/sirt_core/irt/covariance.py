@@ -40,7 +40,7 @@ def estimate_covariance(
     """
     if layout.free.size > MOST_PARAMETERS:
         raise ValueError(
-            f"Standard errors take at most {MOST_PARAMETERS:,} parameters, not {layout.free.size:,}."
+            f"Standard errors take up to {MOST_PARAMETERS:,} parameters, not {layout.free.size:,}."
         )
     weights, person = survey.case_weights, survey.person.to_numpy()
     members = [survey.classes == y for y in (0, 1)] if by_outcome else [np.ones(len(survey), bool)]
@@ -73,7 +73,8 @@ def estimate_covariance(
 
     prior = np.diag(np.append(point.prior_precision, layout.design.priors / SEPARATION_SD**2))
     directions, estimated = _free_directions(point)
-    inverse, identified = _invert(directions.T @ (information + prior) @ directions)
+    slack = directions.T @ point.gradient[:-1] / np.sqrt(weights.sum())
+    inverse, identified = _invert(directions.T @ (information + prior) @ directions, slack)
     if robust:
         if survey.weight_kind == "frequency":
             # A weight of 3 stands for three such people, not for one who counts thrice.
@@ -137,7 +138,7 @@ def _complete_information(point: Evaluation) -> Floats:
                 change = change * (items.guessing > 1e-6)[:, None]
             information[cells, cells[:, [column]]] = (gradient(-change) - gradient(change)) / 2e-6
     information[-1, -1] = point.expectation.people @ objective.outcome
-    return (information + information.T) / 2
+    return np.asarray(information + information.T) / 2
 
 
 def _free_directions(point: Evaluation) -> tuple[Floats, Mask]:
@@ -154,10 +155,13 @@ def _free_directions(point: Evaluation) -> tuple[Floats, Mask]:
     return directions, np.asarray(directions.any(axis=1))
 
 
-def _invert(information: Floats) -> tuple[Floats, Mask]:
-    """The inverse where there is one, and which parameters have no part in a flat direction."""
+def _invert(information: Floats, slack: Floats) -> tuple[Floats, Mask]:
+    """The inverse where there is one, and which parameters have no part in a flat direction.
+
+    Just off the optimum a flat direction curves a little, in proportion to `slack`, the gradient.
+    """
     scale = np.sqrt(np.abs(information.diagonal())) + 1e-12
     values, vectors = np.linalg.eigh(information / np.outer(scale, scale))
-    flat = values < 1e-5
+    flat = values < 1e-7 + 3 * np.abs(slack / scale).max(initial=0)
     kept = vectors[:, ~flat] / scale[:, None]
     return (kept / values[~flat]) @ kept.T, (vectors[:, flat] ** 2).sum(axis=1) < 1e-3

@@ -1,4 +1,4 @@
-"""S-X2 (Orlando and Thissen, 2000; Kang and Chen, 2008): answers by total score, against the model."""
+"""S-X2 (Orlando and Thissen, 2000; Kang and Chen, 2008): answers by total score, seen and due."""
 
 import numpy as np
 from scipy.fft import irfft, rfft
@@ -22,8 +22,9 @@ def score_tables(
     n_items, width, _ = probabilities.shape
     n_scores = int((n_answers - 1).sum()) + 1
     totals = answers.sum(axis=1, dtype=int)
-    observed = np.array(
-        [np.bincount(totals * width + column, weights, n_scores * width) for column in answers.T]
+    observed: Floats = np.array(
+        [np.bincount(totals * width + column, weights, n_scores * width) for column in answers.T],
+        float,
     ).reshape(n_items, n_scores, width)
 
     # A sum's transform is the product of its items', so leaving one out is a division. An odd
@@ -48,16 +49,15 @@ def s_x2(observed: Floats, expected: Floats) -> tuple[float, int]:
     """
     width = observed.shape[1]
     table = np.stack([observed, expected])
-    if table.shape[1] < 2 * width - 1:
-        return np.nan, 0
     # The lowest and highest scores fix the answer, and those next to them rule some answers out.
-    table = table[:, 1:-1].copy()
-    edge = width - 2
-    if edge:
-        table[:, edge] += table[:, :edge].sum(axis=1)
-        table[:, -edge - 1] += table[:, -edge:].sum(axis=1)
-        table = table[:, edge:-edge]
+    # They join the nearest score that allows every answer.
+    if len(observed) < 2 * width - 1:
+        return np.nan, 0
+    starts = [0, *range(width - 1, len(observed) - width)]
+    table = np.add.reduceat(table[:, 1:-1], starts, axis=1)
     rows = [row for row in table.transpose(1, 0, 2) if row[1].any()]
+    if not rows:
+        return np.nan, 0
 
     while len(rows) > 1:
         sparse = next((at for at, row in enumerate(rows) if _too_sparse(row)), None)

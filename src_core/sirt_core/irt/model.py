@@ -22,6 +22,7 @@ from sirt_core.irt.scoring import Scorer
 from sirt_core.irt.start import starting_values
 from sirt_core.irt.tables import parameter_columns
 from sirt_core.survey.inputs import as_survey, encode
+from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers, Survey
 
 TRAIT_AXIS = np.linspace(-4, 4, 81)
@@ -51,6 +52,7 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
     n_nodes: int | None
     tol: float
     max_iter: int
+    questions_: tuple[Question, ...]
 
     def _fit_items(
         self,

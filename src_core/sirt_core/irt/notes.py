@@ -34,8 +34,8 @@ def remarks(sample: Sample, fit: Fit) -> Iterator[str]:
         yield f"Set aside, since no two answers differ: {named(sample.set_aside)}."
     if (backward := fit.parameters.items.slopes[:, 0] < 0).any():
         yield (
-            f"Higher answers go with a lower trait for {_named(sample, backward)}. The model allows "
-            "for that; reverse their keys if you add up raw answers."
+            f"Higher answers go with a lower trait for {_named(sample, backward)}. The model "
+            "allows for that; reverse their keys if you add up raw answers."
         )
 
 
@@ -51,8 +51,8 @@ def concerns(sample: Sample, layout: Layout, fit: Fit) -> Iterator[str]:
             )
     if n_classes == 2 and (leaks := largest_gaps(sample.counts) >= LEAK).any():
         yield (
-            f"The answer to {_named(sample, leaks)} gives the outcome away. If that is a leak, such "
-            "as a copy of the outcome, drop it: it makes every accuracy look too good."
+            f"The answer to {_named(sample, leaks)} gives the outcome away. If that is a leak, "
+            "such as a copy of the outcome, drop it: it makes every accuracy look too good."
         )
     if (steps := np.abs(fit.parameters.items.slopes[:, 0]) > 0.8 * STEEPEST_SLOPE).any():
         yield (
@@ -61,8 +61,8 @@ def concerns(sample: Sample, layout: Layout, fit: Fit) -> Iterator[str]:
         )
     if not fit.grid_settled and fit.converged:
         yield (
-            f"The {fit.counts.nodes.shape[1]} nodes are too few for these items: the log-likelihood "
-            f"is off by {fit.grid_error:.2g}. Leave n_nodes out to have them chosen."
+            f"The {fit.counts.nodes.shape[1]} nodes are too few for these items: the "
+            f"log-likelihood is off by {fit.grid_error:.2g}. Leave n_nodes out to have them chosen."
         )
 
 

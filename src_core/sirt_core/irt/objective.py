@@ -132,7 +132,7 @@ class Evaluation:
         own_gradient, table = layout.table(self.gradient), layout.table(self.position)
         inverse = invert_blocks(curvature.blocks, self.prior_precision, own_gradient, table, layout)
 
-        shifts = np.empty((0, *curvature.shift.shape))
+        shifts: Floats = np.empty((0, *curvature.shift.shape))
         if layout.shared.any():
             trait = objective.nodes + self.parameters.separation * objective.outcome
             both = [np.outer(slopes, objective.outcome), np.outer(layout.signs, trait)]

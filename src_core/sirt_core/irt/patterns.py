@@ -79,4 +79,4 @@ def merge_repeats(answers: Answers, n_answers: Integers, weights: Floats) -> tup
     place_values = np.cumprod(n_answers + 1) // (n_answers + 1)
     keys = np.einsum("pi,i->p", answers, place_values)
     _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
-    return answers[first], np.bincount(pattern, weights)
+    return answers[first], np.asarray(np.bincount(pattern, weights), float)

@@ -58,7 +58,7 @@ def prepare(survey: Survey, by_outcome: bool) -> Sample:
     scale_lengths = np.array([len(question.codes) for question in survey.questions], int)
     longest = int(scale_lengths.max(initial=1))
     counts = np.array([answer_counts(answers, weights, longest) for answers, weights in classes])
-    given = counts.any(axis=0)
+    given = counts.sum(axis=0) > 0
     n_answers = given.sum(axis=1)
     varies = n_answers > 1
     if not varies.any():

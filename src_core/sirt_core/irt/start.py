@@ -8,7 +8,8 @@ from sirt_core.irt.items import Items
 from sirt_core.irt.layout import Design, Parameters
 from sirt_core.survey.survey import MISSING, Answers
 
-MOST_ROWS = 4096
+# Past this many answers, a regular sample of the rows gives the correlations.
+MOST_CELLS = 4_000_000
 START_GUESSING = 0.15
 LOGISTIC_SCALE = 1.7
 
@@ -21,7 +22,7 @@ def starting_values(
     at_least = pooled[:, :0:-1].cumsum(axis=1)[:, ::-1] / pooled.sum(axis=1, keepdims=True)
     guesses = np.array(design.models) == "3pl"
     guessing = guesses * np.minimum(START_GUESSING, at_least[:, 0] / 2)
-    known = (at_least - guessing[:, None]) / (1 - guessing[:, None])
+    known = np.maximum(at_least - guessing[:, None], 0) / (1 - guessing[:, None])
 
     # How fast the mean answer rises with a standard normal response underneath it.
     rise = (1 - guessing) * np.exp(-0.5 * ndtri(known) ** 2).sum(axis=1) / np.sqrt(2 * np.pi)
@@ -55,7 +56,7 @@ def _leading_factor(classes: list[tuple[Answers, Floats]], means: Floats) -> Flo
     """(items,): each answer's covariance with the first principal axis within the classes."""
     n_items = means.shape[1]
     products, pairs = np.zeros((2, n_items, n_items))
-    stride = -(-sum(len(answers) for answers, _ in classes) // MOST_ROWS)
+    stride = -(-sum(answers.size for answers, _ in classes) // MOST_CELLS)
     for (answers, weights), mean in zip(classes, means, strict=True):
         sample = answers[::stride]
         roots = np.sqrt(weights[::stride], dtype=np.float32)[:, None]
@@ -87,7 +88,7 @@ def _separate(slopes: Floats, gaps: Floats, share: float, design: Design) -> tup
     if slopes @ gaps < 0:
         slopes = -slopes
     if design.separation is None:
-        return slopes, float(min(slopes @ gaps / (slopes @ slopes + 0.1), 5.0))
+        return slopes, min(float(slopes @ gaps / (slopes @ slopes + 0.1)), 5.0)
     # Weigh what the correlations say against what the gaps say. Under a large fixed separation
     # direct effects cannot make up the difference, so the gaps decide either way.
     pull = 2 * design.separation * share * (1 - share)

@@ -1,0 +1,166 @@
+"""Fit time beside PyPI mirt and theta-irt, with every answer scored by one dense-grid likelihood.
+
+    pip install mirt theta-irt
+    python benchmarks/fit.py [--fresh] [--only "3pl 10000x50"]
+
+Each peer climbs a ladder of settings, and counts with the fastest that ends within 1 of the best
+log-likelihood. Nobody computes standard errors or uses priors. Times are medians of warm runs.
+"""
+
+import argparse
+import sys
+import warnings
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+from scipy.special import logsumexp
+from timing import timed
+
+import sirt_widgets as sw
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+import dense_grid
+
+SIZES = [(1000, 20), (10_000, 50), (100_000, 100), (5000, 430)]
+# Item model, people, items, whether there are two groups, seed.
+CASES = [
+    *((model, *size, False, 0) for model in ("2pl", "3pl") for size in SIZES),
+    ("graded", 10_000, 25, False, 0),
+    ("2pl", 10_000, 50, True, 0),
+    ("3pl", 10_000, 50, True, 0),
+]
+FRESH = [
+    ("2pl", 2500, 35, False, 101),
+    ("2pl", 30_000, 15, False, 102),
+    ("3pl", 3000, 30, False, 103),
+    ("3pl", 20_000, 70, False, 104),
+    ("graded", 1500, 12, False, 105),
+    ("graded", 4000, 60, True, 106),
+]
+PEER_NAMES = {"2pl": "2PL", "3pl": "3PL", "graded": "GRM"}
+NODES = [15, 21, 31, 41, 61, 101, 151, 201]
+
+
+def score(answers, classes, slopes, intercepts, guessing, traits):
+    """The log-likelihood, given each class's trait as (mean, SD)."""
+    total = 0.0
+    for outcome, (mean, sd) in enumerate(traits):
+        rows = answers[classes == outcome]
+        for block in np.array_split(rows, len(rows) // 5000 + 1):
+            trait = mean + sd * dense_grid.NODES
+            joint = dense_grid.log_joint(block, slopes, intercepts, guessing, trait)
+            total += logsumexp(joint, axis=1).sum()
+    return total
+
+
+def from_ours(model):
+    items = model.items_
+    traits = [(y * model.separation_, 1) for y in range(len(model.class_shares_))]
+    return items.slopes[:, 0], items.intercepts, items.guessing, traits
+
+
+def from_peer(slopes, difficulties, guessing=None, traits=((0, 1),)):
+    slopes = np.asarray(slopes)
+    intercepts = -slopes[:, None] * np.reshape(difficulties, (len(slopes), -1))
+    return slopes, intercepts, 0 * slopes if guessing is None else np.asarray(guessing), traits
+
+
+def from_mirt(fit):
+    grouped = hasattr(fit, "latent_distributions")
+    found = (fit.model.get_group_model(0) if grouped else fit.model).parameters
+    traits = [(0, 1)]
+    if grouped:  # It also frees the second variance, which can only raise its score.
+        traits = [(d.mean[0], np.sqrt(d.cov[0, 0])) for d in fit.latent_distributions]
+    difficulties = found.get("difficulty", found.get("thresholds"))
+    return from_peer(found["discrimination"], difficulties, found.get("guessing"), traits)
+
+
+def ladders(model, answers, classes, grouped):
+    """Each peer's fit as a function of its nodes and tolerance, and a reader of its result."""
+    import mirt
+    import mirt.multigroup
+    import theta
+
+    name, numbers = PEER_NAMES[model], answers.astype(int)
+
+    def multigroup(nodes, tol):
+        return mirt.multigroup.fit_multigroup(
+            numbers, classes, name, "strict", n_quadpts=nodes, tol=tol
+        )
+
+    def single(accelerate):
+        options = {"compute_standard_errors": False, "accelerate": accelerate}
+        return lambda nodes, tol: mirt.fit_mirt(numbers, name, n_quadpts=nodes, tol=tol, **options)
+
+    def theta_irt(nodes, tol):
+        return theta.fit(
+            answers, name, n_points=nodes, tol=tol, priors=theta.Priors(c_a=None, c_b=None)
+        )
+
+    if grouped:
+        yield "mirt", multigroup, from_mirt
+        return
+    yield "mirt", single("none"), from_mirt
+    yield "mirt squarem", single("squarem"), from_mirt
+    if model != "graded":
+        yield "theta-irt", theta_irt, lambda fit: from_peer(fit.a, fit.b, fit.c)
+
+
+def run_case(model, n_people, n_items, grouped, seed, patience):
+    separation = 1.0 if grouped else None
+    survey = sw.simulate(n_people, n_items, model, separation=separation, seed=seed).survey
+    answers = survey.answers.astype(int)
+    classes = survey.classes if grouped else np.zeros(n_people, int)
+    estimator = sw.IRT(model, priors=False)
+    if grouped:
+        estimator = sw.SupervisedIRT(model, priors=False, direct_effects=False)
+    ours, fitted = timed(lambda: estimator.fit(answers, classes))
+    best = reached = score(answers, classes, *from_ours(fitted))
+
+    results = []
+    # With fewer nodes than this no peer comes near, and on long tests each try takes a minute.
+    nodes_tried = [nodes for nodes in NODES if nodes >= min(n_items / 3, 151)]
+    for peer, fit, read in ladders(model, answers, classes, grouped):
+        spent = 0.0
+        for nodes in nodes_tried:
+            seconds, result = timed(lambda: fit(nodes, 1e-4))  # noqa: B023
+            value = score(answers, classes, *read(result))
+            results.append((seconds, value, f"{peer}, {nodes} nodes"))
+            spent += seconds
+            if value > reached - 1:
+                for loose in (1e-2, 1e-1):
+                    seconds, result = timed(lambda: fit(nodes, loose))  # noqa: B023
+                    value = score(answers, classes, *read(result))
+                    results.append((seconds, value, f"{peer}, {nodes} nodes, tol {loose}"))
+            fastest = min([s for s, v, _ in results if v > reached - 1], default=np.inf)
+            if seconds >= fastest or spent > patience:
+                break
+    best = best if grouped else max(best, *(value for _, value, _ in results))
+    right = [result for result in results if result[1] > best - 1]
+    seconds, value, peer = min(right) if right else max(results, key=lambda result: result[1])
+    return ours, reached - best, seconds, value - best, peer
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fresh", action="store_true", help="other sizes and seeds as well")
+    parser.add_argument("--only", default="", help="only the cases whose name holds this")
+    parser.add_argument("--patience", type=float, default=30, help="seconds for each ladder")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    print("| Case | Ours, s | Short of best | Best peer | Peer, s | Short of best | Ratio |")
+    print("|---|---|---|---|---|---|---|")
+    ratios = []
+    for case in CASES + FRESH * arguments.fresh:
+        name = f"{case[0]} {case[1]}x{case[2]}" + " two groups" * case[3]
+        if arguments.only in name:
+            ours, short, seconds, peer_short, peer = run_case(*case, arguments.patience)
+            ratios.append(seconds / ours)
+            cells = f"{ours:.3g} | {-short:.2f} | {peer} | {seconds:.3g} | {-peer_short:.2f}"
+            print(f"| {name} | {cells} | {ratios[-1]:.1f} |", flush=True)
+    print(f"\nGeometric mean {geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
+
+
+if __name__ == "__main__":
+    main()
