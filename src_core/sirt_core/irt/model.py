@@ -21,6 +21,7 @@ from sirt_core.irt.sample import prepare
 from sirt_core.irt.scoring import Scorer
 from sirt_core.irt.start import starting_values
 from sirt_core.irt.tables import parameter_columns
+from sirt_core.summary import summary_html
 from sirt_core.survey.inputs import as_survey, encode
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers, Survey
@@ -62,8 +63,12 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
         direct_effects: bool = False,
         separation: float | None = 0.0,
         warm: "ItemModel | None" = None,
+        quiet: bool = False,
     ) -> None:
-        """Set the fitted attributes, starting from `warm` if it has the same items."""
+        """Set the fitted attributes, starting from `warm` if it has the same items.
+
+        `quiet` leaves concerns in `notes_` without warning, for callers that sum up many fits.
+        """
         settings = options.settings(
             self.solver, self.quadrature, self.n_nodes, self.tol, self.max_iter
         )
@@ -90,15 +95,44 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
         self.covariance_: Covariance | None = None
 
         concerns = list(notes.concerns(sample, layout, result))
-        for concern in concerns:
+        for concern in () if quiet else concerns:
             warnings.warn(concern, stacklevel=3)
         if not result.converged:
             concerns.append(
                 f"The fit stopped short of the optimum after {self.n_iter_} iterations. Raise "
                 "max_iter, or use priors=True if the data leave some parameters open."
             )
-            warnings.warn(concerns[-1], ConvergenceWarning, stacklevel=3)
+            if not quiet:
+                warnings.warn(concerns[-1], ConvergenceWarning, stacklevel=3)
         self.notes_ = (*survey.notes, *notes.remarks(sample, result), *concerns)
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        if not hasattr(self, "items_"):
+            return super()._repr_mimebundle_(**options)
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
+    @property
+    def _repr_html_(self) -> Any:
+        return self._summary_html if hasattr(self, "items_") else super()._repr_html_
+
+    def _summary_html(self) -> str:
+        table = self.item_parameters().filter(
+            regex="^(discrimination|difficulty|guessing|direct_effect)$"
+        )
+        table.insert(
+            0, "text", [question.text for question in (*self.questions_, *self.set_aside_)]
+        )
+        headline = (
+            f"{type(self).__name__} of {len(self.questions_):,} items and {self.n_people_:,.0f} people. "
+            f"Log-likelihood {self.log_likelihood_:,.1f}, reliability {self.reliability():.2f}."
+        )
+        if (outcome := self.outcome_question_) is not None:
+            headline += (
+                f" {outcome.text}: the trait of “{outcome.labels[1]}” lies "
+                f"{self.separation_:.2f} SD above that of “{outcome.labels[0]}”."
+            )
+        table = table if self.items_.fits_guessing else table.drop(columns="guessing")
+        return summary_html(headline, table, self.notes_, digits=2)
 
     @property
     def parameters_(self) -> Parameters:
