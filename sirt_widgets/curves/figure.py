@@ -22,7 +22,7 @@ def _covariates(trait: Floats, side: float) -> Floats:
 
 def _curves(shape: Shape, direct: float, covariates: Floats, each_answer: bool) -> Floats:
     """(curves, points)."""
-    chances = as_items([shape], [direct]).probabilities(covariates)[0]
+    chances: Floats = as_items([shape], [direct]).probabilities(covariates)[0]
     return chances if each_answer else 1 - chances.cumsum(axis=0)[:-1]
 
 

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -76,7 +77,7 @@ class PaperFigure(Figure):
 def paper(width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
     """An empty figure, sized in inches. Draw on it inside the `with`, where the style holds."""
     with _styled():
-        yield PaperFigure(figsize=(width, height), layout="constrained")
+        yield PaperFigure(figsize=(width, height), dpi=100, layout="constrained")
 
 
 def png(figure: Figure) -> bytes:
@@ -85,7 +86,8 @@ def png(figure: Figure) -> bytes:
     with warnings.catch_warnings():
         # The live widget has the browser's fonts; a preview's gaps are not worth a warning a glyph.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(file, format="png", dpi=100, metadata={"Software": None})
+        # `savefig` would draw everything twice.
+        FigureCanvasAgg(figure).print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
     return file.getvalue()
 
 

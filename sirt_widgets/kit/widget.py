@@ -62,6 +62,7 @@ class Widget(anywidget.AnyWidget):
 
     def __init__(self, **settings: Any) -> None:
         self._lanes: dict[str, Lane] = {}
+        self._is_closed = False
         known = [*self._setting_names(), *self._child_names(), "layout"]
         for name in settings:
             if name not in known:
@@ -130,13 +131,13 @@ class Widget(anywidget.AnyWidget):
 
     def close(self) -> None:
         """Remove every view, cancel work in flight, and close child widgets."""
+        self._is_closed = True
         # `__del__` comes here too, even if the constructor refused its arguments.
         for lane in getattr(self, "_lanes", {}).values():
             lane.cancel()
         if self.comm is not None:
             for child in self._children().values():
                 child.close()
-            self.layout.close()
         super().close()
 
     # For subclasses to override.
@@ -178,6 +179,8 @@ class Widget(anywidget.AnyWidget):
             lane: A request replaces only those of the same lane.
         """
         with STATE_LOCK:
+            if self._is_closed:
+                return
             if lane not in self._lanes:
                 self._lanes[lane] = Lane(self._show_error)
             if self._lanes[lane].failure is not None:

@@ -18,7 +18,7 @@ def ranking_table(model: "SupervisedIRT") -> pd.DataFrame:
     return model.informativeness().loc[names]
 
 
-def browser_rows(model: "SupervisedIRT", table: pd.DataFrame) -> list[dict[str, Any]]:
+def browser_rows(model: "SupervisedIRT", table: pd.DataFrame) -> list[dict[Any, Any]]:
     """`Row` in js/src/widgets/informativeness-ranking/state.ts."""
     shares = model.answer_shares()[_SHARES].round(_DECIMALS)
     answers: dict[Any, list[dict[str, Any]]] = {}

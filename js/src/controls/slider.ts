@@ -15,7 +15,11 @@ export interface SliderOptions {
   onChange(value: number): void;
 }
 
-export function slider(options: SliderOptions): Control<number> {
+export interface Slider extends Control<number> {
+  setLimits(min: number, max: number): void;
+}
+
+export function slider(options: SliderOptions): Slider {
   const { label, hint, min, max, step, format = fixed, color, onChange } = options;
   const shown = span("sirt-value");
   const input = html("input", {
@@ -36,6 +40,7 @@ export function slider(options: SliderOptions): Control<number> {
       input,
       hint && span("sirt-note", hint),
     ),
+    setLimits: (low, high) => void assign(input, { min: low, max: high }),
     set(value) {
       input.valueAsNumber = value;
       assign(input, { "aria-valuetext": format(value) });

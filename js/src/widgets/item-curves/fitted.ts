@@ -11,6 +11,7 @@ import type { View } from "../../kit/widget";
 import { chanceTable } from "./curve-marks";
 import { fittedMarks } from "./fitted-marks";
 import { misfit, verdict } from "./misfit";
+import { orHigher } from "./parameters";
 import { picker } from "./picker";
 import { curvesShown, stage, tellsMost, totals, traitGrid } from "./stage";
 import type { Fit, Question, State } from "./state";
@@ -20,9 +21,10 @@ const MOST_COMPARED = 4;
 
 function groupsCompared({ labels, direct }: Question, fit: Fit): string {
   if (fit.groups.length < 2) return "";
+  if (direct === 0) return "The model gives both groups the same curve.";
   if (Math.abs(direct) < 0.1) return "At the same trait, both groups answer almost alike.";
   const ahead = fit.groups[direct > 0 ? 1 : 0]?.label;
-  const answer = labels.length > 2 ? "a higher answer" : `“${labels[1]}”`;
+  const answer = labels.length > 2 ? "a higher answer" : orHigher(labels, 1);
   const odds = fixed(Math.exp(Math.abs(direct)), 1);
   return `At the same trait, the group “${ahead}” has ${odds} times the odds of ${answer}.`;
 }
@@ -99,7 +101,7 @@ export function showFitted(view: View<State>, fit: Fit): void {
       domain,
       direct,
       color: ACCENT,
-      steepest: Math.max(4, Math.ceil(1.5 * Math.abs(fitted.discrimination))),
+      start: fitted,
       free: { discrimination: true, guessing: labels.length === 2 },
       onChange: (next) => view.set({ moved: [...movedOthers(), { item: name, ...next }] }),
       traitTitle: "Shared trait",

@@ -3,7 +3,7 @@
 import type { Span } from "../../charts/axes";
 import type { Handle } from "../../charts/handles";
 import type { Control } from "../../controls/control";
-import { slider } from "../../controls/slider";
+import { type Slider, slider } from "../../controls/slider";
 import { chancesAbove, type Item } from "../../irt/curve";
 import { div, fill } from "../../kit/dom";
 import { clamp, fixed, percent } from "../../kit/numbers";
@@ -14,24 +14,32 @@ export interface Editable {
   /** The answers' labels. */
   labels: readonly string[];
   domain: Span;
-  steepest: number;
+  /** The item before any move, which the sliders must reach even if the chart does not. */
+  start?: Item;
   free: { discrimination: boolean; guessing: boolean };
   color: string;
   onChange(item: Item): void;
 }
 
 export function orHigher(labels: readonly string[], answer: number): string {
-  return `“${labels[answer]}”${answer < labels.length - 1 ? " or higher" : ""}`;
+  const label = labels[answer];
+  const named = Number.isFinite(Number(label)) ? `answer ${label}` : `“${label}”`;
+  return `${named}${answer < labels.length - 1 ? " or higher" : ""}`;
 }
 
 /** How far along the trait from a threshold the handle that tilts the curve sits. */
 const LEVER = 0.6;
+/** An item with almost no slope has its difficulty almost anywhere. */
+const FARTHEST = 100;
 
 type Parameter = Handle & { value: number; hidden?: boolean; hint?: string };
 
 function parameters(editable: Editable): Parameter[] {
-  const { item, labels, domain, steepest, free, color, onChange } = editable;
+  const { item, labels, domain, start = item, free, color, onChange } = editable;
   const { discrimination, difficulty, guessing } = item;
+  const room = editable.start ? 1.5 : 1;
+  const steepest = Math.max(4, Math.ceil(room * Math.abs(start.discrimination)));
+  const farthest = start.difficulty.map((at) => clamp(at, -FARTHEST, FARTHEST));
   const graded = difficulty.length > 1;
   const pivot = Math.max(...difficulty.filter((at) => at >= domain[0] && at + LEVER <= domain[1]));
   const tilt: Parameter = {
@@ -62,8 +70,8 @@ function parameters(editable: Editable): Parameter[] {
       x: value,
       y: (1 + guessing) / 2,
       axis: "x",
-      min: domain[0],
-      max: domain[1],
+      min: Math.min(domain[0], ...farthest.map(Math.floor)),
+      max: Math.max(domain[1], ...farthest.map(Math.ceil)),
       step: STEP,
       onChange: (next) => onChange(withDifficulty(item, place, next)),
     }),
@@ -101,13 +109,13 @@ export function handles(editable: Editable): Handle[] {
 export function sliders(): Control<Editable> {
   const element = div("sirt-sliders");
   let current: Parameter[] = [];
-  let controls: Control<number>[] = [];
+  let controls: Slider[] = [];
   let layout = "";
   return {
     element,
     set(editable) {
       current = parameters(editable);
-      const needed = JSON.stringify(current.map(({ label, max, color }) => [label, max, color]));
+      const needed = JSON.stringify(current.map(({ label, color }) => [label, color]));
       if (needed !== layout) {
         layout = needed;
         controls = current.map((parameter, place) =>
@@ -118,7 +126,10 @@ export function sliders(): Control<Editable> {
           controls.map((control) => control.element),
         );
       }
-      for (const [place, { value }] of current.entries()) controls[place]?.set(value);
+      for (const [place, { value, min, max }] of current.entries()) {
+        controls[place]?.setLimits(min, max);
+        controls[place]?.set(value);
+      }
     },
   };
 }

@@ -24,10 +24,13 @@ export function picker(
 
   const list = select("Question", choices(), onChange);
   const count = html("span", { class: "sirt-note", role: "status" });
-  const box = search("Search the questions", (query) => {
+  const narrow = (query: string) => {
     found = questions.filter(({ name, text }) => matches(query, name, text));
     list.setChoices(choices());
     fill(count, query && counted(found.length, "match", "matches"));
+  };
+  const box = search("Search", (query) => {
+    narrow(query);
     if (!current || !found.includes(current)) turnTo(found[0]);
   });
   const element = div(
@@ -43,6 +46,11 @@ export function picker(
   return {
     element,
     set(question) {
+      // Python or a linked widget has turned to a question that the search hides.
+      if (question !== current && !found.includes(question)) {
+        box.set("");
+        narrow("");
+      }
       current = question;
       list.set(question);
     },

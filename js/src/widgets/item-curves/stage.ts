@@ -37,7 +37,7 @@ export function curvesShown(view: View<State>, labels: readonly string[]): Curve
 
 /** A round top for an axis, which stands still during small changes so that they can be seen. */
 function roundTop(values: readonly number[]): number {
-  const highest = Math.max(0.5, ...values);
+  const highest = Math.max(0.1, ...values);
   const unit = 10 ** Math.floor(Math.log10(highest));
   return unit * ([1, 1.5, 2, 3, 5, 8].find((size) => size * unit >= highest) ?? 10);
 }

@@ -112,7 +112,6 @@ export function showToy(view: View<State>): void {
       labels,
       color,
       domain: DOMAIN,
-      steepest: Math.max(4, Math.ceil(Math.abs(item.discrimination))),
       free: { discrimination: item.model !== "1pl", guessing: item.model === "3pl" },
       onChange: (next) => change((old) => ({ ...old, ...next })),
       traitTitle: "Ability",
