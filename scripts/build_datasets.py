@@ -57,7 +57,7 @@ TABLE_1 = {
 
 
 def read_nhanes(sources: Path) -> pd.DataFrame:
-    """The adults of NHANES 2017-18 under CDC's variable names, with higher codes for more of a problem."""
+    """The adults of NHANES 2017-18 under CDC's names. Higher codes mean more of a problem."""
     folder = sources / "nhanes/combined_data/2017-2018"
     data = pd.read_csv(folder / "NHANES_data_2017-2018.tsv", sep="\t", low_memory=False)
     about = pd.read_csv(folder / "NHANES_metadata_2017-2018.tsv", sep="\t", index_col=0)

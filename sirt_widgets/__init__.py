@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 # Each name is imported when first used, so that a slider never waits for scikit-learn.
 _HOMES = {
+    "CodebookEditor": "sirt_widgets.codebook.widget",
     "IRT": "sirt_core.irt.model",
     "InformativenessRanking": "sirt_widgets.ranking.widget",
     "ItemCurves": "sirt_widgets.curves.widget",
@@ -17,6 +18,7 @@ _HOMES = {
     "read_survey": "sirt_core.survey.reading",
     "bq_regression": "sirt_core.bq.regression",
     "QMatrixModel": "sirt_core.bq.model",
+    "QMatrixEditor": "sirt_widgets.q_editor.widget",
     "check_q": "sirt_core.bq.identification",
     "suggest_q": "sirt_core.bq.suggestion",
 }

@@ -38,6 +38,7 @@ class Plan:
         scales: For the columns that are items.
         unclear: The columns that wait for an order.
         aside: The reason for each column that is set aside.
+        reversed: The columns whose key is reversed.
     """
 
     table: Table
@@ -46,6 +47,7 @@ class Plan:
     scales: dict[ItemName, Scale]
     unclear: dict[ItemName, Unclear]
     aside: dict[ItemName, str]
+    reversed: list[ItemName]
 
 
 def code_table(table: Table, choices: Choices) -> Survey:
@@ -113,7 +115,7 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     candidates = [
         candidate_for(table, table.find(name, "items"), choices, name in forced) for name in names
     ]
-    plan = Plan(table, choices, special, {}, {}, aside)
+    plan = Plan(table, choices, special, {}, {}, aside, reverse)
     for name, found in zip(names, find_scales(candidates), strict=True):
         if isinstance(found, Scale):
             plan.scales[name] = _named(reversed_scale(found) if name in reverse else found, table)

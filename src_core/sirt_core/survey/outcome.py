@@ -89,7 +89,7 @@ def answer_groups(candidate: Candidate) -> tuple[Groups, bool]:
     column = candidate.column
     spellings: dict[Any, list[Value]] = {}
     for value in candidate.answers:
-        spellings.setdefault(value.key if value.number is None else value.number, []).append(value)
+        spellings.setdefault(value.identity, []).append(value)
     groups = list(spellings.values())
     numeric = not candidate.keys
     if numeric and (len(groups) == 2 or len(groups) > 20) and not candidate.order:

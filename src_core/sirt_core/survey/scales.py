@@ -187,7 +187,7 @@ def _of_labels(
         return _unclear(answers)
     answered = sum(item.answers.values())
     on_a_scale = sum(count for value, count in item.answers.items() if is_on_a_scale(value))
-    distinct = len({value.key or value.number for value in answers})
+    distinct = len({value.identity for value in answers})
     if not only_words and not roles.is_scale(item.numbers.answers):
         return roles.MEASURE
     if roles.is_open_question(column) and not _is_mostly_answered(item):
@@ -214,7 +214,7 @@ def is_on_a_scale(value: Value) -> bool:
 
 
 def _unclear(answers: list[Value]) -> Unclear:
-    return Unclear(tuple({value.key or value.number: value.plain for value in answers}.values()))
+    return Unclear(tuple({value.identity: value.plain for value in answers}.values()))
 
 
 def _scale(item: Candidate, code_of: dict[Value, float]) -> Scale:
@@ -240,9 +240,7 @@ def _scale(item: Candidate, code_of: dict[Value, float]) -> Scale:
     if None not in numbers and numbers != codes:
         question = replace(question, column_codes=tuple(number or 0 for number in numbers))
     places = tuple(codes.index(code_of[v]) if v in code_of else MISSING for v in column.values)
-    missing = {
-        value.key or value.number: value.plain for value in column.values if value not in code_of
-    }
+    missing = {value.identity: value.plain for value in column.values if value not in code_of}
     return Scale(question, places, tuple(sorted(missing.values(), key=str)))
 
 

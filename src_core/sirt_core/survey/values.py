@@ -56,6 +56,11 @@ class Value(NamedTuple):
         """How a user would write it in an argument."""
         return self.words if self.number is None else self.number
 
+    @property
+    def identity(self) -> str | float:
+        """What all the spellings of one answer have in common."""
+        return self.key if self.number is None else self.number
+
     def matches(self, other: "Value") -> bool:
         if self.words and other.words:
             return self.key == other.key

@@ -1,0 +1,33 @@
+/** What sirt_widgets/codebook/ sends. */
+
+export type Name = string | number;
+export type Role = "item" | "outcome" | "weight" | "person" | "ignored";
+
+export interface Answer {
+  value: string | number;
+  label: string;
+  count: number;
+  /** For the outcome, 1 if the answer is positive. */
+  code: number | null;
+  missing: boolean;
+}
+
+export interface Entry {
+  name: Name;
+  text: string;
+  role: Role;
+  distinct: number;
+  blank: number;
+  answers: Answer[];
+  reason: string;
+  flag: "" | "unordered" | "constant" | "reversed" | "weak";
+  correlation: number | null;
+  reversed: boolean;
+  alike: number;
+}
+
+export interface State {
+  column: Name | null;
+  _entries: Entry[];
+  _overview: { rows: number; problem: string; notes: string[]; call: string };
+}

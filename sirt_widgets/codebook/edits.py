@@ -1,0 +1,166 @@
+"""Each edit, as a change to the arguments of `read_survey`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sirt_core.survey.choices import Choices, as_list
+from sirt_core.survey.coding import Plan, candidate_for, plan_coding
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.table import Table
+from sirt_core.survey.values import parse
+from sirt_widgets.codebook.entries import Entry
+
+ROLES = ("item", "outcome", "weight", "person", "ignored")
+_LISTS = ("items", "include", "ignore", "reverse")
+_SINGLES = ("outcome", "weight", "person")
+Plain = str | float
+
+
+class Draft:
+    """A copy of the arguments, spelled out by column so that one column's can be changed."""
+
+    def __init__(self, arguments: Mapping[str, Any], plan: Plan, entries: list[Entry]) -> None:
+        self._table: Table = plan.table
+        self._entries = entries
+        self._arguments = dict(arguments)
+        for key in _LISTS:
+            if arguments.get(key) is not None:
+                self._arguments[key] = [self._name(name) for name in as_list(arguments[key])]
+        for key in _SINGLES:
+            if arguments.get(key) is not None and arguments[key] is not False:
+                self._arguments[key] = self._name(arguments[key])
+        for key in ("order", "missing"):
+            self._arguments[key] = self._by_column(key, arguments.get(key, {}), plan)
+        self._holders = {role: name for name, role in plan.special.items()}
+
+    def arguments(self) -> dict[str, Any]:
+        """The arguments, without those that say nothing."""
+        return {k: v for k, v in self._arguments.items() if k == "items" or v not in ([], {}, None)}
+
+    def set_role(self, entry: Entry, role: str) -> None:
+        if role not in ROLES:
+            raise ValueError(f"A role is one of {ROLES}, not {role!r}.")
+        name = entry.name
+        self._release(name)
+        if role in _SINGLES:
+            # The column that held the role must not slip in among the items unasked.
+            if (former := self._holders.get(role, name)) != name:
+                self._release(former)
+                self._add("ignore", former)
+            self._arguments[role] = name
+        elif role == "ignored":
+            self._add("ignore", name)
+        elif self._arguments.get("items") is not None:
+            self._add("items", name)
+        else:
+            plan = self._plan()
+            if name in plan.aside or name in plan.special:
+                self._add("include", name)
+
+    def set_order(self, entry: Entry, shown: list[Plain], alike: bool) -> None:
+        """Order the answers as shown, and so also those of the items that have the same."""
+        order = shown[::-1] if entry.reversed else shown
+        for other in self._targets(entry, alike):
+            self._arguments["order"][other.name] = order
+
+    def set_missing(self, entry: Entry, value: Plain, missing: bool, alike: bool) -> None:
+        orders, codes = self._arguments["order"], self._arguments["missing"]
+
+        def without(values: Iterable[Plain]) -> list[Plain]:
+            return [each for each in values if not parse(value).matches(parse(each))]
+
+        targets = [
+            other
+            for other in self._targets(entry, alike)
+            if len(without(answer.value for answer in other.answers)) < len(other.answers)
+        ]
+        for name in (other.name for other in targets):
+            if listed := without(codes.pop(name, [])) + [value] * missing:
+                codes[name] = listed
+            if name in orders:
+                orders[name] = without(orders[name])
+        if missing:
+            return
+        # A value that looks like a missing code is an answer only if an order lists it.
+        scales = self._plan().scales
+        for other in targets:
+            dropped = scales[other.name].missing if other.name in scales else (value,)
+            if other.name in orders or len(without(dropped)) < len(dropped):
+                shown = other.scale[::-1] if other.reversed else other.scale
+                order = orders.get(other.name) or without(shown)
+                first = order[0] if order else value
+                lowest = not isinstance(value, str) and not isinstance(first, str) and value < first
+                orders[other.name] = [value, *order] if lowest else [*order, value]
+
+    def set_reversed(self, entry: Entry, turned: bool) -> None:
+        self._drop("reverse", entry.name)
+        if turned:
+            self._add("reverse", entry.name)
+
+    def set_positive(self, entry: Entry, value: Plain, positive: bool) -> None:
+        others = [
+            answer for answer in entry.answers if not answer.missing and answer.value != value
+        ]
+        if len(others) == 1:
+            chosen = [value if positive else others[0].value]
+        else:
+            chosen = [answer.value for answer in others if answer.code] + [value] * positive
+            if len(chosen) > len(others):
+                raise ValueError("At least one answer must stay negative.")
+        self._arguments |= {"positive": chosen[0] if len(chosen) == 1 else chosen, "cut": None}
+
+    def _plan(self) -> Plan:
+        return plan_coding(self._table, Choices(**self.arguments()))
+
+    def _targets(self, entry: Entry, alike: bool) -> list[Entry]:
+        return [entry, *(with_same_answers(entry, self._entries) if alike else [])]
+
+    def _name(self, name: ItemName) -> ItemName:
+        return self._table.find(name, "choices").name
+
+    def _add(self, key: str, name: ItemName) -> None:
+        self._arguments[key] = [*(self._arguments.get(key) or []), name]
+
+    def _drop(self, key: str, name: ItemName) -> None:
+        if self._arguments.get(key):
+            self._arguments[key] = [other for other in self._arguments[key] if other != name]
+
+    def _release(self, name: ItemName) -> None:
+        """Take the column out of whatever role it has."""
+        for key in _LISTS:
+            self._drop(key, name)
+        if self._holders.get("outcome") == name:
+            self._arguments |= {"outcome": None, "positive": None, "cut": None}
+        if self._holders.get("weight") == name:
+            self._arguments["weight"] = None
+        if self._holders.get("person") == name:
+            self._arguments["person"] = False if "person" in self._table.roles else None
+
+    def _by_column(self, key: str, given: Any, plan: Plan) -> dict[ItemName, list[Any]]:
+        if isinstance(given, Mapping):
+            return {self._name(name): as_list(values) for name, values in given.items()}
+        values = as_list(given)
+        by_column: dict[ItemName, list[Any]] = {}
+        for column in self._table.columns:
+            if column.name not in plan.aside and plan.special.get(column.name) in (None, "outcome"):
+                if key == "order":
+                    own = values * bool(candidate_for(self._table, column, plan.choices).order)
+                else:
+                    own = [each for each in values if any(map(parse(each).matches, column.values))]
+                by_column |= {column.name: own} if own else {}
+        return by_column
+
+
+def with_same_answers(entry: Entry, entries: list[Entry]) -> list[Entry]:
+    """The other items on this one's scale. Words may be a part of it; numbers must be all of it."""
+    own = entry.meanings
+    if entry.role != "item" or not own:
+        return []
+    worded = any(isinstance(meaning, str) for meaning in own)
+    return [
+        other
+        for other in entries
+        if other.role == "item"
+        and other.name != entry.name
+        and (other.meanings == own or (worded and len(other.meanings) > 1 and other.meanings < own))
+    ]

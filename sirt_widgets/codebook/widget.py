@@ -1,0 +1,222 @@
+"""`CodebookEditor`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING, Any
+
+import traitlets
+
+from sirt_core.survey.choices import Choices
+from sirt_core.survey.coding import code_plan, plan_coding
+from sirt_core.survey.layouts.detect import read_table
+from sirt_core.survey.layouts.options import Options, Source
+from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import Survey
+from sirt_core.survey.values import counted
+from sirt_widgets.codebook.edits import Draft, Plain, with_same_answers
+from sirt_widgets.codebook.entries import Entry, describe
+from sirt_widgets.kit import source as python
+from sirt_widgets.kit.plain import Drawn, plain
+from sirt_widgets.kit.widget import Widget, action, suggestion
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_CODING = [field.name for field in fields(Choices)]
+_READING = [field.name for field in fields(Options)]
+_PICTURED_ITEMS = 20
+
+
+class CodebookEditor(Widget):
+    """Check and change how a file is coded: each column's role, order, missing codes and key.
+
+    It opens files that `read_survey` finds ambiguous, and shows what is left to decide.
+
+    Args:
+        source: What `read_survey` takes.
+        outcome: The column to predict.
+        column: The column to show in detail.
+        **arguments: Any others of `read_survey`.
+
+    Attributes:
+        choices: The arguments of `read_survey` that concern coding. Assign a dict to change them.
+        column: The name of the column that is shown in detail.
+    """
+
+    _bundle = "codebook-editor"
+
+    choices = traitlets.Dict()
+    column = traitlets.Any().tag(sync=True)
+    _entries = Drawn()
+    _overview = Drawn()
+
+    def __init__(
+        self,
+        source: Source | Survey,
+        outcome: ItemName | None = None,
+        *,
+        column: ItemName | None = None,
+        **arguments: Any,
+    ) -> None:
+        for name in arguments.keys() - {*_CODING, *_READING}:
+            advice = suggestion(name, [*_CODING, *_READING])
+            raise TypeError(f"CodebookEditor has no argument {name!r}.{advice}")
+        self._source = source
+        self._reading = {name: arguments.pop(name) for name in _READING if name in arguments}
+        self._table = read_table(source, Options(**self._reading))
+        super().__init__()
+        self.choices = ({} if outcome is None else {"outcome": outcome}) | arguments
+        if not self.choices:
+            self._recode()
+        # Start where there is something to decide, or else at the first item.
+        first = max(self._described, key=lambda e: (e.flag == "unordered", e.role == "item"))
+        self.column = first.name if column is None else column
+
+    @property
+    def survey(self) -> Survey:
+        """The survey as it is coded now. It raises what `read_survey` would raise."""
+        return self._survey or code_plan(self._plan)
+
+    def read_call(self) -> python.Source:
+        """The `read_survey` call that makes `survey` again, with no widget."""
+        return self._call("sw.read_survey")
+
+    def code(self) -> python.Source:
+        """Python source that makes this editor again as it is now, say after a restart."""
+        return self._call("sw.CodebookEditor", column=self.column)
+
+    def figure(self) -> "Figure":
+        """How people answered each item, with the flags."""
+        from sirt_widgets.codebook.figure import draw
+
+        return draw(self._described, len(self._table.index))
+
+    @action
+    def set_role(self, column: ItemName, role: str) -> None:
+        """Make a column an "item", the "outcome", the "weight", the "person", or "ignored"."""
+        with self._editing(column) as (draft, entry):
+            draft.set_role(entry, role)
+
+    @action
+    def set_order(self, column: ItemName, answers: list[Plain], alike: bool = False) -> None:
+        """Order a column's answers, lowest first; with `alike`, in all items that have them."""
+        with self._editing(column) as (draft, entry):
+            draft.set_order(entry, list(answers), alike)
+
+    @action
+    def set_missing(
+        self, column: ItemName, answer: Plain, missing: bool = True, alike: bool = False
+    ) -> None:
+        """Take a value for no answer, or for an answer again."""
+        with self._editing(column) as (draft, entry):
+            draft.set_missing(entry, answer, missing, alike)
+
+    @action
+    def set_reversed(self, column: ItemName, turned: bool = True) -> None:
+        """Reverse an item's key, or turn it back."""
+        with self._editing(column) as (draft, entry):
+            draft.set_reversed(entry, turned)
+
+    @action
+    def set_positive(self, answer: Plain, positive: bool = True) -> None:
+        """Count one of the outcome's answers as positive, or not."""
+        if self._plan.choices.outcome is None:
+            raise ValueError("Choose the outcome's column first.")
+        with self._editing(self._plan.choices.outcome) as (draft, entry):
+            draft.set_positive(entry, answer, positive)
+
+    @contextmanager
+    def _editing(self, column: ItemName) -> Iterator[tuple[Draft, Entry]]:
+        draft = Draft(self.choices, self._plan, self._described)
+        yield draft, self._entry(column)
+        self.choices = draft.arguments()
+
+    def _entry(self, column: ItemName) -> Entry:
+        name = self._table.find(column, "column").name
+        return next(entry for entry in self._described if entry.name == name)
+
+    @traitlets.validate("column")
+    def _known_column(self, proposal: Any) -> ItemName:
+        return self._entry(proposal.value).name
+
+    @traitlets.validate("choices")
+    def _possible_choices(self, proposal: Any) -> Any:
+        choices = plain(proposal.value)
+        for name in choices.keys() - set(_CODING):
+            raise ValueError(f"{name!r} is not a choice of coding.{suggestion(name, _CODING)}")
+        self._plan = plan_coding(self._table, Choices(**choices))
+        return choices
+
+    @traitlets.observe("choices")
+    def _recode(self, change: object = None) -> None:
+        self._described = entries = describe(self._plan)
+        self._survey: Survey | None = None
+        try:
+            self._survey, problem = code_plan(self._plan), ""
+        except ValueError as error:
+            problem = _in_the_editors_words(entries) or str(error)
+        scales = {entry.meanings: entry for entry in entries if entry.role == "item"}
+        alike = {key: len(with_same_answers(entry, entries)) for key, entry in scales.items()}
+        with self.hold_sync():
+            self._entries = [
+                asdict(entry) | {"alike": alike[entry.meanings] if entry.role == "item" else 0}
+                for entry in entries
+            ]
+            self._overview = {
+                "rows": len(self._table.index),
+                "problem": problem,
+                "notes": (self._survey or self._table).notes,
+                "call": self.read_call(),
+            }
+
+    def _call(self, function: str, **more: object) -> python.Source:
+        def written(value: object, usual_name: str) -> object:
+            if isinstance(value, str | os.PathLike):
+                return os.fspath(value)
+            literal = value is None or isinstance(value, int | tuple | list)
+            return value if literal else python.Source(python.variable_for(value, usual_name))
+
+        reading = {name: written(value, name) for name, value in self._reading.items()}
+        keywords = {name: self.choices[name] for name in _CODING if name in self.choices}
+        keywords |= reading | more
+        usual_name = "survey" if isinstance(self._source, Survey) else "data"
+        return python.call(function, [repr(written(self._source, usual_name))], keywords)
+
+    def _summary(self) -> str:
+        items = sum(entry.role == "item" for entry in self._described)
+        return f"{counted(len(self._described), 'column')}, {counted(items, 'item')}"
+
+    def _picture(self) -> "Figure":
+        from sirt_widgets.codebook.figure import draw
+
+        return draw(self._described, len(self._table.index), _PICTURED_ITEMS)
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        """Only coded answers leave. The call may hold a path, and a complaint may quote values."""
+
+        def may_leave(entry: dict[str, Any]) -> bool:
+            if entry["role"] == "outcome":
+                return self._survey is not None and len(entry["answers"]) <= USUAL_ANSWERS
+            return bool(entry["role"] == "item" and entry["flag"] != "unordered")
+
+        problem = "The coding is not finished." * (self._survey is None)
+        return {
+            "_entries": [e if may_leave(e) else e | {"answers": []} for e in self._entries],
+            "_overview": self._overview | {"problem": problem, "call": ""},
+        }
+
+
+def _in_the_editors_words(entries: list[Entry]) -> str:
+    """What is left to decide, where a click can settle it."""
+    if unordered := sum(entry.flag == "unordered" for entry in entries):
+        return (
+            f"The order of the answers is not known in {counted(unordered, 'column')}. "
+            "Put them in order, or ignore the column."
+        )
+    for entry in entries:
+        if entry.role == "outcome" and len(entry.scale) > 1 and entry.answers[0].code is None:
+            return f"Tick the answers of the outcome, {entry.text!r}, that count as positive."
+    return ""
