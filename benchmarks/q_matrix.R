@@ -1,5 +1,5 @@
 # One job of q_matrix.py: prints the median seconds and the log-likelihood.
-# Usage: Rscript q_matrix.R fit|tables|mirt answers.csv q.csv repeats
+# Usage: Rscript q_matrix.R fit|bare|tables|mirt answers.csv q.csv repeats
 arguments <- commandArgs(trailingOnly = TRUE)
 job <- arguments[1]
 answers <- read.csv(arguments[2])
@@ -18,7 +18,8 @@ gaps <- if (anyNA(answers)) "ml" else "listwise"
 confirm <- function(...) cfa(syntax, answers, std.lv = TRUE, meanstructure = TRUE, missing = gaps, ...)
 
 run <- switch(job,
-  fit = function() as.numeric(logLik(confirm(se = "none", test = "none", baseline = FALSE))),
+  fit = function() as.numeric(logLik(confirm())),
+  bare = function() as.numeric(logLik(confirm(se = "none", test = "none", baseline = FALSE))),
   tables = function() {
     fit <- confirm()
     modindices(fit, op = "=~")

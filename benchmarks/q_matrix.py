@@ -3,8 +3,9 @@
     python benchmarks/q_matrix.py [speed] [clicks] [mending] [--quick]
 
 Real data come from ../shared/data. Absent data and absent peers are skipped. Every fit is cold,
-from a data frame in memory, on one thread. "fit" is the estimates alone, for the peers too;
-"tables" adds standard errors, fit indices and modification indices.
+from a data frame in memory, on one thread. "fit" is each program's usual call: ours and semopy's
+leave standard errors for later, as does "lavaan, bare", while lavaan's computes them. "tables" has
+standard errors, fit indices and modification indices on both sides.
 """
 
 import argparse
@@ -131,6 +132,7 @@ def speed(quick: bool) -> None:
         for job in ("fit", "tables"):
             peers = {"lavaan": in_r(job, answers, q, 5)}
             if job == "fit":
+                peers["lavaan, bare"] = in_r("bare", answers, q, 5)
                 peers["semopy"] = in_semopy(answers, q)
             report(f"{name}: {job}", timed(partial(ours, job, answers, q, "normal"), 21), peers)
     for name, answers, q in real("ecpe"):

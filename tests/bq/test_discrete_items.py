@@ -12,7 +12,7 @@ from sirt_core.bq.model import QMatrixModel
 
 
 def log_chances(items, values, skills):
-    """ln p(answers | skills) from the definitions, for (people, items) and (..., people, skills)."""
+    """ln p(answers | skills) by definition, for (people, items) and (..., people, skills)."""
     total = 0
     for item, column in enumerate(values.T):
         shift = skills @ items.loadings[item]
@@ -144,7 +144,7 @@ def test_draws_from_the_prior_work_but_count_for_less(simulate):
     exact = QMatrixModel(q).fit(table)
     fit = QMatrixModel(q, solver="importance_em", proposal="prior", n_draws=400).fit(table)
     # The mean of (E likelihood)^2 / E likelihood^2, from the information along each axis.
-    items = exact.estimate_.solution.parameters.whitened
+    items = fit.estimate_.solution.parameters.whitened
     amounts = np.linalg.eigvalsh(items.loadings.T / items.residual_variances @ items.loadings)
     share = np.prod((1 + 2 * amounts) / (1 + amounts) / np.sqrt(1 + 4 * amounts))
     assert fit.monte_carlo_.effective_draws == pytest.approx(400 * share, rel=0.05)

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,7 +44,6 @@ def test_a_wrong_q_is_refused_in_plain_words(simulate, change, message):
         QMatrixModel(change(q)).fit(table)
 
 
-@pytest.mark.filterwarnings("ignore:Answers that the model has not seen.*99")
 @pytest.mark.parametrize("item_model", ["auto", "normal"])
 def test_every_spelling_of_the_answers_gives_the_same_fit(simulate, item_model):
     table, q = simulate(200, answers=[5, 5, 5, 2] * 2)
@@ -61,7 +62,9 @@ def test_every_spelling_of_the_answers_gives_the_same_fit(simulate, item_model):
         fit = QMatrixModel(q, item_model).fit(variant)
         assert fit.log_likelihood_ == pytest.approx(expected.log_likelihood_, abs=1e-3)
         np.testing.assert_allclose(fit.loadings_, expected.loadings_, atol=2e-3)
-        np.testing.assert_allclose(fit.skill_scores(variant), fit.skill_scores())
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Answers that the model has not seen.* 99")
+            np.testing.assert_allclose(fit.skill_scores(variant), fit.skill_scores())
 
 
 def test_auto_says_what_it_chose(simulate):

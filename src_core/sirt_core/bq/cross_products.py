@@ -51,6 +51,11 @@ class PatternRows:
         """(variables,): the weight of the cases that have each."""
         return self.weight @ self.observed
 
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether nothing is missing."""
+        return bool(self.observed.all())
+
     def residuals(self, means: Floats) -> Floats:
         """(rows, variables): the values less their means, 0 where missing."""
         return self.values - self.constant[:, None] * means * self.present
@@ -87,7 +92,8 @@ def _compress(rows: Floats, pattern: Integers, observed: Mask) -> tuple[Floats, 
     blocks, patterns = [rows[kept]], [pattern[kept]]
     order, ends = np.argsort(pattern, kind="stable"), counts.cumsum()
     for index in np.flatnonzero(large):
-        members = rows[order[ends[index] - counts[index] : ends[index]]]
+        own = order[ends[index] - counts[index] : ends[index]]
+        members = rows if len(own) == len(rows) else rows[own]
         squares, axes = np.linalg.eigh(members.T @ members)
         blocks.append((axes * np.sqrt(squares.clip(0))).T[-ranks[index] :])
         patterns.append(np.full(ranks[index], index))
@@ -96,7 +102,10 @@ def _compress(rows: Floats, pattern: Integers, observed: Mask) -> tuple[Floats, 
 
 def column_scales(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Each column's weighted mean and standard deviation, over the cases that have it."""
-    seen = ~np.isnan(values)
-    counts = weights @ seen
-    means = weights @ np.where(seen, values, 0) / counts
-    return means, np.sqrt(weights @ np.where(seen, values - means, 0) ** 2 / counts)
+    missing = np.isnan(values)
+    counts = weights @ ~missing if missing.any() else weights.sum()
+    filled = np.where(missing, 0, values)
+    means = weights @ filled / counts
+    filled -= means
+    filled[missing] = 0
+    return means, np.sqrt(weights @ np.square(filled, out=filled) / counts)

@@ -122,7 +122,7 @@ class _Task(NamedTuple):
             for _ in range(EM_STEPS):
                 parameters = likelihood.em_step(parameters, self.cells)
             climb = self._climb(likelihood, parameters)
-            converged = climb.run(1e-7, STEPS_A_STAGE, self.progress)
+            converged = climb.run(3e-7, STEPS_A_STAGE, self.progress)
             parameters, steps = climb.point.parameters, steps + EM_STEPS + climb.steps
             if converged:
                 break

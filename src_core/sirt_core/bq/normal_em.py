@@ -48,6 +48,9 @@ def normal_em(
 def fit_normal_rows(rows: PatternRows, tolerance: float) -> NormalFit:
     """`normal_em` for rows that are already in standard units."""
     start = np.eye(rows.observed.shape[1] + 1)
+    if rows.is_complete:
+        augmented = np.column_stack([rows.constant, rows.values])
+        start = augmented.T @ augmented / rows.weight.sum()
     products, log_likelihood, converged = iterate_em(Imputer(rows).expect, start, tolerance)
     moments = sweep(products, [0])
     return NormalFit(moments[0, 1:], moments[1:, 1:], log_likelihood, converged)

@@ -22,15 +22,20 @@ ROUGH_PATTERNS = 200
 def condition(rows: PatternRows, items: Measurement) -> tuple[Conditional, float]:
     """The posterior of the skills for each row, and the log-likelihood. Nothing is imputed."""
     slopes, variances = items.loadings, items.residual_variances
-    precisions = weighted_squares(rows.observed / variances, slopes) + identity(slopes.shape[1])
-    inverses, log_determinants = invert_stack(precisions.T)
+    scaled, complete = slopes / variances[:, None], rows.is_complete
+    inner = (
+        (scaled.T @ slopes)[None]
+        if complete
+        else weighted_squares(rows.observed / variances, slopes)
+    )
+    inverses, log_determinants = invert_stack((inner + identity(slopes.shape[1])).T)
     covariances = np.ascontiguousarray(inverses.T)
     residuals = rows.residuals(items.intercepts[:, 0])
-    pull = residuals @ (slopes / variances[:, None])
-    if len(covariances) == 1:
+    pull = residuals @ scaled
+    if complete:
         means = pull @ covariances[0]
     else:
-        means = np.einsum("nkl,nl->nk", covariances[rows.pattern], pull)
+        means = np.einsum("nkl,nl->nk", covariances.take(rows.pattern, axis=0), pull)
     whitened = residuals - means @ slopes.T
     whitened *= rows.present
     whitened /= variances
@@ -63,7 +68,7 @@ class NormalLikelihood(Likelihood):
         gradient[:, :-2] = given.whitened.T @ given.means - uncertain
         gradient[:, -2] = rows.constant @ given.whitened
         squares = np.einsum("nj,nj->j", given.whitened, given.whitened)
-        gradient[:, -1] = (squares + ((uncertain * slopes).sum(1) - rows.counts) / variances) / 2
+        gradient[:, -1] = (squares + (np.vecdot(uncertain, slopes) - rows.counts) / variances) / 2
         return log_likelihood, gradient
 
     def scores(self, items: Measurement) -> Iterator[tuple[Floats, Floats]]:

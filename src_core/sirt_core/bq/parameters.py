@@ -5,7 +5,7 @@ with slopes loadings @ root. The correlation matrix is never inverted, and may b
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Parameters:
         """(skills, skills)."""
         return self.root @ self.root.T
 
-    @cached_property
+    @property
     def whitened(self) -> Measurement:
         """The same items, as measures of z."""
         items = self.measurement
@@ -99,10 +99,11 @@ class Layout:
         table, root = self._fixed.copy(), self._first_skill.copy()
         table.put(self._places, position[: self.size])
         root.put(self._root_places, position[self.size :])
-        root /= np.sqrt((root * root).sum(axis=1, keepdims=True))
-        table[:, -1] = np.abs(table[:, -1])
+        root /= np.sqrt(np.vecdot(root, root))[:, None]
+        spreads = table[:, -1]
+        np.abs(spreads, out=spreads)
         position = np.concatenate([table.take(self._places), root.take(self._root_places)])
-        table[:, -1] = VARIANCE_FLOOR + table[:, -1] ** 2
+        table[:, -1] = VARIANCE_FLOOR + spreads * spreads
         return Parameters(Measurement.from_table(table, self._n_skills), root), position
 
     def pull_back(self, parameters: Parameters, derivatives: Floats) -> Floats:
@@ -110,7 +111,7 @@ class Layout:
         items, root = parameters.measurement, parameters.root
         by_slopes = derivatives[..., : self._n_skills]
         by_root = items.loadings.T @ by_slopes
-        by_root -= (by_root * root).sum(axis=-1, keepdims=True) * root
+        by_root -= np.vecdot(by_root, root)[..., None] * root
         table = derivatives.copy()
         table[..., : self._n_skills] = by_slopes @ root.T
         table[..., -1] *= 2 * np.sqrt(items.residual_variances - VARIANCE_FLOOR)

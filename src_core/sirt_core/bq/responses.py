@@ -74,7 +74,8 @@ class Responses:
     @cached_property
     def values(self) -> Floats:
         """(cases, items): the people who have a weight and an answer."""
-        return self.everyone[self._counted]
+        whole = len(self._counted) == len(self.everyone)
+        return self.everyone if whole else self.everyone[self._counted]
 
     @cached_property
     def weights(self) -> Floats:
@@ -169,5 +170,6 @@ def prepare(
     if sample_weight is not None:
         notes += (f"The weights are taken as {weight_kind} weights.",)
     sampled = sample_weight is not None and weight_kind == "sampling"
-    standard = (values - scales.origins) / scales.units
-    return Responses(scales, standard, weights, sampled, frame.index, set_aside, notes)
+    values -= scales.origins
+    values /= scales.units
+    return Responses(scales, values, weights, sampled, frame.index, set_aside, notes)

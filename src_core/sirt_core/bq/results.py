@@ -133,7 +133,8 @@ class QMatrixResults:
             "aic": self._criterion(2),
             "bic": self.bic_,
         }
-        return pd.Series(indices | self._fitted.goodness.indices, name="fit")
+        indices |= self._fitted.goodness.indices
+        return pd.Series(np.array(list(indices.values())), list(indices), name="fit")
 
     def residual_correlations(self) -> pd.DataFrame:
         """Items by items: the observed correlation less the one that the model implies."""
@@ -203,7 +204,9 @@ class QMatrixResults:
         rows, skills = np.argwhere(cells)[np.argsort(change[cells], kind="stable")].T
         index = pd.MultiIndex(
             [list(q.items), list(q.skills)],
-            [rows.tolist(), skills.tolist()],
+            [rows, skills],
             names=["item", "skill"],
+            verify_integrity=False,
         )
-        return pd.DataFrame({name: table[rows, skills] for name, table in columns.items()}, index)
+        values = np.array(list(columns.values()))[:, rows, skills]
+        return pd.DataFrame(values.T, index, list(columns), copy=False)

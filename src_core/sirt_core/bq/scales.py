@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Floats, Mask
+from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.bq.q_matrix import listed
 from sirt_core.bq.tables import NotNumeric, Table, as_numbers, named_columns
 from sirt_core.survey.inputs import as_survey, encode
@@ -33,12 +34,12 @@ class Scales:
     means: Floats
     spreads: Floats
 
-    @property
+    @cached_property
     def is_normal(self) -> Mask:
         """(items,)."""
         return np.array([model == "normal" for model in self.models])
 
-    @property
+    @cached_property
     def units(self) -> Floats:
         """(items,): what the model divides each item by."""
         return np.where(self.is_normal, self.spreads, 1.0)
@@ -95,11 +96,8 @@ def code_items(
             f'item_model must be "auto", "normal", "2pl" or "graded", not {item_model!r}.'
         )
     values, worded = _numbers(frame)
-    ordered = np.sort(values if counted.all() else values[counted], axis=0)
-    distinct = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
-    short = np.flatnonzero(((distinct > 1) & (distinct <= USUAL_ANSWERS + SPARE_CODES)) | worded)
-    halves = ~(np.floor(2 * ordered) < 2 * ordered).any(axis=0)
-    scaled = [j for j in short.tolist() if worded[j] or distinct[j] == 2 or halves[j]]
+    distinct, short = _short_scales(values if counted.all() else values[counted])
+    scaled = np.flatnonzero(short | worded).tolist()
     notes: tuple[str, ...] = ()
     if scaled and survey is None:
         survey = _coded(frame if len(scaled) == len(worded) else frame.take(scaled, axis=1), worded)
@@ -142,6 +140,20 @@ def _numbers(frame: pd.DataFrame) -> tuple[Floats, Mask]:
     return values, worded
 
 
+def _short_scales(values: Floats) -> tuple[Integers, Mask]:
+    """By column: at least how many values it has, and whether they look like a scale of answers."""
+    most = USUAL_ANSWERS + SPARE_CODES
+    # The first rows settle it for measurements, and spare a sort of them all.
+    for rows in (values[: 4 * most], values):
+        ordered = np.sort(rows, axis=0)
+        distinct = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+        if distinct.min() > most:
+            return distinct, distinct <= most
+    ordered *= 2
+    halves = ~(np.floor(ordered) < ordered).any(axis=0)
+    return distinct, (distinct == 2) | ((distinct > 2) & (distinct <= most) & halves)
+
+
 def _coded(frame: pd.DataFrame, worded: Mask) -> Survey | None:
     try:
         return as_survey(frame)
@@ -161,7 +173,7 @@ def _model_for(item: ItemName, wanted: ItemModel, count: int, on_scale: bool) ->
         return "normal"
     if not on_scale or (wanted == "2pl" and count > 2):
         raise ValueError(
-            f'{item} has {count} different values, which item_model="{wanted}" cannot fit. '
+            f'{item} has {count} different values or more, which item_model="{wanted}" cannot fit. '
             'With "auto", each item gets the model that suits it.'
         )
     return "2pl" if count == 2 else "graded"

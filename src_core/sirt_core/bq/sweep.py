@@ -79,9 +79,9 @@ def _sweep_all(matrix: Floats, pivots: Iterable[int], sign: float) -> Floats:
     if result.ndim < 2 or result.shape[-1] != result.shape[-2]:
         raise ValueError(f"Only square matrices can be swept, not shape {result.shape}.")
     for pivot in pivots:
-        if not np.all(result[..., pivot, pivot]):
+        if not result[..., pivot, pivot].all():
             raise ValueError(f"Variable {pivot} cannot be swept: its diagonal entry is 0.")
-        _sweep_in_place(np.moveaxis(result, (-2, -1), (0, 1)), pivot, sign)
+        _sweep_in_place(result.T, pivot, sign)
     return result
 
 

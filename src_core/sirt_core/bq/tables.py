@@ -51,8 +51,9 @@ def as_numbers(frame: pd.DataFrame) -> Floats:
     values = frame.to_numpy()
     if values.dtype.kind not in "biuf":
         values = np.column_stack([_numeric(column) for _, column in frame.items()])
-    values = values.astype(float)
-    if (infinite := np.isinf(values).any(axis=0)).any():
+    values = values.astype(float, order="C")
+    if np.isinf(values).any():
+        infinite = np.isinf(values).any(axis=0)
         raise ValueError(f"There are infinite values in {listed(frame.columns[infinite])}.")
     return values
 
