@@ -10,6 +10,7 @@ from itertools import compress
 
 import numpy as np
 
+from sirt_core.arrays import Integers
 from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix
 from sirt_core.survey.question import ItemName
 
@@ -17,7 +18,7 @@ _R_WORDS = "if else repeat while function for in next break TRUE FALSE NULL Inf 
 _R_CONSTANTS = "NA_integer_ NA_real_ NA_character_ NA_complex_"
 _MIRT_WORDS = "COV MEAN CONSTRAIN CONSTRAINB PRIOR LBOUND UBOUND START FIXED FREE NEXPLORE"
 _RESERVED = f"{_R_WORDS} {_R_CONSTANTS} {_MIRT_WORDS}".split()
-# mirt's manual advises MH-RM over its EM for more skills than this.
+# With more skills than this, the grid of mirt's EM is too coarse and too slow.
 _MOST_SKILLS_FOR_EM = 3
 _WIDTH = 88
 
@@ -25,11 +26,11 @@ _WIDTH = 88
 def q_csv(q: QLike) -> str:
     """Items by skills. A name that a spreadsheet would run as a formula gets an apostrophe."""
     q, file = as_q_matrix(q), io.StringIO()
-    writer = csv.writer(file, lineterminator="\n")
     # Where the list separator is a semicolon, an unquoted one would start a new cell.
-    quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    if any(re.search(r"[;\t\r]", str(name)) for name in (*q.items, *q.skills)):
-        writer = quoting
+    risky = any(re.search(r"[;\t\r]", str(name)) for name in (*q.items, *q.skills))
+    writer = csv.writer(
+        file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
+    )
     writer.writerow(["item", *map(_inert, q.skills)])
     for item, row in zip(q.items, q.cells.astype(int).tolist(), strict=True):
         writer.writerow([_inert(item), *row])
@@ -45,12 +46,12 @@ def lavaan_syntax(q: QLike, ordered: Collection[ItemName] = (), model_only: bool
     """
     original = as_q_matrix(q)
     safe, remarks = _for_r(original)
-    lines = []
+    lines: list[str] = []
     for skill, members in zip(safe.skills, safe.cells.T, strict=True):
         terms = [str(item) for item in compress(safe.items, members)]
         if not lines:
             # An item of no skill stays in the model, as it does here.
-            terms += [f"0*{item}" for item in compress(safe.items, ~safe.cells.any(axis=1))]
+            terms += [f"0*{item}" for item in compress(safe.items, safe.cells.sum(axis=1) == 0)]
         lines.append(_wrapped(f"{skill} =~ " + "\0+ ".join(terms)))
     if model_only:
         return "\n".join(lines) + "\n"
@@ -92,12 +93,12 @@ def mirt_syntax(q: QLike, model_only: bool = False) -> str:
 
 
 def _inert(name: object) -> object:
-    return f"'{name}" if isinstance(name, str) and re.match(r"['\s]*[=+@-]", name) else name
+    return f"'{name}" if isinstance(name, str) and re.match(r"'*[=+@-]", name.strip()) else name
 
 
 def _for_r(q: QMatrix) -> tuple[QMatrix, list[str]]:
     """Q with names that both programs accept and with no empty skill, and comments that say so."""
-    used = q.cells.any(axis=0)
+    used = q.cells.sum(axis=0) > 0
     if not used.any():
         raise ValueError("Q has no 1, so there is no model to write.")
     taken = set(_RESERVED)
@@ -164,7 +165,7 @@ def _indented(lines: list[str]) -> list[str]:
     return [textwrap.indent(line, "  ") for line in lines]
 
 
-def _ranges(numbers: np.ndarray[tuple[int], np.dtype[np.intp]]) -> str:
+def _ranges(numbers: Integers) -> str:
     """1, 2, 3, 7 as "1-3, 7"."""
     runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)

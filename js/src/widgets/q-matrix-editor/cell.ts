@@ -1,0 +1,105 @@
+/** What one cell of Q shows and says. */
+
+import type { Cell } from "../../charts/matrix";
+import { type Child, div } from "../../kit/dom";
+import { fixed, signed } from "../../kit/numbers";
+import { mix } from "../../kit/palette";
+import { itemLabel, pValue } from "./parts";
+import {
+  type Design,
+  type Item,
+  MEASURES,
+  type Measure,
+  type Review,
+  type SkillName,
+} from "./state";
+
+export interface Facts {
+  item: Item;
+  skill: SkillName;
+  marked: boolean;
+  locked: boolean;
+  dropped: boolean;
+  /** Absent with no data, and for a cell that has changed since the last fit. */
+  evidence?: Record<Measure, number | null>;
+}
+
+export function factsOf(
+  item: Item,
+  design: Design,
+  review: Review | null,
+  row: number,
+  column: number,
+): Facts {
+  const skill = design.skills[column] ?? "";
+  const marked = design.cells[row]?.[column] ?? false;
+  const dropped = design.dropped[row] ?? false;
+  const facts = { item, skill, marked, dropped, locked: design.locked[row]?.[column] ?? false };
+  const [fit, then] = [review?.fit, review?.skills.indexOf(skill) ?? -1];
+  if (!fit || dropped || review?.cells[row]?.[then] !== marked) return facts;
+  const values = MEASURES.map((name) => [name, fit[name][row]?.[then] ?? null]);
+  const evidence: Record<Measure, number | null> = Object.fromEntries(values);
+  // An item that was set aside, or was dropped then, has no figures at all.
+  return marked && evidence.loading === null ? facts : { ...facts, evidence };
+}
+
+/** Whether changing the cell is expected to lower BIC. */
+function promising({ evidence }: Facts): boolean {
+  return (evidence?.bic_change ?? 0) < 0;
+}
+
+function inWords(facts: Facts): string[] {
+  const { marked, dropped, evidence } = facts;
+  if (dropped) return ["The item is dropped."];
+  if (!evidence) return [];
+  const { statistic, loading, standardized, error, p_value, bic_change } = evidence;
+  if (statistic === null) {
+    return [
+      marked ? "This loading is undetermined or at a limit." : "A 1 here can't be estimated.",
+    ];
+  }
+  const size = marked
+    ? `Loading ${fixed(loading)} (standard error ${fixed(error)}), standardized ${fixed(standardized)}.`
+    : `Modification index ${fixed(statistic, 1)}, ${pValue(p_value)}. Expected loading ${fixed(loading)}, standardized ${fixed(standardized)}.`;
+  const verdicts = marked
+    ? ["The data need this 1", "The data hardly need this 1"]
+    : ["The data don't ask for a 1", "The data ask for a 1"];
+  const advice = verdicts[Number(promising(facts))];
+  return [size, `${advice}: a change would move BIC by about ${signed(bic_change, 0)}.`];
+}
+
+/** `strongest` is the largest modification index in the grid, which gets the deepest tint. */
+export function drawCell(facts: Facts, strongest: number): Cell {
+  const { item, skill, marked, locked, dropped, evidence } = facts;
+  const statistic = evidence?.statistic ?? null;
+  let [content, kind, share] = [marked ? "1" : "", marked ? "one" : "zero", 0];
+  if (marked && evidence) {
+    content = statistic === null ? "?" : fixed(evidence.standardized);
+    kind = statistic === null ? "open" : promising(facts) ? "weak" : "one";
+    share = statistic === null ? 0 : Math.min(1, Math.abs(evidence.standardized ?? 0));
+  } else if (statistic !== null) {
+    kind = promising(facts) ? "wanted" : "zero";
+    content = `${kind === "wanted" ? "+" : ""}${fixed(statistic, 0)}`;
+  }
+  const tint = 0.1 + 0.45 * ((statistic ?? 0) / strongest);
+  const state = `${marked ? "marked" : "not marked"}${locked ? ", locked" : ""}`;
+  return {
+    content,
+    color: kind === "wanted" ? mix("var(--sirt-above)", tint, "var(--sirt-background)") : undefined,
+    props: {
+      "data-kind": dropped ? "dropped" : kind,
+      "data-locked": locked,
+      "aria-label": `${item.name} on ${skill}: ${state}. ${inWords(facts).join(" ")}`.trim(),
+      style: { "--sirt-share": share.toFixed(2) },
+    },
+  };
+}
+
+export function cellTooltip(facts: Facts): Child {
+  const state = `${facts.marked ? "Measures" : "Doesn't measure"} ${facts.skill}`;
+  return [
+    div("", itemLabel(facts.item)),
+    div("sirt-heading", state, facts.locked && " (locked)"),
+    inWords(facts).map((sentence) => div("", sentence)),
+  ];
+}

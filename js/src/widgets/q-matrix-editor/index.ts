@@ -1,0 +1,102 @@
+import "./style.css";
+import "./grid.css";
+import { search } from "../../controls/search";
+import { segmented, tabs } from "../../controls/segmented";
+import { assign, div, fill } from "../../kit/dom";
+import { defineWidget } from "../../kit/widget";
+import { exportTab } from "./export";
+import { grid } from "./grid";
+import { historyTab } from "./history";
+import { asking } from "./parts";
+import { residualsTab } from "./residuals";
+import { skillsTab } from "./skills";
+import type { Editor, Item, State, Tab } from "./state";
+import { suggestionsTab } from "./suggestions";
+import { caption, findingList, fitStrip, key } from "./summary";
+import { versionsTab } from "./versions";
+
+const TABS: [Tab, string, (view: Editor, panel: HTMLElement, items: Item[]) => void][] = [
+  ["suggestions", "Suggestions", suggestionsTab],
+  ["skills", "Skills", skillsTab],
+  ["residuals", "Residuals", residualsTab],
+  ["versions", "Versions", versionsTab],
+  ["history", "History", historyTab],
+  ["export", "Export", exportTab],
+];
+
+function toolbar(view: Editor): HTMLElement {
+  const [undo, redo] = [asking(view, "Undo", "undo"), asking(view, "Redo", "redo")];
+  const click = segmented<State["click"]>(
+    "A click",
+    [
+      { value: "toggle", label: "Toggles", hint: "Turn a cell from 0 to 1, or back" },
+      { value: "lock", label: "Locks", hint: "Lock or unlock a cell. Shift+click does so too" },
+    ],
+    (value) => view.set({ click: value }),
+  );
+  const finder = search("Search the items", (value) => view.set({ search: value }));
+  view.watch(["click"], () => click.set(view.get("click")));
+  view.watch(["search"], () => finder.set(view.get("search")));
+  view.watch(["_design"], () => {
+    if (!view.hasPython) return;
+    const { steps = [], position = 0 } = view.get("_design") ?? {};
+    // Not `disabled`, which would take the keyboard's focus away at the last undo.
+    assign(undo, { "aria-disabled": position === 0, title: position > 0 && steps[position] });
+    assign(redo, { "aria-disabled": position + 1 >= steps.length, title: steps[position + 1] });
+  });
+  return div(
+    "sirt-toolbar",
+    div("sirt-q-form", undo, redo),
+    view.needsPython(click.element),
+    finder.element,
+  );
+}
+
+function undoByKey(view: Editor, event: KeyboardEvent): void {
+  const typing = event.target instanceof HTMLInputElement;
+  const letter = event.key.toLowerCase();
+  if (typing || !(event.ctrlKey || event.metaKey) || (letter !== "z" && letter !== "y")) return;
+  event.preventDefault();
+  view.ask(letter === "y" || event.shiftKey ? "redo" : "undo");
+}
+
+function build(view: Editor, { items, has_answers, notes }: NonNullable<State["_about"]>): void {
+  const side = tabs(
+    "Beside the grid",
+    TABS.map(([value, label, tab]) => ({
+      value,
+      label,
+      build: (panel) => tab(view, panel, items),
+    })),
+    (tab) => view.set({ tab }),
+  );
+  const main = div(
+    "sirt-stack sirt-q-main",
+    toolbar(view),
+    grid(view, items),
+    findingList(view, notes),
+    key(view, has_answers),
+  );
+  const layout = div("sirt-q-layout", main, div("sirt-q-side", side.element));
+  fill(view.body, fitStrip(view, has_answers), layout);
+  if (view.hasPython) assign(view.body, { on: { keydown: (event) => undoByKey(view, event) } });
+  view.watch(["tab"], () => side.set(view.get("tab")));
+  view.watch(["_design"], () => {
+    assign(layout, { style: { "--sirt-skills": view.get("_design")?.skills.length } });
+  });
+  view.watch(["_review"], () => {
+    const review = view.get("_review");
+    view.setCaption(review && caption(review));
+  });
+}
+
+export default defineWidget<State>("q-matrix-editor", "Which skills each item measures", (view) => {
+  let built = false;
+  view.body.append(div("sirt-note", "There is no Q yet. One is being sought in the answers."));
+  view.watch(["_about"], () => {
+    const about = view.get("_about");
+    if (!about || built) return;
+    built = true;
+    build(view, about);
+  });
+});

@@ -1,0 +1,153 @@
+"""The editor's verbs. A click and a line of Python call the same method."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName
+from sirt_core.survey.question import ItemName
+from sirt_widgets.kit.background import STATE_LOCK
+from sirt_widgets.kit.plain import plain
+from sirt_widgets.kit.widget import action
+from sirt_widgets.q_editor.design import CellValue, Design, q_keywords, read_q
+from sirt_widgets.q_editor.history import History, Step
+
+
+class Editing:
+    """Each edit is one step of the history. It returns at once, and the refit follows."""
+
+    @property
+    def _history(self) -> History:
+        raise NotImplementedError
+
+    def _changed(self) -> None:
+        raise NotImplementedError
+
+    @action
+    def toggle(self, item: ItemName, skill: SkillName) -> None:
+        """Turn a cell from 0 to 1, or from 1 to 0."""
+        with STATE_LOCK:
+            self.set_cell(item, skill, 1 - self._history.design.value(item, skill))
+
+    @action
+    def set_cell(self, item: ItemName, skill: SkillName, value: int) -> None:
+        label = f"{'Marked' if value else 'Unmarked'} {item} for {skill}"
+        change = [(item, skill, value)]
+        self._edit(lambda old: old.with_cells(change), label, "set_cell", item, skill, value)
+
+    def set_cells(self, changes: Iterable[CellValue]) -> None:
+        """Set several cells, each given as (item, skill, value), in one step."""
+        cells = [(item, skill, value) for item, skill, value in plain(list(changes))]
+        label = f"Changed {len(cells)} cell{'s' * (len(cells) != 1)}"
+        self._edit(lambda old: old.with_cells(cells), label, "set_cells", changes=cells)
+
+    @action
+    def lock(self, item: ItemName | None = None, skill: SkillName | None = None) -> None:
+        """Keep a cell from edits, suggestions and searches. None means every item or skill."""
+        label = f"Locked {_cells_in_words(item, skill)}"
+        self._edit(lambda old: old.with_lock(item, skill, True), label, "lock", item, skill)
+
+    @action
+    def unlock(self, item: ItemName | None = None, skill: SkillName | None = None) -> None:
+        label = f"Unlocked {_cells_in_words(item, skill)}"
+        self._edit(lambda old: old.with_lock(item, skill, False), label, "unlock", item, skill)
+
+    @action
+    def drop_item(self, item: ItemName) -> None:
+        """Leave an item out of the model. Its row stays in the grid."""
+        self._edit(lambda old: old.with_dropped(item, True), f"Dropped {item}", "drop_item", item)
+
+    @action
+    def restore_item(self, item: ItemName) -> None:
+        label = f"Restored {item}"
+        self._edit(lambda old: old.with_dropped(item, False), label, "restore_item", item)
+
+    @action
+    def add_skill(self, name: SkillName, items: Iterable[ItemName] = ()) -> None:
+        """Add a column, with a 1 for each of `items`."""
+        members = [items] if isinstance(items, str) else list(items)
+        label = f"Added the skill {name}"
+        self._edit(lambda old: old.with_skill(name, members), label, "add_skill", name, members)
+
+    @action
+    def rename_skill(self, skill: SkillName, name: SkillName) -> None:
+        label = f"Renamed {skill} to {name}"
+        self._edit(lambda old: old.renamed(skill, name), label, "rename_skill", skill, name)
+
+    @action
+    def merge_skills(self, skill: SkillName, into: SkillName) -> None:
+        """Give the items of `skill` to `into`, and remove `skill`."""
+        label = f"Merged {skill} into {into}"
+        self._edit(lambda old: old.merged(skill, into), label, "merge_skills", skill, into)
+
+    @action
+    def remove_skill(self, skill: SkillName) -> None:
+        label = f"Removed the skill {skill}"
+        self._edit(lambda old: old.without_skill(skill), label, "remove_skill", skill)
+
+    def set_q(self, q: QLike, items: Iterable[ItemName] | None = None) -> None:
+        """Replace Q. Items that neither `q` nor `items` names are dropped."""
+        self._replace(read_q(q, items), "Replaced Q")
+
+    @action
+    def undo(self) -> None:
+        self._alter(History.undo)
+
+    @action
+    def redo(self) -> None:
+        self._alter(History.redo)
+
+    @action
+    def go_to(self, step: int) -> None:
+        """Undo or redo up to this row of `history()`; 0 is the start."""
+        self._alter(lambda history: history.go_to(step))
+
+    @action
+    def save_version(
+        self, name: str = "", q: QLike | None = None, items: Iterable[ItemName] | None = None
+    ) -> None:
+        """Keep the present Q under a name, or a rival `q` of the same items, to compare."""
+
+        def save(history: History) -> None:
+            design = history.design
+            history.save(
+                name, design if q is None else Design(design.grid).with_q(read_q(q, items))
+            )
+
+        self._alter(save)
+
+    @action
+    def restore_version(self, name: str) -> None:
+        """Make a version's Q the present one, as an edit that can be undone."""
+        self._replace(self._history.version(name).q, f"Went back to {name}")
+
+    @action
+    def remove_version(self, name: str) -> None:
+        self._alter(lambda history: history.forget(name))
+
+    def _replace(self, q: QMatrix, label: str) -> None:
+        self._edit(lambda old: old.with_q(q), label, "set_q", **q_keywords(q, any_order=True))
+
+    def _edit(
+        self,
+        change: Callable[[Design], Design],
+        label: str,
+        method: str,
+        *arguments: object,
+        **keywords: Any,
+    ) -> None:
+        self._alter(
+            lambda history: history.add(
+                Step(change(history.design), label, method, tuple(plain(arguments)), keywords)
+            )
+        )
+
+    def _alter(self, change: Callable[[History], None]) -> None:
+        with STATE_LOCK:
+            change(self._history)
+            self._changed()
+
+
+def _cells_in_words(item: ItemName | None, skill: SkillName | None) -> str:
+    if item is None:
+        return "every cell" if skill is None else f"the column {skill}"
+    return f"the row {item}" if skill is None else f"{item} on {skill}"

@@ -1,0 +1,104 @@
+"""The edits so far, with undo, redo and named versions. It knows nothing of widgets or fits."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sirt_widgets.kit.source import call
+from sirt_widgets.kit.widget import suggestion
+from sirt_widgets.q_editor.design import Design, q_keywords
+
+START, CURRENT = "Start", "Current"
+MOST_VERSIONS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A design, and the edit that led to it: in words, and as a call of the editor's method."""
+
+    design: Design
+    label: str
+    method: str = ""
+    arguments: tuple[Any, ...] = ()
+    keywords: Mapping[str, Any] = field(default_factory=dict)
+
+    def code(self, editor: str) -> str:
+        return call(f"{editor}.{self.method}", list(map(repr, self.arguments)), self.keywords)
+
+
+class History:
+    """Steps after `position` were undone, and the next edit discards them.
+
+    Attributes:
+        steps: The start, then one for each edit.
+        saved: Versions by name. They outlive the steps at which they were saved.
+    """
+
+    def __init__(self, start: Design, label: str = "The starting Q") -> None:
+        self.steps = [Step(start, label)]
+        self.position = 0
+        self.saved: dict[str, Design] = {}
+
+    @property
+    def design(self) -> Design:
+        return self.steps[self.position].design
+
+    @property
+    def path(self) -> list[Step]:
+        """The steps that are in effect."""
+        return self.steps[: self.position + 1]
+
+    @property
+    def versions(self) -> dict[str, Design]:
+        return {START: self.steps[0].design, **self.saved, CURRENT: self.design}
+
+    def add(self, step: Step) -> None:
+        """An edit that changes nothing leaves no step, and keeps what can be redone."""
+        if not step.design.same_as(self.design):
+            self.steps = [*self.path, step]
+            self.position += 1
+
+    def go_to(self, position: int) -> None:
+        if position not in range(len(self.steps)):
+            raise ValueError(f"The steps are numbered 0 to {len(self.steps) - 1}, not {position}.")
+        self.position = int(position)
+
+    def undo(self) -> None:
+        self.go_to(max(self.position - 1, 0))
+
+    def redo(self) -> None:
+        self.go_to(min(self.position + 1, len(self.steps) - 1))
+
+    def save(self, name: str, design: Design) -> None:
+        """Without a name, the version gets the first free number."""
+        numbered = (f"Version {number + 1}" for number in range(MOST_VERSIONS + 1))
+        name = str(name).strip() or next(free for free in numbered if free not in self.saved)
+        if name in self.versions:
+            raise ValueError(f"There is a version {name!r} already.")
+        if len(self.saved) == MOST_VERSIONS:
+            raise ValueError(f"At most {MOST_VERSIONS} versions can be saved. Remove one first.")
+        self.saved[name] = design
+
+    def version(self, name: str) -> Design:
+        if name not in self.versions:
+            raise ValueError(f"There is no version {name!r}.{suggestion(name, self.versions)}")
+        return self.versions[name]
+
+    def forget(self, name: str) -> None:
+        self.version(name)
+        if self.saved.pop(name, None) is None:
+            raise ValueError(f"{name!r} is always among the versions.")
+
+    def replay(self, editor: str) -> list[str]:
+        """Calls that lead from the start to here, and save the versions in their order."""
+        lines, waiting, path = [], dict(self.saved), self.path
+        for position, step in enumerate(path):
+            if position:
+                lines.append(step.code(editor))
+            for name, design in list(waiting.items()):
+                if any(later.design is design for later in path[position + 1 :]):
+                    break
+                keywords = {} if design is step.design else q_keywords(design.q, any_order=True)
+                lines.append(call(f"{editor}.save_version", [repr(name)], keywords))
+                del waiting[name]
+        return lines

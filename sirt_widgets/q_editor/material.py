@@ -1,0 +1,147 @@
+"""What the editor was given. Checking it is quick; reading the answers waits for the first fit."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from sirt_core.bq.model import QMatrixModel
+from sirt_core.bq.q_matrix import QLike, QMatrix, listed
+from sirt_core.bq.responses import Responses, prepare
+from sirt_core.bq.scales import ItemModel
+from sirt_core.bq.state import LiveState
+from sirt_core.bq.tables import Table, named_columns
+from sirt_core.survey.inputs import as_survey
+from sirt_core.survey.question import ItemName, Question
+from sirt_core.survey.survey import Survey, WeightKind
+from sirt_widgets.kit.plain import plain
+from sirt_widgets.q_editor.design import read_q
+
+
+class Material:
+    """The arguments of `QMatrixEditor`, which describes them.
+
+    Attributes:
+        q: The Q to start from, or None if one is to be suggested.
+        items: The rows that were asked for, if any.
+        model: The fitted model that was given, if any.
+        has_answers: Whether a Q can be fitted. A loaded model has no answers.
+        names: Every item that a linked widget might select.
+        wording: By item, where it is known.
+    """
+
+    def __init__(
+        self,
+        responses: Table | Survey | QMatrixModel | None,
+        q: QLike | None,
+        items: Iterable[ItemName] | None,
+        wording: Mapping[Any, str] | None,
+        item_model: ItemModel,
+        sample_weight: ArrayLike | None,
+        weight_kind: WeightKind,
+    ) -> None:
+        self.item_model, self._weights = item_model, (sample_weight, weight_kind)
+        self.items = None if items is None else plain(list(items))
+        self.q: QMatrix | None = None if q is None else read_q(q, self.items)
+        self.model: QMatrixModel | None = None
+        self.has_answers = responses is not None
+        self.names: list[ItemName] = []
+        self.wording: dict[ItemName, str] = {}
+        self._left_out: list[ItemName] = []
+        if isinstance(responses, QMatrixModel):
+            self._take_model(responses)
+        elif responses is not None:
+            self._take_answers(responses)
+        elif self.q is None:
+            if not self.items:
+                raise TypeError("QMatrixEditor needs responses, a Q-matrix as q=..., or both.")
+            self.q = read_q({"skill1": []}, self.items)
+        self.names += self.q.items if self.q else []
+        self.wording |= {
+            item: text
+            for item, text in dict({} if wording is None else wording).items()
+            if pd.notna(text)
+        }
+
+    @cached_property
+    def prepared(self) -> Responses:
+        """The coded answers. This is slow for large data."""
+        if self.model and isinstance(live := self.model._fitted, LiveState):
+            return live.prepared
+        items = self.q.items if self.q else self.items
+        answers = self._answers
+        if items is None and isinstance(answers, pd.DataFrame):
+            items = _likely_items(answers)
+            self._left_out = [name for name in answers.columns if name not in items]
+        return prepare(answers, items, self.item_model, *self._weights)
+
+    @property
+    def notes(self) -> list[str]:
+        if not self._left_out:
+            return []
+        return [f"Not taken for items: {listed(self._left_out)}. To choose, give items=[...]."]
+
+    def _take_model(self, model: QMatrixModel) -> None:
+        if not hasattr(model, "estimate_"):
+            raise ValueError("QMatrixEditor needs a fitted model: QMatrixModel(q).fit(responses).")
+        if self.item_model != "auto" or self._weights[0] is not None:
+            raise ValueError("A fitted model brings its own item_model and weights.")
+        self.model, self.q = model, self.q or read_q(model.q, self.items)
+        self.has_answers = isinstance(model._fitted, LiveState)
+        scales = self.prepared.scales if self.has_answers else model.estimate_.scales
+        if self.has_answers:
+            self.prepared.select(self.q.items)
+        self._take_wording(scales.questions)
+        self.names += scales.items
+
+    def _take_answers(self, responses: Table | Survey) -> None:
+        is_q = isinstance(responses, pd.DataFrame) and responses.index.name == "item"
+        if is_q or isinstance(responses, str | PathLike | Mapping) or hasattr(responses, "fit"):
+            raise TypeError(
+                "The first argument is a table of answers, a Survey or a fitted QMatrixModel. "
+                "Read a file with sw.read_survey, and give a Q with no data as QMatrixEditor(q=q)."
+            )
+        self._answers: Survey | pd.DataFrame
+        if isinstance(responses, Survey):
+            self._answers, header = responses, pd.DataFrame(columns=responses.items)
+            self._take_wording(responses.questions)
+            self.names += responses.columns
+        else:
+            # The fit runs later, and must not see changes that are made to the table meanwhile.
+            table = responses if isinstance(responses, pd.DataFrame) else np.asarray(responses)
+            self._answers = pd.DataFrame(table).copy()
+            header = self._answers.head(0)
+        columns: list[Any] = header.columns.tolist()
+        self.names += columns
+        if items := self.q.items if self.q else self.items:
+            named_columns(header, items, "the responses")
+        if self.q and self.q.items == tuple(range(len(columns))) and 0 not in columns:
+            self.q = replace(self.q, items=tuple(columns))
+
+    def _take_wording(self, questions: Iterable[Question | None]) -> None:
+        self.wording |= {question.name: question.text for question in questions if question}
+
+
+def _likely_items(frame: pd.DataFrame) -> list[ItemName]:
+    """The columns with answer scales, or the measurements if those are more. Never an ID."""
+    scaled: list[ItemName] = []
+    with suppress(ValueError):
+        scaled = as_survey(frame).items
+    measured: list[ItemName] = [
+        name
+        for name, column in zip(
+            frame.columns.tolist(), (own for _, own in frame.items()), strict=True
+        )
+        if name not in scaled
+        and column.dtype.kind in "iuf"
+        and not (column.is_unique and (column % 1 == 0).all())
+    ]
+    if not (scaled or measured):
+        raise ValueError("No column looks like an item. Name the items with items=[...].")
+    return max(scaled, measured, key=len)

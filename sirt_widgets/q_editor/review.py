@@ -1,0 +1,133 @@
+"""All that the grid shows after a click: the evidence for each cell, and the change in fit."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.identification import analyze_structure, check_q
+from sirt_core.bq.likelihood import Progress
+from sirt_core.bq.model import QMatrixModel
+from sirt_widgets.q_editor.design import Design
+from sirt_widgets.q_editor.fits import Fits, comparison_fields
+from sirt_widgets.q_editor.history import Step
+
+MOST_SUGGESTIONS = 8
+# The names of the (items, skills) arrays, and the columns of the model's tables that fill them.
+_OF_ZEROS = {"statistic": "modification_index", "loading": "expected_loading"}
+_OF_ONES = {"statistic": "wald", "loading": "loading", "error": "standard_error"}
+_OF_BOTH = {"p_value": "p_value", "bic_change": "bic_change"}
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """A design's fit, or only its structural checks if there are no answers.
+
+    Attributes:
+        evidence: Arrays (all items, skills), NaN for dropped items. For a 0, `loading` and
+            `standardized` are what a refit is expected to give.
+        suggestions: Item, skill, value, bic_change and standardized, the most promising first.
+        drawn: All this for the browser: `Review` in state.ts.
+    """
+
+    design: Design
+    model: QMatrixModel | None
+    evidence: dict[str, Floats]
+    suggestions: list[dict[str, Any]]
+    drawn: dict[str, Any]
+
+
+def review(fits: Fits, path: Sequence[Step], progress: Progress) -> Review:
+    """Fit the last design of `path`. Steps that fast clicking passed over are not fitted."""
+    design, start, since = path[-1].design, path[0].design, fits.baseline(path)
+    change = None
+    if since is not None:
+        comparison = fits.compare(path[since].design, design, progress)
+        edits = [
+            step.label
+            for before, step in pairwise(path[since:])
+            if not step.design.same_model(before.design)
+        ]
+        change = {"edits": edits, "comparison": comparison_fields(comparison)}
+    model = fits.model(design, progress)
+    progress("")
+    findings = model.identification() if model else check_q(design.q)
+    drawn: dict[str, Any] = {
+        "skills": design.grid.skills,
+        "cells": design.grid.cells,
+        "findings": [vars(finding) for finding in findings],
+        "fit": None,
+    }
+    if model is None:
+        return Review(design, None, {}, [], drawn)
+    evidence = _evidence(model, design)
+    suggestions = list(islice(_suggestions(model, design, evidence), MOST_SUGGESTIONS))
+    overall = None
+    if fits.has(start) and not start.same_model(design):
+        overall = fits.compare(start, design)
+    drawn["fit"] = {
+        **evidence,
+        "suggestions": suggestions,
+        "indices": model.fit_indices().to_dict(),
+        "identified": not model.estimate_.structure.deficiency,
+        "change": change,
+        "overall": comparison_fields(overall),
+        "notes": _notes(model),
+    }
+    return Review(design, model, evidence, suggestions, drawn)
+
+
+def _evidence(model: QMatrixModel, design: Design) -> dict[str, Floats]:
+    names = {"standardized", *_OF_ZEROS, *_OF_ONES, *_OF_BOTH}
+    arrays = {name: np.full(design.grid.cells.shape, np.nan) for name in sorted(names)}
+    estimate, rows = model.estimate_, {item: row for row, item in enumerate(design.grid.items)}
+    fitted = np.array([rows[item] for item in estimate.q.items])
+    arrays["standardized"][fitted] = estimate.solution.parameters.standardized_loadings
+    for table, columns in [
+        (model.modification_indices(), _OF_ZEROS | {"standardized": "standardized"}),
+        (model.drop_evidence(), _OF_ONES),
+    ]:
+        # The index's levels are Q's items and skills, in Q's order.
+        assert isinstance(table.index, pd.MultiIndex)
+        item, skill = table.index.codes
+        values = dict(zip(table.columns, table.to_numpy().T, strict=True))
+        for name, column in (columns | _OF_BOTH).items():
+            arrays[name][fitted[item], skill] = values[column]
+    return arrays
+
+
+def _suggestions(
+    model: QMatrixModel, design: Design, evidence: dict[str, Floats]
+) -> Iterator[dict[str, Any]]:
+    """Changes to unlocked cells that promise a lower BIC and leave Q no less identified."""
+    promises, grid, estimate = evidence["bic_change"], design.grid, model.estimate_
+    for row, column in np.argwhere(promises < 0)[np.argsort(promises[promises < 0], kind="stable")]:
+        cell, marked = (grid.items[row], grid.skills[column]), grid.cells[row, column]
+        if cell in design.locked:
+            continue
+        # A 0 that could not be identified has no index, so only a 1 needs the test.
+        if marked and (
+            analyze_structure(estimate.q.toggled(cell)).deficiency > estimate.structure.deficiency
+        ):
+            continue
+        yield {
+            "item": cell[0],
+            "skill": cell[1],
+            "value": int(not marked),
+            "bic_change": float(promises[row, column]),
+            "standardized": float(evidence["standardized"][row, column]),
+        }
+
+
+def _notes(model: QMatrixModel) -> list[str]:
+    notes = list(model.notes_)
+    if sampling := model.monte_carlo_:
+        notes.append(
+            f"The fit uses {sampling.n_draws} random draws a person, worth "
+            f"{sampling.effective_draws:.0f} on average. A change counts only beyond their noise."
+        )
+    return notes
