@@ -25,7 +25,9 @@ from sirt_core.irt.sample import Sample
 SINGLE_PRECISION_FROM = 200_000
 TOLERANCE, MOST_ITERATIONS = 2e-6, 5000
 GRID_TOLERANCE = 0.01
-MOST_GRIDS = 8
+MOST_GRIDS = 12
+# A slope of this over the spacing fits between two nodes, where it would run off to infinity.
+OUTGROWN = 3.0
 # Larger samples take their first steps on every tenth row.
 PILOT_FROM, PILOT_STRIDE = 40_000, 10
 PROBES = np.linspace(-4, 4, 33)
@@ -80,12 +82,16 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     classes = sample.patterns(np.float32 if single else np.float64)
     parameters = _pilot(sample, layout, start) if single else start
     spacing, reach = resolving_spacing(parameters, len(classes)), REACH
-    trace: list[float] = []
+    error, settled = np.inf, False
     for _ in range(MOST_GRIDS):
         objective = Objective(classes, layout, _grid(settings, spacing, reach))
         steps = _newton(objective, parameters)
-        point, converged, trace = _run(steps, settings)
+        steepest = OUTGROWN / spacing if settings.n_nodes is None else np.inf
+        point, converged, trace = _run(steps, settings, steepest)
         parameters = point.parameters
+        if _steepest(parameters) > steepest:
+            spacing = resolving_spacing(parameters, len(classes))
+            continue
 
         # Midpoints err the other way, so they check an even grid at no finer spacing.
         needed = resolving_spacing(parameters, len(classes))
@@ -118,7 +124,11 @@ def resolving_spacing(parameters: Parameters, n_classes: int) -> float:
     outcome = np.arange(float(n_classes)).repeat(len(PROBES))
     probes = parameters.in_class(np.concatenate([PROBES] * n_classes), outcome)
     information = parameters.items.information(probes).sum(axis=0).max()
-    return needed_spacing(information, np.abs(parameters.items.slopes[:, 0]).max())
+    return needed_spacing(information, _steepest(parameters))
+
+
+def _steepest(parameters: Parameters) -> float:
+    return float(np.abs(parameters.items.slopes[:, 0]).max())
 
 
 def _grid(settings: Settings, spacing: float, reach: float) -> Grid:
@@ -139,15 +149,16 @@ def _newton(objective: Objective, start: Parameters) -> Iterator[tuple[Evaluatio
 
 
 def _run(
-    steps: Iterator[tuple[Evaluation, float]], settings: Settings
+    steps: Iterator[tuple[Evaluation, float]], settings: Settings, steepest: float = np.inf
 ) -> tuple[Evaluation, bool, list[float]]:
+    """Step until converged, out of iterations, or with a slope above `steepest`."""
     trace: list[float] = []
     for point, gain in steps:
         trace.append(point.value)
         n_free = np.count_nonzero(point.objective.layout.free)
         if gain <= max(settings.tol * n_free, point.noise):
             return point, True, trace
-        if len(trace) > settings.max_iter:
+        if len(trace) > settings.max_iter or _steepest(point.parameters) > steepest:
             break
     return point, False, trace
 

@@ -123,8 +123,9 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
             0, "text", [question.text for question in (*self.questions_, *self.set_aside_)]
         )
         headline = (
-            f"{type(self).__name__} of {len(self.questions_):,} items and {self.n_people_:,.0f} people. "
-            f"Log-likelihood {self.log_likelihood_:,.1f}, reliability {self.reliability():.2f}."
+            f"{type(self).__name__} of {len(self.questions_):,} items and {self.n_people_:,.0f} "
+            f"people. Log-likelihood {self.log_likelihood_:,.1f}, "
+            f"reliability {self.reliability():.2f}."
         )
         if (outcome := self.outcome_question_) is not None:
             headline += (
