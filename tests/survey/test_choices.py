@@ -78,6 +78,17 @@ def test_an_outcome_with_no_known_direction_asks_for_it(frame):
     assert "No outcome in 20 rows" in survey.notes[-1]
 
 
+@pytest.mark.parametrize("values", [[1, 99], ["1. Left", "2. Stayed"]])
+def test_numbers_that_do_not_show_the_positive_class(frame, values):
+    with pytest.raises(ValueError, match="positive="):
+        read_survey(frame.assign(quit=values * 30), "quit")
+
+
+def test_quiz_scores_and_lists_of_ticks_are_set_aside(frame):
+    more = frame.assign(Score=["3 / 5", "4 / 5"] * 30, perks=["Gym", "Gym;Car", "Car"] * 20)
+    assert read_survey(more, "quit").items == ["a", "b", "health"]
+
+
 def test_a_reversed_item_has_its_own_name(frame):
     survey = read_survey(frame, reverse=["a", "health"])
     assert survey.responses["a_r"].eq(6 - frame["a"]).all()

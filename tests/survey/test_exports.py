@@ -86,6 +86,8 @@ SAVED = {
     "byte order mark": lambda rows: saved(rows, "utf-8-sig", quoting=csv.QUOTE_ALL),
     "old line ends": lambda rows: saved(rows, lineterminator="\r", quoting=csv.QUOTE_ALL),
     "title": lambda rows: saved([["Spring wave"], ["Exported", "2026-03-01"], [], *rows]),
+    "wide title": lambda rows: saved([[f"word {n}" for n in range(20)], *rows]),
+    "details": lambda rows: saved([["Date:", "2026-03-01"], ["Rows:", "200"], [], *rows]),
     "empty rows": lambda rows: saved([*rows[:9], [], [""] * len(rows[0]), *rows[9:], []]),
     "empty columns": lambda rows: saved([["", *row, ""] for row in rows]),
     "remark below": lambda rows: saved([*rows, [], ["Source: personnel"]]),
@@ -114,6 +116,11 @@ def test_a_file_with_no_header_keeps_its_first_person():
     survey = read_survey(saved(records("clean.csv")[1:]), outcome=6)
     assert_clean(survey)
     assert "no header" in survey.notes[0]
+
+
+@pytest.mark.parametrize("names", [range(6), ["Happy", "Good", "Easy", "Sure", "True", "Often"]])
+def test_a_header_that_looks_like_answers(names):
+    assert_clean(read_survey(saved([[*names, "y"], *records("clean.csv")[1:]]), "y"))
 
 
 def test_a_row_of_wording_under_the_names():

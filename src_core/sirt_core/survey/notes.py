@@ -17,7 +17,14 @@ def describe_aside(reasons: Mapping[ItemName, str]) -> list[str]:
 
 
 def describe_scales(scales: Sequence[Scale]) -> list[str]:
-    orders = _grouped((s.question.labels, s.question.name) for s in scales if s.ordered_by_words)
+    worded = [scale.question for scale in scales if scale.ordered_by_words]
+    longest_first = sorted(dict.fromkeys(q.labels for q in worded), key=len, reverse=True)
+    # A question on which no one chose some answer is listed under the whole scale.
+    wholes = {
+        labels: next(whole for whole in longest_first if _is_part(labels, whole))
+        for labels in longest_first
+    }
+    orders = _grouped((wholes[question.labels], question.name) for question in worded)
     missing = _grouped((s.missing, s.question.name) for s in scales if s.missing)
 
     def where(names: list[ItemName]) -> str:
@@ -41,6 +48,11 @@ def describe_scales(scales: Sequence[Scale]) -> list[str]:
         if names := [s.question.name for s in scales if len(s.question.codes) == count]:
             notes.append(f"{what} {listing(names, _EVERY)}.")
     return notes
+
+
+def _is_part(labels: tuple[str, ...], whole: tuple[str, ...]) -> bool:
+    remaining = (label.casefold() for label in whole)
+    return all(label.casefold() in remaining for label in labels)
 
 
 def _grouped(pairs: Iterable[tuple[Key, ItemName]]) -> dict[Key, list[ItemName]]:

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.survey.choices import as_list
-from sirt_core.survey.label_order import rank_labels
 from sirt_core.survey.limits import CROWDED
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.scales import Candidate, Scale, Unclear, find_scales, unclear_error
 from sirt_core.survey.survey import MISSING, Survey
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import Value, counted, listing, parse
+from sirt_core.survey.values import Value, counted, listing, parse, rank_values
 
 Groups = list[list[Value]]
 
@@ -45,7 +44,7 @@ def with_labels(survey: Survey, y: Any) -> Survey:
     groups, ordered = answer_groups(Candidate(column, order=tuple(map(parse, column.order))))
     _require_two(name, groups, "Cut it in two first, as read_survey(..., cut=...) does.")
     cells = dict(zip(column.values[::-1], column.distinct.tolist()[::-1], strict=True))
-    if not ordered:
+    if not ordered and groups[0][0].number is None:
         groups.sort(key=lambda group: str(cells[group[0]]))
     survey = _split(survey, column, groups, [False, True])
     return replace(survey, outcome_values=(cells[groups[0][0]], cells[groups[1][0]]))
@@ -107,10 +106,20 @@ def answer_groups(candidate: Candidate) -> tuple[Groups, bool]:
     else:
         return groups, False
     # Where a file codes Yes as 1 and No as 2, the words decide.
-    keys = [group[0].key for group in groups]
-    if not candidate.order and all(keys) and (ranks := rank_labels(frozenset(keys))):
-        groups.sort(key=lambda group: ranks[group[0].key])
-    return groups, True
+    firsts = [group[0] for group in groups]
+    if candidate.order or not all(value.key for value in firsts):
+        return groups, bool(candidate.order) or len(groups) != 2 or not _is_suspect(
+            candidate, firsts
+        )
+    if ranks := rank_values(firsts):
+        return sorted(groups, key=lambda group: ranks[group[0].key]), True
+    # 1 beside 0 marks the event, but 1 for "Left" and 2 for "Stayed" say nothing.
+    return groups, len(groups) != 2 or firsts[0].number == 0
+
+
+def _is_suspect(candidate: Candidate, values: list[Value]) -> bool:
+    """Whether one of the classes is a number like 99, which may stand for no answer."""
+    return any(value.number in candidate.numbers.missing for value in values)
 
 
 def _require_two(name: ItemName, groups: Groups, advice: str) -> None:

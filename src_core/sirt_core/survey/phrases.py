@@ -105,6 +105,14 @@ WHOLE_ANSWERS = (
         """
     ),
     _ladder("false\nmostly false\nneither true nor false | neither\nmostly true\ntrue"),
+    _ladder(
+        """
+        rarely or none of the time
+        some or a little of the time
+        occasionally or a moderate amount of time | occasionally or a moderate amount of the time
+        most or all of the time | all of the time
+        """
+    ),
     _ladder("non | nein | nee\noui | ja | sí | si | sim") | {"no": 0, "não": 0},
 )
 MIDPOINTS = (

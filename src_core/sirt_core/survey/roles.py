@@ -7,11 +7,12 @@ from functools import lru_cache
 from sirt_core.survey.limits import USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import key_of
+from sirt_core.survey.values import Value, is_on_a_scale, key_of, parse
 
 ID, DATE, AGE = "an ID", "a date or time", "an age"
 TEXT, MEASURE = "free text", "numbers that are no answer scale"
 BACKGROUND, RECORD = "background, not a rating", "the export's own record"
+TOTAL, SEVERAL = "a total of other columns", "several answers in one cell"
 
 _BY_NAME = {
     ID: r"(\w+ ){0,2}id|id (number|no|code)|[psu]id|uuid|seqn|rownames|unnamed \d+"
@@ -22,14 +23,15 @@ _BY_NAME = {
     DATE: r"time ?stamp|(start|end|submit|birth) ?date|date( of \w+)?|dob"
     r"|(birth )?year( of birth)?",
     BACKGROUND: r"sex|gender|race|ethnicity|country|region|wave",
-    "a total of other columns": r"(\w+ )?(total|sum)( score)?",
+    TOTAL: r"(\w+ )?(total|sum)( score)?",
 }
 _BACKGROUND = re.compile(
     r"\b(sex|gender|race|ethnic\w*|country|nationality|region|state|city|site|school|department"
     r"|team|language|religion|marital|occupation|education|job title|role|group|condition|arm)\b"
 )
 _OPEN_QUESTION = re.compile(
-    r"\b(text|comments?|remarks?|notes?|feedback|anything else|specify|open ended|name|e ?mail)\b"
+    r"\b(text|comments?|remarks?|notes?|feedback|anything else|specify|open ended|name|e ?mail"
+    r"|thoughts|suggestions?|describe|explain|why|reason)\b"
 )
 _DATE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b.*|\d{1,2}:\d\d\b.*")
 
@@ -55,6 +57,22 @@ def holds_dates(column: Column) -> bool:
     sample = column.distinct[:20]
     dated = (isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample)
     return sample.dtype.kind in "mM" or 2 * sum(map(bool, dated)) > len(sample)
+
+
+def holds_marks(column: Column) -> bool:
+    """Whether it is a quiz's score, such as "7 / 10"."""
+    marks = [re.fullmatch(r"[\d.]+ / \d+", str(cell)) for cell in column.distinct[:20]]
+    return bool(marks) and all(marks)
+
+
+def holds_several_answers(values: list[Value]) -> bool:
+    """Whether it is a "tick all that apply", whose cells list answers that also occur alone."""
+    alone = {value.key for value in values}
+    lists = [re.split("[,;]", value.words) for value in values]
+    return any(
+        len(parts) > 1 and key_of(parts[0]) in alone and not is_on_a_scale(parse(parts[0]))
+        for parts in lists
+    )
 
 
 def is_scale(answers: tuple[float, ...]) -> bool:

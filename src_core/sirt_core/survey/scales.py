@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from sirt_core.survey import roles
-from sirt_core.survey.label_order import Keys, code_labels, rank_labels
+from sirt_core.survey.label_order import Keys, code_labels
 from sirt_core.survey.limits import CROWDED, MAX_ANSWERS, USUAL_ANSWERS
 from sirt_core.survey.missing_codes import Ends, Numbers, scale_ends, settle, sort_numbers
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import Value, listing, parse
+from sirt_core.survey.values import Value, is_on_a_scale, listing, parse, rank_values
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,8 @@ def _plainly_no_item(candidate: Candidate) -> str:
         return reason
     if roles.holds_dates(column):
         return roles.DATE
+    if roles.holds_marks(column):
+        return roles.TOTAL
     if crowded:
         return roles.TEXT if parse(column.distinct[0]).words else roles.MEASURE
     return ""
@@ -148,7 +150,7 @@ def _of_numbers(item: Candidate, answers: list[Value]) -> Scale | str:
     column, codes = item.column, {value: value.number or 0 for value in answers}
     numbers = tuple(sorted(set(codes.values())))
     worded = bool(answers) and all(value.words for value in answers)
-    ranks = rank_labels(frozenset(value.key for value in answers)) if worded else None
+    ranks = rank_values(answers) if worded else None
     if not item.forced:
         if not (len(numbers) <= USUAL_ANSWERS if worded else roles.is_scale(numbers)):
             return roles.BACKGROUND if worded else roles.MEASURE
@@ -178,6 +180,8 @@ def _of_labels(
     only_words = all(value.number is None for value in answers)
     if only_words and len(keys) <= USUAL_ANSWERS:
         codes = code_labels(keys, labels, len(column.cells))
+        if codes is None and (ranks := rank_values(answers)):
+            codes = {key: place for place, key in enumerate(sorted(keys, key=ranks.__getitem__), 1)}
         # Comments such as "none" or "good" can look like a scale.
         chance = roles.is_open_question(column) and len(keys) < 3 and labels[keys] == 1
         if codes and (item.forced or not chance or (len(keys) > 1 and _is_mostly_answered(item))):
@@ -192,13 +196,15 @@ def _of_labels(
         return roles.MEASURE
     if roles.is_open_question(column) and not _is_mostly_answered(item):
         return roles.TEXT
+    if roles.holds_several_answers(answers):
+        return roles.SEVERAL
     # A scale with a few slips in it must not vanish as free text.
     if on_a_scale > 0.8 * answered and distinct > 2:
         return _unclear(answers)
     shared = any(len(keys & other) > 1 for other in labels if other != keys or labels[keys] > 1)
     if not 1 < distinct <= USUAL_ANSWERS or (2 * distinct > answered and not shared):
         return roles.TEXT
-    if not shared and roles.is_open_question(column):
+    if not shared and (roles.is_open_question(column) or not _is_mostly_answered(item)):
         return roles.TEXT
     if not shared and roles.is_background(column):
         return roles.BACKGROUND
@@ -207,10 +213,6 @@ def _of_labels(
 
 def _is_mostly_answered(item: Candidate) -> bool:
     return 2 * sum(item.answers.values()) > len(item.column.cells)
-
-
-def is_on_a_scale(value: Value) -> bool:
-    return value.number is not None or bool(value.key and rank_labels(frozenset([value.key])))
 
 
 def _unclear(answers: list[Value]) -> Unclear:

@@ -31,7 +31,7 @@ def index_of(data: Data) -> pd.Index:
     return data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(data))
 
 
-def code_small_numbers(data: Data, names: Sequence[ItemName]) -> Survey | None:
+def code_small_numbers(data: Data, names: tuple[ItemName, ...]) -> Survey | None:
     """The survey, or None if some column takes more than its own set of numbers to judge."""
     cells = _as_bytes(data)
     if cells is None:
@@ -39,18 +39,11 @@ def code_small_numbers(data: Data, names: Sequence[ItemName]) -> Survey | None:
     present = np.zeros(256 * len(names), dtype=bool)
     for _, slots in _slots(cells):
         present[slots] = True
-    sets = np.packbits(present).tobytes()
-    scales, tables = [], []
-    for position, name in enumerate(names):
-        found = _plain_item(name, sets[32 * position : 32 * position + 32])
-        # A column with another number in every row might count the rows.
-        if found is None or len(found[0].places) == len(cells):
-            return None
-        scales.append(found[0])
-        tables.append(found[1])
-    questions = tuple([scale.question for scale in scales])
-    notes = tuple(describe_scales(scales))
-    return Survey(_look_up(cells, tables), questions, index_of(data), notes=notes)
+    coding = _plain_table(names, np.packbits(present).tobytes(), min(len(cells), 256))
+    if coding is None:
+        return None
+    questions, notes, table = coding
+    return Survey(_look_up(cells, table), questions, index_of(data), notes=notes)
 
 
 def encode_small_numbers(data: Data, questions: Sequence[Question]) -> Answers | None:
@@ -58,11 +51,27 @@ def encode_small_numbers(data: Data, questions: Sequence[Question]) -> Answers |
     cells = _as_bytes(data)
     if cells is None:
         return None
-    answers = _look_up(cells, [_table_of(question.codes) for question in questions])
+    answers = _look_up(cells, b"".join([_table_of(question.codes) for question in questions]))
     return None if answers.min() == _UNSEEN else answers
 
 
-@lru_cache(maxsize=16384, typed=True)
+@lru_cache(maxsize=32)
+def _plain_table(
+    names: tuple[ItemName, ...], sets: bytes, rows: int
+) -> tuple[tuple[Question, ...], tuple[str, ...], bytes] | None:
+    """The questions, notes and look-up tables, from 32 bytes a column that mark its numbers."""
+    scales, tables = [], []
+    for position, name in enumerate(names):
+        found = _plain_item(name, sets[32 * position : 32 * position + 32])
+        # A column with another number in every row might count the rows.
+        if found is None or len(found[0].places) == rows:
+            return None
+        scales.append(found[0])
+        tables.append(found[1])
+    return tuple(s.question for s in scales), tuple(describe_scales(scales)), b"".join(tables)
+
+
+@lru_cache(maxsize=16384)
 def _plain_item(name: ItemName, present: bytes) -> tuple[Scale, bytes] | None:
     numbers = _BYTE_VALUES[np.unpackbits(np.frombuffer(present, np.uint8)).view(bool)]
     numbers = numbers[numbers != _BLANK]
@@ -110,12 +119,15 @@ def _as_bytes(data: Data) -> Answers | None:
 def _slots(cells: Answers) -> Iterator[tuple[slice, Integers]]:
     """By block of rows, each cell's position in the columns' look-up tables laid end to end."""
     starts = np.arange(0, 256 * cells.shape[1], 256)
-    return ((rows, cells[rows].view(np.uint8) + starts) for rows in _blocks(cells.shape))
+    for rows in _blocks(cells.shape):
+        slots = cells[rows].view(np.uint8).astype(np.intp)
+        slots += starts
+        yield rows, slots
 
 
-def _look_up(cells: Answers, tables: list[bytes]) -> Answers:
+def _look_up(cells: Answers, tables: bytes) -> Answers:
     """Code the cells in place."""
-    table = np.frombuffer(b"".join(tables), dtype=np.int8)
+    table = np.frombuffer(tables, dtype=np.int8)
     for rows, slots in _slots(cells):
-        table.take(slots, out=cells[rows], mode="wrap")
+        table.take(slots, out=cells[rows], mode="clip")
     return cells

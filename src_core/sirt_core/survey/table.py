@@ -62,7 +62,9 @@ class Column:
     @cached_property
     def counts(self) -> Integers:
         """How many rows hold each distinct value."""
-        return np.bincount(self.cells.astype(np.intp) + 1, minlength=len(self.distinct) + 1)[1:]
+        return np.bincount(np.add(self.cells, 1, dtype=np.intp), minlength=len(self.distinct) + 1)[
+            1:
+        ]
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -100,9 +102,13 @@ class Column:
         if self.distinct.dtype.kind in "OU":
             empty = (isinstance(cell, str) and not cell.strip() for cell in self.distinct)
             kept &= ~np.fromiter(empty, dtype=bool, count=len(kept))
-        small = np.min_scalar_type(-len(kept) - 1)
-        renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, BLANK), BLANK).astype(small)
-        return replace(self, distinct=self.distinct[kept], cells=renumbered.take(self.cells))
+        cells = self.cells.astype(np.min_scalar_type(-len(kept) - 1), copy=False)
+        if not kept.all():
+            renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, BLANK), BLANK)
+            cells = renumbered.astype(cells.dtype).take(cells)
+        compact = replace(self, distinct=self.distinct[kept], cells=cells)
+        vars(compact)["counts"] = self.counts[kept]  # Counting is most of the cost of a column.
+        return compact
 
 
 @dataclass(frozen=True, eq=False)

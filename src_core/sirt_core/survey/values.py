@@ -3,13 +3,13 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
-from sirt_core.survey.label_order import rank_labels
+from sirt_core.survey.label_order import Ranks, rank_labels
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _NUMBERED = (
@@ -22,7 +22,7 @@ _NUMBERED_BY_SPACE = (
     re.compile(r"(?P<words>[^\W\d]\D*) (?P<number>[+-]?\d+)"),
 )
 _NO_ANSWER = re.compile(
-    r"|n ?a|nan|inf|null|nil|#n a|#(null|value|ref|name|num|div 0)|dk( ?na)?|<na>"
+    r"|n ?a|n a .*|nan|inf|null|nil|#n a|#(null|value|ref|name|num|div 0)|dk( ?na)?|<na>"
     r"|missing|blank|unknown"
     r"|(i )?(dont|do not) know( .*)?|(im |i am )?(not sure|unsure)|no (opinion|answer|response)"
     r"|(n ?a )?not applicable( .*)?|(does not|doesnt) apply( n ?a)?|not (answered|asked|stated)"
@@ -60,6 +60,11 @@ class Value(NamedTuple):
     def identity(self) -> str | float:
         """What all the spellings of one answer have in common."""
         return self.key if self.number is None else self.number
+
+    @property
+    def gist(self) -> str:
+        """The key without a gloss, as in "Often (weekly)" or "Yes, I left"."""
+        return key_of(re.split(r"[(,:/]| [-–—] ", self.words)[0])
 
     def matches(self, other: "Value") -> bool:
         if self.words and other.words:
@@ -110,6 +115,22 @@ def _parse_text(cell: str) -> Value:
         if found and rank_labels(frozenset([words := key_of(found["words"])])):
             return Value(int(found["number"]), found["words"], words)
     return Value(None, text, key)
+
+
+def is_on_a_scale(value: Value) -> bool:
+    """Whether it is a number or a label of some known scale."""
+    return value.number is not None or bool(value.key and rank_labels(frozenset([value.key])))
+
+
+def rank_values(values: Sequence[Value]) -> Ranks | None:
+    """A rank for each key, if the order of the words is known, with or without their glosses."""
+    gists = {value.key: value.gist for value in values}
+    if ranks := rank_labels(frozenset(gists)):
+        return ranks
+    ranks = rank_labels(frozenset(gists.values()))
+    if ranks is None or len(ranks) < len(gists) or "" in ranks:
+        return None
+    return {key: ranks[gist] for key, gist in gists.items()}
 
 
 def listing(things: Iterable[object], most: int = 12) -> str:

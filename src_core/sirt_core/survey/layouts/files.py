@@ -32,6 +32,7 @@ class Grid:
 
 def read_file(source: str | os.PathLike[str] | IO[Any], options: Options) -> Grid | Table:
     """The cells of a sheet or text file, or the named columns of an SPSS or Stata file."""
+    path = None
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         _check_bytes(path.stat().st_size)
@@ -51,7 +52,7 @@ def read_file(source: str | os.PathLike[str] | IO[Any], options: Options) -> Gri
         return _read_labeled(data, "SPSS")
     if data.startswith(b"<stata_dta>") or name.lower().endswith(".dta"):
         return _read_labeled(data, "Stata")
-    return _read_text(data, options)
+    return _read_text(data, options, path)
 
 
 def _check_bytes(size: int) -> None:
@@ -61,7 +62,7 @@ def _check_bytes(size: int) -> None:
         raise ValueError("The file is empty, or was already read to its end.")
 
 
-def _read_text(data: bytes, options: Options) -> Grid:
+def _read_text(data: bytes, options: Options, path: Path | None = None) -> Grid:
     import chardet
     import clevercsv
 
@@ -76,7 +77,7 @@ def _read_text(data: bytes, options: Options) -> Grid:
         raise ValueError("The file holds NUL characters: it is damaged, or needs its encoding=.")
     separator = options.separator
     if separator is None:
-        sample = "".join(lines[:_SAMPLE_LINES])[:30_000]
+        sample = "".join(lines[:_SAMPLE_LINES])[:10_000]
         dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
         separator = (dialect and dialect.delimiter) or ","
     try:
@@ -84,13 +85,15 @@ def _read_text(data: bytes, options: Options) -> Grid:
         widths = tuple(len(record) for record in records)
         check_size(max(1, data.count(b"\n")), max(widths, default=0))
         cells = pd.read_csv(
-            io.BytesIO(data),
+            # pandas reads on several cores only from a path, and only what is called UTF-8.
+            path or io.BytesIO(data),
+            encoding="utf-8" if encoding == "ascii" else encoding,
+            compression=None,
             sep=separator,
-            encoding=encoding,
             header=None,
             names=range(max(widths)),
             index_col=False,
-            dtype="category",
+            dtype=object,
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,

@@ -13,9 +13,8 @@ from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.layouts.stray_rows import trim_rows
 from sirt_core.survey.layouts.wording import in_grid
 from sirt_core.survey.question import ItemName
-from sirt_core.survey.scales import is_on_a_scale
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import counted, key_of, listing, parse
+from sirt_core.survey.values import counted, is_on_a_scale, key_of, listing, parse
 
 _HEAD_ROWS = 50
 # SurveyMonkey's second row, under a question that is no grid.
@@ -33,6 +32,8 @@ def split_header(grid: Grid, options: Options) -> Table:
     if not found:
         named = table.noting("The file has no header, so the columns are numbered from 0.")
         return trim_rows(named, 0, [], options)
+    in_use = (c for c in table.columns if (c.cells[found[0] :] != BLANK).any())
+    table = replace(table, columns=tuple(in_use))
     header = [[column.text_at(row) for column in table.columns] for row in found]
     if grid.widths[found[0] :] and len(found) == 1:
         _refuse_extra_cells(table, grid.widths[found[0]], found[0])
@@ -73,34 +74,42 @@ def _find_header(table: Table, rows: list[Row]) -> list[int]:
         if place >= 2 and _is_import_row(rows[number]):
             return used[place - 2 : place + 1]
     filled = [sum(map(bool, row)) for row in rows]
-    wide = [number for number in used if 2 * filled[number] > len(table.columns)]
+    # A title with separators in it makes columns that hold nothing else.
+    width = sum(int(column.counts.sum()) > 1 for column in table.columns)
+    wide = [number for number in used if 2 * filled[number] > width]
     if not wide:
         raise ValueError("No header was found near the top. Give its row's number as header=.")
     first_answers = next((n for n in wide if _share_of_answers(table, n) > 0.3), wide[-1] + 1)
     above = [number for number in used if number < first_answers]
     for first, second in pairwise(above):
-        if filled[first] > 1 and _is_split_header(rows[first], rows[second]):
+        adjacent = second == first + 1 or "Response" in rows[second]
+        if adjacent and filled[first] > 1 and _is_split_header(rows[first], rows[second]):
             return [first, second]
     if wide[0] == first_answers:
         # Questions may be numbered 1, 2, 3..., which no one's answers are likely to be.
         numbers = [n for cell in rows[wide[0]] if cell and (n := parse(cell).number) is not None]
         counting = len(numbers) > 2 and all(b - a == 1 for a, b in pairwise(numbers))
-        last = table.columns[-1]
-        unusual = _share_of_answers(table, wide[0]) < 1 or last.counts[last.cells[wide[0]]] == 1
-        is_header = (counting and unusual) or _share_of_answers(table, wide[0]) < 0.6
-        return [wide[0]] if is_header else []
-    best = max(above, key=filled.__getitem__)
+        return [wide[0]] if counting or _share_of_answers(table, wide[0]) < 0.6 else []
+    best = max(above, key=lambda n: (min(filled[n], width), filled[n] <= width))
     worded = best + 1 in wide and best + 1 < first_answers <= wide[-1]
+    worded = worded and any(map(str.isalpha, "".join(rows[best + 1])))
     return [best, best + 1] if worded and _share_of_answers(table, best + 1) == 0 else [best]
 
 
 def _share_of_answers(table: Table, row: int) -> float:
-    """How many of the row's cells are numbers or scale labels, or recur in their column."""
-    cells = [(column, column.cells[row]) for column in table.columns if column.cells[row] != BLANK]
-    return sum(
-        column.counts[cell] > 3 or is_on_a_scale(parse(column.distinct[cell]))
-        for column, cell in cells
-    ) / len(cells)
+    """How many of the row's cells are like the others in their column."""
+    columns = [column for column in table.columns if column.cells[row] != BLANK]
+    # Where a few values fill a long column, it is enough to see whether this is one of them.
+    if telling := [c for c in columns if c.counts.sum() >= max(50, 5 * len(c.distinct))]:
+        return sum(int(c.counts[c.cells[row]]) > 2 for c in telling) / len(telling)
+    return sum(_is_like_the_rest(column, row) for column in columns) / len(columns)
+
+
+def _is_like_the_rest(column: Column, row: int) -> bool:
+    value = parse(column.distinct[column.cells[row]])
+    last = parse(column.distinct[column.cells[column.cells != BLANK][-1]])
+    same_kind = value.number is not None or last.number is None
+    return bool(column.counts[column.cells[row]] > 3) or (same_kind and is_on_a_scale(value))
 
 
 def _is_import_row(row: Row) -> bool:

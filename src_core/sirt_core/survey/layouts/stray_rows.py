@@ -6,9 +6,8 @@ import numpy as np
 
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.layouts.options import Options
-from sirt_core.survey.scales import is_on_a_scale
 from sirt_core.survey.table import BLANK, Table
-from sirt_core.survey.values import counted, parse, tidy
+from sirt_core.survey.values import counted, is_on_a_scale, parse, tidy
 
 _FOOT_ROWS = 10
 _SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")
