@@ -40,6 +40,18 @@ def test_the_likelihood_is_the_textbook_one(seed):
     np.testing.assert_allclose(found, by_definition(items, values, draws), atol=2e-4)
 
 
+def test_sparse_answers_take_a_shorter_way_to_the_same_result():
+    items, values, draws = mixed_case(0)
+    values[np.arange(9)[:, None] % 4 != np.arange(4)] = np.nan
+    weights, evidence = np.full((9, 50), 1 / 50), Evidence(items)
+    logs, scores = evidence.with_scores(values, draws)
+    np.testing.assert_allclose(logs, by_definition(items, values, draws), atol=2e-4)
+    values[0] = 1
+    np.testing.assert_allclose(
+        scores(weights)[1:], evidence.with_scores(values, draws)[1](weights)[1:]
+    )
+
+
 def test_far_tails_go_on_as_straight_lines():
     items = Measurement(np.ones((1, 1)), np.zeros((1, 1)), np.array([np.nan]))
     found = Evidence(items).log_likelihood(np.ones((1, 1)), np.array([[[-500.0], [500.0]]]))

@@ -40,9 +40,12 @@ class AnswerLookup:
         self.slope = self._flat(self._slopes)
         self.level = self._flat(logs[:, :, :-1] - self._slopes * knots[:-1])
 
-    def cells(self, answers: Integers, shifts: Floats) -> Integers:
-        """Where to look for (people, items) answers, -1 if missing, at (people, items, draws)."""
-        rows = np.arange(answers.shape[1]) * (self._n_answers + 1) + answers + 1
+    def cells(self, items: Integers, answers: Integers, shifts: Floats) -> Integers:
+        """Where to look for (people, items) answers, -1 if missing, at (people, items, draws).
+
+        `items` numbers the columns: (items,), or (people, items) if they differ by person.
+        """
+        rows = items * (self._n_answers + 1) + answers + 1
         places = shifts * CELLS_PER_LOGIT
         places.clip(-self._half, self._half - 1, out=places)
         places += ((2 * rows + 1.0) * self._half)[:, :, None]

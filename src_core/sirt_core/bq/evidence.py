@@ -54,9 +54,9 @@ class Evidence:
             logs += at_zero[:, None]
             logs += np.einsum("nrk,nrk->nr", pull[:, None] - draws @ (precision / 2), draws)
         if (lookup := self._lookup) is not None:
-            answers = self._answers(values)
-            shifts = self._items.slopes @ draws.mT
-            cells = lookup.cells(answers, shifts)
+            asked, answers = self._answers(values)
+            shifts = self._items.slopes[asked] @ draws.mT
+            cells = lookup.cells(asked, answers, shifts)
             slopes = lookup.slope.take(cells, mode="clip")
             shifts *= slopes
             shifts += lookup.level.take(cells, mode="clip")
@@ -75,7 +75,8 @@ class Evidence:
                 if n_thresholds > 1:
                     into = np.einsum("njr,nr->nj", lookup.into.take(cells, mode="clip"), weights)
                     out_of = out_of - into
-                table[:, ~self._is_normal] = score_table(
+                people = np.arange(len(values))[:, None] if asked.ndim > 1 else slice(None)
+                table[people, np.flatnonzero(~self._is_normal)[asked]] = score_table(
                     slopes @ weighted, into, out_of, answers, n_thresholds
                 )
             return table
@@ -87,14 +88,21 @@ class Evidence:
         _, pull, bend = self._quadratic(values)
         slope = pull - np.einsum("nkl,nl->nk", bend, skills)
         if self._lookup is not None:
-            loadings = self._items.slopes
-            cells = self._lookup.cells(self._answers(values), (skills @ loadings.T)[:, :, None])
-            slope += self._lookup.slope[cells[:, :, 0]] @ loadings
-            bend += weighted_squares(self._lookup.bend[cells[:, :, 0]], loadings)
+            asked, answers = self._answers(values)
+            loadings = self._items.slopes[asked]
+            cells = self._lookup.cells(asked, answers, loadings @ skills[:, :, None])
+            slope += (self._lookup.slope[cells].mT @ loadings)[:, 0]
+            bend += (self._lookup.bend[cells] * loadings).mT @ loadings
         return slope, bend
 
-    def _answers(self, values: Floats) -> Integers:
-        return np.fmax(values[:, ~self._is_normal], -1).astype(np.intp)
+    def _answers(self, values: Floats) -> tuple[Integers, Integers]:
+        """Discrete items and answers to them. Where most are missing, each person has a list."""
+        answers = np.fmax(values[:, ~self._is_normal], -1).astype(np.intp)
+        most = int((answers >= 0).sum(axis=1).max(initial=1))
+        if 2 * most > answers.shape[1]:
+            return np.arange(answers.shape[1]), answers
+        asked = np.argsort(answers < 0, axis=1, kind="stable")[:, :most]
+        return asked, np.take_along_axis(answers, asked, axis=1)
 
     def _residuals(self, values: Floats) -> tuple[Floats, Floats]:
         """Normal items' values less their intercepts, and their precisions; 0 where missing."""

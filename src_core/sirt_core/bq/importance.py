@@ -73,6 +73,7 @@ class SampledLikelihood(Likelihood):
         cells = sampling.n_draws * self._n_skills
         self._batch = max(1, BATCH_CELLS // cells)
         self._keeps = len(values) * cells <= KEPT_CELLS
+        self._cells_each = sampling.n_draws * int((~np.isnan(values)).sum(axis=1).max(initial=1))
         self._kept: dict[int, Draws] = {}
 
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
@@ -111,7 +112,7 @@ class SampledLikelihood(Likelihood):
             if self._keeps:
                 self._kept[first] = draws
             imbalance = np.broadcast_to(draws.imbalance, len(values))
-            for rows in person_blocks(len(values), values.shape[1] * self._sampling.n_draws):
+            for rows in person_blocks(len(values), self._cells_each):
                 points = draws.points[rows]
                 logs, scores = evidence.with_scores(values[rows], points)
                 posterior, totals = normalize_log_weights(logs + draws.log_ratios[rows])

@@ -26,7 +26,7 @@ from sirt_core.bq.results import QMatrixResults
 from sirt_core.bq.scales import ItemModel
 from sirt_core.bq.scoring import skill_scores
 from sirt_core.bq.search import Locked, Search, stepwise_search
-from sirt_core.bq.start import cold_start, earlier_directions, warm_start
+from sirt_core.bq.start import cold_start, earlier_directions, grown_start, warm_start
 from sirt_core.bq.state import Estimate, LiveState, QMatrixState
 from sirt_core.bq.tables import Table
 from sirt_core.survey.survey import Survey, WeightKind
@@ -111,6 +111,8 @@ class QMatrixModel(QMatrixResults):
         # A degenerate solution is a poor guide, and a second exact fit costs little.
         if not warm or (self.method_ == "exact" and _is_degenerate(before)):
             starts.append(cold_start(data, q))
+        if not warm and self.method_ == "exact":
+            starts.append(grown_start(earlier, before.q, q, starts[0]))
         toward = earlier_directions(earlier, before.q, q)
         fits = [
             fit_parameters(data, q.cells, start, toward, self.settings, progress)

@@ -5,16 +5,17 @@ others, H = P A, and V = I - A' P A is the posterior covariance. An intercept is
 constant, for which H and V are 0. Matrices are (items, parameters, items, parameters).
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from sirt_core.arrays import Floats, Mask
+from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.bq.cross_products import PatternRows
 from sirt_core.bq.evidence import weighted_squares
 from sirt_core.bq.measurement import Measurement
 
-BLOCK_CELLS = 8_000_000
+BLOCK_CELLS = 4_000_000
 
 
 class Conditional(NamedTuple):
@@ -53,15 +54,15 @@ def observed(rows: PatternRows, items: Measurement, given: Conditional) -> Float
     """Minus the Hessian of the log-likelihood."""
     n_items, n_skills = items.loadings.shape
     total = np.zeros((n_items, n_skills + 2, n_items, n_skills + 2))
-    for block in _blocks(len(rows.pattern), n_items):
-        pattern, whitened = rows.pattern[block], given.whitened[block]
-        share, covariances = rows.constant[block, None, None] ** 2, given.covariances[pattern]
+    all_predictors = np.column_stack([given.means, rows.constant])
+    for groups in _row_groups(rows.pattern, n_items):
+        pattern = rows.pattern[groups[:, 0]]
+        covariances = given.covariances[pattern]
         precision, gain = _precision(rows.observed[pattern], covariances, items)
-        predictors = np.column_stack([given.means[block], rows.constant[block]])
-        moments = predictors[:, :, None] * predictors[:, None]
+        whitened, predictors = given.whitened[groups], all_predictors[groups]
+        moments, squares = predictors.mT @ predictors, whitened.mT @ whitened
+        share, rest = moments[:, -1:, -1:], whitened.mT @ predictors
         moments[:, :-1, :-1] += covariances * share
-        squares = whitened[:, :, None] * whitened[:, None]
-        rest = whitened[:, :, None] * predictors[:, None]
         by_variance = rest.copy()
         by_variance[:, :, :-1] -= gain * share
         rest[:, :, :-1] -= gain * share / 2
@@ -90,6 +91,14 @@ def scores(rows: PatternRows, items: Measurement, given: Conditional) -> Floats:
 def _blocks(count: int, n_items: int) -> list[slice]:
     size = max(1, BLOCK_CELLS // n_items**2)
     return [slice(first, first + size) for first in range(0, count, size)]
+
+
+def _row_groups(pattern: Integers, n_items: int) -> Iterator[Integers]:
+    """Blocks (patterns, rows of each) of the patterns that have equally many rows."""
+    order, counts = np.argsort(pattern, kind="stable"), np.bincount(pattern)
+    for count in np.unique(counts):
+        groups = order[counts[pattern[order]] == count].reshape(-1, count)
+        yield from (groups[block] for block in _blocks(len(groups), n_items))
 
 
 def _precision(seen: Mask, covariances: Floats, items: Measurement) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.parameters import STEEPEST_LOADING, Parameters
 from sirt_core.bq.q_matrix import QMatrix
@@ -52,6 +52,17 @@ def warm_start(earlier: Parameters, before: QMatrix, q: QMatrix) -> Parameters |
     return Parameters(measurement, _interior_root(earlier.correlations[columns][:, columns]))
 
 
+def grown_start(earlier: Parameters, before: QMatrix, q: QMatrix, cold: Parameters) -> Parameters:
+    """The earlier loadings where there are any, and small cold ones for new or emptied skills."""
+    known, loadings = _carried_over(earlier.measurement.loadings, before, q)
+    kept = np.count_nonzero(loadings * q.cells, axis=0) >= 2
+    items, columns = cold.measurement, np.array(matching_skills(before, q))
+    loadings = np.where(known & kept, loadings * q.cells, items.loadings / 2)
+    correlations = earlier.correlations[columns][:, columns] * np.outer(kept, kept)
+    measurement = Measurement(loadings, items.intercepts, items.residual_variances)
+    return Parameters(measurement, _interior_root(correlations))
+
+
 def matching_skills(before: QMatrix, q: QMatrix) -> list[int]:
     """Each skill's column in the earlier Q, or -1. A renamed skill is known by its items."""
     if q.skills == before.skills:
@@ -72,13 +83,17 @@ def matching_skills(before: QMatrix, q: QMatrix) -> list[int]:
 
 def earlier_directions(earlier: Parameters, before: QMatrix, q: QMatrix) -> Floats:
     """(items, skills): what to orient a new solution toward, so that no skill turns round."""
-    toward = np.full(q.cells.shape, 1e-6)
+    # A new skill is turned as in a first fit, so that its loadings sum above 0.
+    return _carried_over(earlier.standardized_loadings, before, q)[1] + 1e-6
+
+
+def _carried_over(loadings: Floats, before: QMatrix, q: QMatrix) -> tuple[Mask, Floats]:
+    """Which of Q's cells the earlier Q had too, and their loadings, with 0 for the others."""
     rows = {item: row for row, item in enumerate(before.items)}
     old = np.array([rows.get(item, -1) for item in q.items])
     columns = np.array(matching_skills(before, q))
     known = (old >= 0)[:, None] & (columns >= 0)
-    toward[known] += earlier.standardized_loadings[old][:, columns][known]
-    return toward
+    return known, np.where(known, loadings[old][:, columns], 0)
 
 
 def _interior_root(correlations: Floats) -> Floats:
