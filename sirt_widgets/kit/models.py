@@ -1,7 +1,11 @@
 """What every widget needs to know of a fitted model."""
 
+import math
 import re
-from typing import TypeVar
+from numbers import Real
+from typing import Any, TypeVar
+
+import traitlets
 
 from sirt_core.survey.question import Question
 
@@ -31,3 +35,21 @@ def class_labels(outcome: Question) -> tuple[str, ...]:
     prefixes = [outcome.text, str(outcome.name), "Outcome"]
     prefix = next(text for text in prefixes if len(text) <= _LONGEST_PREFIX)
     return tuple(f"{prefix}: {label}" for label in outcome.labels)
+
+
+def outcome_of(model: Any) -> dict[str, Any]:
+    """`Outcome` in js/src/kit/outcome.ts."""
+    return {"text": model.outcome_question_.text, "labels": class_labels(model.outcome_question_)}
+
+
+class Cutoff(traitlets.TraitType[float | None, float | None]):
+    """A synced cut-off on a rule's scores. None stands for the model's own."""
+
+    default_value = None
+    allow_none = True
+    metadata = {"sync": True}  # noqa: RUF012
+
+    def validate(self, owner: object, value: Any) -> float:
+        if not (isinstance(value, Real) and math.isfinite(value)):
+            raise traitlets.TraitError(f"{self.name} is a finite number or None, not {value!r}.")
+        return float(value)

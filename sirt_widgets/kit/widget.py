@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 Method = TypeVar("Method", bound=Callable[..., object])
 
 _IDLE: dict[str, Any] = {"label": "", "progress": None, "stale": False}
+_MOMENT = 0.3  # Seconds.
 
 
 def action(method: Method) -> Method:
@@ -193,6 +194,13 @@ class Widget(anywidget.AnyWidget):
             if lane in self._lanes:
                 self._lanes[lane].cancel()
                 self._show_status()
+
+    def _is_ready_soon(self) -> bool:
+        """Give slow work a moment, so that a static picture can show a result that is quick."""
+        with STATE_LOCK:
+            lanes = self._lanes.values()
+            idle = STATE_LOCK.wait_for(lambda: not any(lane.job for lane in lanes), _MOMENT)
+            return idle and all(lane.failure is None for lane in lanes)
 
     # Messages from the browser.
 

@@ -1,0 +1,148 @@
+"""All that a model says about one filled-in questionnaire."""
+
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats
+from sirt_core.survey.question import Question
+from sirt_core.survey.survey import MISSING, Answers, Survey
+
+if TYPE_CHECKING:
+    from sirt_core.prediction.model import SupervisedIRT
+
+USUAL_K = 7
+_MADE_UP_PEOPLE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One questionnaire, explained.
+
+    Attributes:
+        answers: (items,), places on the scales of `questions`.
+        prediction: `rule`, `score`, `cutoff`, `probability` and `positive`; empty if none can be
+            made.
+        points: (items,), what each answer adds to `base_points`.
+        trait: (nodes,), with the `posterior` (nodes,) and the `priors` (2, nodes) over it.
+        neighbors: By rank, as in `SupervisedIRT.neighbors`. None if the model has no people.
+        their_answers, parts: (neighbors, items): places, and each item's part of the distance.
+    """
+
+    questions: tuple[Question, ...]
+    answers: Answers
+    rule: str
+    prediction: dict[str, Any]
+    points: Floats
+    base_points: float
+    trait: Floats
+    posterior: Floats
+    priors: Floats
+    k: int
+    metric: str
+    neighbors: pd.DataFrame | None
+    their_answers: Answers
+    their_classes: Answers
+    parts: Floats
+
+
+class Explainer:
+    """Explains questionnaires by one model."""
+
+    def __init__(self, model: "SupervisedIRT") -> None:
+        self.model = model
+        self.stored = None if model.survey_ is None else model.encode(model.survey_)[0]
+        self._voters: dict[tuple[int, str], SupervisedIRT] = {}
+
+    def explain(
+        self,
+        answers: Answers,
+        own_row: int = -1,
+        k: int | None = None,
+        metric: str | None = None,
+        threshold: float | None = None,
+    ) -> Case:
+        """`own_row` is the person's position in `model.survey_`; None means the model's own."""
+        model, rule = self.model, self.model.rule_
+        own_metric = "kl" if rule.name == "neighbors_kl" else "ks"
+        k, metric = k or rule.k or USUAL_K, metric or own_metric
+        person = Survey(answers[None], model.questions_, pd.RangeIndex(1))
+        neighbors, theirs, classes, parts = None, person.answers[:0], answers[:0], np.empty((0, 0))
+        if self.stored is not None:
+            search: dict[str, Any] = {"k": k, "metric": metric, "exclude": [own_row]}
+            neighbors = model.neighbors(person, **search).droplevel("person")
+            theirs = self.stored[neighbors["row"].to_numpy()]
+            classes = (neighbors["outcome"].to_numpy() == model.classes_[1]).astype(np.int8)
+            parts = model.neighbor_distances(person, **search).to_numpy()
+        if not rule.needs_people or (
+            self.stored is not None and (k, metric) == (rule.k, own_metric)
+        ):
+            prediction = _prediction(model, person, threshold)
+        else:
+            prediction = {} if self.stored is None else _prediction(self._voter(k, metric), person)
+        scorer = model.scorer()
+        return Case(
+            questions=model.questions_,
+            answers=answers,
+            rule=rule.name,
+            prediction=prediction,
+            points=model.points(person).to_numpy()[0],
+            base_points=model.base_points_,
+            trait=scorer.trait,
+            posterior=scorer.posterior(person.answers)[0],
+            priors=scorer.priors,
+            k=k,
+            metric=metric,
+            neighbors=neighbors,
+            their_answers=theirs,
+            their_classes=classes,
+            parts=parts,
+        )
+
+    def _voter(self, k: int, metric: str) -> "SupervisedIRT":
+        """The same items under another neighbor rule, which needs its own cut-off and chances."""
+        if (k, metric) not in self._voters:
+            voter = copy.copy(self.model).set_params(threshold=None)
+            voter._attach(f"neighbors_{metric}", k)
+            self._voters[k, metric] = voter
+        return self._voters[k, metric]
+
+
+def _prediction(
+    model: "SupervisedIRT", person: Survey, threshold: float | None = None
+) -> dict[str, Any]:
+    rule, score = model.rule_, float(model.rule_scores(person).iloc[0])
+    cutoff = model.threshold_ if threshold is None else threshold
+    return {
+        "rule": rule.title + (f", k = {rule.k}" if rule.k else ""),
+        "score": score,
+        "cutoff": cutoff,
+        "probability": float(model.predict_proba(person)[0, 1]),
+        "probability_at_cutoff": float(rule.probability(np.array(cutoff))),
+        "positive": score > cutoff,
+    }
+
+
+def made_up_case(
+    model: "SupervisedIRT", k: int | None, metric: str | None, threshold: float | None
+) -> Case:
+    """A person drawn from the model's curves, among others who are drawn too."""
+    from sirt_core.simulation.questionnaires import simulate_from
+
+    rule, stand_in = model.rule_, copy.copy(model)
+    # Enough for both classes to turn up, however rare one is.
+    size = max(_MADE_UP_PEOPLE, 3 * (k or rule.k or 0), min(20 / model.class_shares_.min(), 20_000))
+    crowd = simulate_from(model, int(size)).survey
+    assert crowd.classes is not None
+    stand_in.survey_, stand_in.rule_ = crowd, rule
+    positive = np.flatnonzero(crowd.classes == crowd.classes.max())[:50]
+    by_evidence = model.likelihood_ratio(crowd.take(positive)).to_numpy().argsort(kind="stable")
+    row = int(positive[by_evidence[len(positive) * 3 // 4]])
+    return Explainer(stand_in).explain(crowd.answers[row], row, k, metric, threshold)
+
+
+def label_of(question: Question, place: int) -> str | None:
+    return None if place == MISSING else question.labels[place]

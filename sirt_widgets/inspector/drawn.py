@@ -1,0 +1,83 @@
+"""A case as the browser gets it: `Case` in js/src/widgets/neighbor-inspector/state.ts."""
+
+from typing import Any
+
+import numpy as np
+
+from sirt_widgets.inspector.case import Case
+
+PAGE = 8
+_TRAIT_POINTS = 120
+_NEGLIGIBLE = 1e-3
+
+
+def trait_curves(case: Case) -> dict[str, Any]:
+    """The posterior and both priors as densities, over the range in which any of them shows."""
+    curves = np.vstack([case.posterior, case.priors]) / (case.trait[1] - case.trait[0])
+    shown = case.trait[(curves > _NEGLIGIBLE * curves.max(axis=1, keepdims=True)).any(axis=0)]
+    mean = case.posterior @ case.trait
+    axis = np.linspace(shown[0], shown[-1], _TRAIT_POINTS)
+    spread = np.sqrt(case.posterior @ (case.trait - mean) ** 2)
+    # A long test's posterior is narrow, and would fall between even points.
+    axis = np.union1d(axis, np.clip(mean + spread * np.linspace(-4, 4, 41), shown[0], shown[-1]))
+    posterior, *priors = (_smoothly(axis, case.trait, curve).round(4) for curve in curves)
+    return {
+        "axis": axis.round(3),
+        "posterior": posterior,
+        "priors": priors,
+        "mean": mean,
+        "error": spread,
+    }
+
+
+def _smoothly(axis: Any, nodes: Any, density: Any) -> Any:
+    """The grid has about one node an SD, but the log of a bell is nearly a parabola."""
+    from scipy.interpolate import CubicSpline
+
+    return np.exp(CubicSpline(nodes, np.log(np.maximum(density, 1e-300)))(axis))
+
+
+def nearest(case: Case, page: int) -> dict[str, Any] | None:
+    """The vote of all the neighbors, and the answers of one page of them."""
+    if (table := case.neighbors) is None:
+        return None
+    first = PAGE * max(0, min(page, (len(table) - 1) // PAGE))
+    shown = slice(first, first + PAGE)
+    last = table["distance"].to_numpy() == table["distance"].max()
+    return {
+        "count": len(table),
+        # Each place counts as the mix of all who tie for it, so the order of ties has no say.
+        "vote": table["tied_positive"].mean(),
+        "tie": {
+            "people": table["tied"].iloc[-1] if len(table) else 0,
+            "places": last.sum(),
+            "positive": table["tied_positive"].iloc[-1] if len(table) else 0,
+        },
+        "first": first,
+        "pageSize": PAGE,
+        "people": [
+            {
+                "label": str(table["neighbor"].iloc[rank]),
+                "outcome": case.their_classes[rank],
+                "distance": table["distance"].iloc[rank],
+                "tied": table["tied"].iloc[rank],
+                "answers": case.their_answers[rank],
+                "parts": case.parts[rank].round(5),
+            }
+            for rank in range(len(table))[shown]
+        ],
+    }
+
+
+def drawn_case(case: Case, page: int = 0) -> dict[str, Any]:
+    return {
+        "rule": case.rule,
+        "prediction": case.prediction or None,
+        "answers": case.answers,
+        "points": case.points.round(4),
+        "basePoints": case.base_points,
+        "trait": trait_curves(case),
+        "k": case.k,
+        "metric": case.metric,
+        "nearest": nearest(case, page),
+    }

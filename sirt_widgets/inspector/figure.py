@@ -1,0 +1,84 @@
+"""A case on paper: the answers that weigh most, the neighbors' answers to them, and the trait."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from sirt_core.arrays import Integers
+from sirt_core.survey.survey import MISSING
+from sirt_widgets.inspector.case import Case, label_of
+from sirt_widgets.inspector.drawn import PAGE, trait_curves
+from sirt_widgets.kit import palette
+from sirt_widgets.kit.figures import paper, wrapped
+
+_ITEMS = 10
+_SHADES = LinearSegmentedColormap.from_list("parts", ["white", (palette.ACCENT, 0.5)])
+
+
+def case_figure(case: Case, groups: Sequence[str], made_up: bool) -> Figure:
+    items = np.argsort(-np.abs(case.points), kind="stable")[:_ITEMS]
+    title = "A made-up example, among made-up people" if made_up else "One person"
+    if prediction := case.prediction:
+        title += (
+            f"\nPredicted “{wrapped(groups[prediction['positive']], 30, 1)}” ({prediction['rule']});"
+            f" chance of the positive outcome {prediction['probability']:.0%}"
+        )
+    with paper(8, 3.1 + 0.36 * len(items)) as figure:
+        figure.suptitle(title, x=0.01, ha="left")
+        upper, lower = figure.subfigures(2, 1, height_ratios=[0.9 + 0.36 * len(items), 1.6])
+        points, others = upper.subplots(1, 2, sharey=True, width_ratios=[2, 3])
+        _draw_points(points, case, items)
+        _draw_neighbors(others, case, items)
+        _draw_trait(lower.subplots(), case, groups)
+    return figure
+
+
+def _draw_points(axes: Axes, case: Case, items: Integers) -> None:
+    names = []
+    for item in items:
+        question, place = case.questions[item], case.answers[item]
+        label = label_of(question, place) or "No answer"
+        code = "" if place == MISSING else f"{question.codes[place]:g}"
+        answer = label if code in ("", label) else f"{code}: {label}"
+        names.append(f"{wrapped(question.text, 48, 1)}\n{wrapped(answer, 48, 1)}")
+    colors = [palette.CLASS_COLORS[int(points > 0)] for points in case.points[items]]
+    axes.barh(range(len(items)), case.points[items], height=0.6, color=colors)
+    axes.axvline(0, color=palette.MUTED, linewidth=0.6)
+    axes.set_yticks(range(len(items)), names, size=8)
+    axes.tick_params(axis="y", length=0)
+    axes.locator_params(axis="x", nbins=4)
+    axes.spines["left"].set_visible(False)
+    shown = f", top {len(items)} of {len(case.points)}" if len(items) < len(case.points) else ""
+    axes.set(title=f"Points{shown}", ylim=(len(items) - 0.5, -0.5))
+
+
+def _draw_neighbors(axes: Axes, case: Case, items: Integers) -> None:
+    theirs = case.their_answers[:PAGE, items]
+    if not len(theirs):
+        axes.set_axis_off()
+        return
+    parts = case.parts[:PAGE, items].T
+    axes.imshow(parts, cmap=_SHADES, vmin=0, vmax=parts.max() or 1, aspect="auto")
+    for (rank, line), place in np.ndenumerate(theirs):
+        code = "–" if place == MISSING else f"{case.questions[items[line]].codes[place]:g}"
+        axes.text(rank, line, code, ha="center", va="center")
+    axes.set_xticks(range(len(theirs)), ["●"] * len(theirs), size=13)
+    for dot, group in zip(axes.get_xticklabels(), case.their_classes, strict=False):
+        dot.set_color(palette.CLASS_COLORS[group])
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    axes.set(title="The nearest people's answers", xlabel="Their outcomes; shading adds distance")
+
+
+def _draw_trait(axes: Axes, case: Case, groups: Sequence[str]) -> None:
+    trait = trait_curves(case)
+    for prior, group, color in zip(trait["priors"], groups, palette.CLASS_COLORS, strict=True):
+        axes.plot(trait["axis"], prior, color=color, label=wrapped(group, 28, 1))
+    look = {"color": palette.ACCENT, "alpha": 0.4, "label": "This person"}
+    axes.fill_between(trait["axis"], trait["posterior"], **look)  # type: ignore[arg-type]
+    axes.set(xlabel="The trait that the questions share", yticks=[], ylim=(0, None))
+    axes.spines["left"].set_visible(False)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))

@@ -1,0 +1,242 @@
+"""One person's prediction, the points behind it, their trait, and the people most like them."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import traitlets
+
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import MISSING, Answers
+from sirt_widgets.inspector.case import Case, Explainer, label_of, made_up_case
+from sirt_widgets.inspector.drawn import drawn_case
+from sirt_widgets.inspector.people import People, place_of
+from sirt_widgets.kit.models import Cutoff, outcome_of, require_fitted
+from sirt_widgets.kit.plain import Drawn
+from sirt_widgets.kit.selection import SelectingWidget
+from sirt_widgets.kit.widget import action, suggestion
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sirt_core.prediction.model import SupervisedIRT
+
+MOST_NEIGHBORS = 10_000
+
+
+class NeighborInspector(SelectingWidget):
+    """Pick a person or fill in a questionnaire, and see why the model predicts what it does.
+
+    Args:
+        model: A fitted `SupervisedIRT`.
+        people: Whom to step through, in any form that `model.predict` takes. By default, the
+            people that the model was fitted to.
+        **settings: Any of the attributes.
+
+    Attributes:
+        row: The person's position among the people, from 0, or None for a new questionnaire.
+        answers: By item, the labels that replace the person's own answers; None for no answer.
+            Codes are accepted too. Turning to another row clears them.
+        k, metric: How many neighbors, and "ks" or "kl". None follows the model's rule.
+        threshold: A cut-off in place of the model's.
+        among: Whom the arrows step through: "everyone", "negative" or "positive".
+        search: Words that an item's name or wording must hold for it to be listed.
+    """
+
+    _bundle = "neighbor-inspector"
+
+    row = traitlets.CInt(allow_none=True).tag(sync=True)
+    # Not synced, so that it can never reach an exported page; `_sheet` carries it to the browser.
+    answers = traitlets.Dict()
+    k = traitlets.CInt(None, allow_none=True, min=1, max=MOST_NEIGHBORS).tag(sync=True)
+    metric = traitlets.CaselessStrEnum(["ks", "kl"], None, allow_none=True).tag(sync=True)
+    threshold = Cutoff()
+    among = traitlets.Enum(["everyone", "negative", "positive"], "everyone").tag(sync=True)
+    search = traitlets.Unicode().tag(sync=True)
+    _outcome = Drawn()
+    _questions = Drawn()
+    _sheet = Drawn().tag(people=True)
+    _case = Drawn().tag(people=True)
+
+    def __init__(self, model: "SupervisedIRT", people: Any = None, **settings: Any) -> None:
+        self.model = require_fitted(model, "NeighborInspector", supervised=True)
+        self._given, self._people = people, People.of(model, people)
+        self._explainer = Explainer(model)
+        self._columns = {question.name: place for place, question in enumerate(model.questions_)}
+        answers = settings.pop("answers", {})
+        super().__init__(**settings)
+        self.answers = answers
+        with self.hold_sync():
+            self._outcome = {**outcome_of(model), "prevalence": model.class_shares_[1]}
+            self._questions = [
+                {"name": each.name, "text": each.text, "codes": each.codes, "labels": each.labels}
+                for each in model.questions_
+            ]
+        self.observe(self._turn, "row")
+        self.observe(self._explain, ["answers", "k", "metric", "threshold"])
+        self._explain()
+
+    @action
+    def show(self, label: object) -> None:
+        """Turn to the person with this row label."""
+        self.row = self._people.find(label)
+
+    def prediction(self) -> "pd.Series[Any]":
+        """The predicted `outcome`, its `rule`, the positive class's `probability`, and the trait."""
+        case = self.wait()._explained
+        if not case.prediction:
+            raise ValueError("This rule predicts by people's answers, which the model lacks.")
+        trait = self._case["trait"]
+        return pd.Series(
+            {
+                "outcome": self.model.classes_.tolist()[case.prediction["positive"]],
+                **{key: case.prediction[key] for key in ("probability", "score", "cutoff", "rule")},
+                "trait": trait["mean"],
+                "standard_error": trait["error"],
+            }
+        )
+
+    def points(self) -> pd.DataFrame:
+        """By item: the answer that is shown, and its points."""
+        case = self.wait()._explained
+        labels = list(map(label_of, case.questions, case.answers))
+        index = pd.Index(list(self._columns), name="item")
+        return pd.DataFrame({"answer": labels, "points": case.points}, index)
+
+    def neighbors(self) -> pd.DataFrame:
+        """By rank: `model.neighbors` for the answers that are shown."""
+        neighbors = self.wait()._explained.neighbors
+        if neighbors is None:
+            raise ValueError(
+                "The model was saved without people. Save it with include_people=True."
+            )
+        return neighbors.copy()
+
+    def figure(self, include_people: bool = False) -> "Figure":
+        """A made-up example as a matplotlib figure, or with `include_people` the person shown."""
+        from sirt_widgets.inspector.figure import case_figure
+
+        case = self.wait()._explained if include_people else self._made_up()
+        return case_figure(case, self._outcome["labels"], made_up=not include_people)
+
+    def settings(self) -> dict[str, Any]:
+        """The settings that differ from their defaults. A person's own answers are not in them."""
+        own = self._own_answers()
+        changes = {
+            question.name: label_of(question, now)
+            for question, now, before in zip(self.model.questions_, self._shown(), own, strict=True)
+            if now != before
+        }
+        return super().settings() | ({"answers": changes} if changes else {})
+
+    @action
+    def _answer(self, item: int, place: int) -> None:
+        question = self.model.questions_[item]
+        others = {name: label for name, label in self.answers.items() if name != question.name}
+        restored = place == self._own_answers()[item]
+        self.answers = others if restored else others | {question.name: label_of(question, place)}
+
+    @action
+    def _undo(self) -> None:
+        self.answers = {}
+
+    @action
+    def _step(self, by: int) -> None:
+        self.row = self._people.after(self.row, by, self.among)
+
+    @action
+    def _page(self, to: int) -> None:
+        self._case = drawn_case(self._explained, to)
+
+    @traitlets.default("row")
+    def _first_row(self) -> int | None:
+        return 0 if len(self._people) else None
+
+    @traitlets.validate("row")
+    def _check_row(self, proposal: Any) -> Any:
+        if proposal.value is not None and not 0 <= proposal.value < len(self._people):
+            raise traitlets.TraitError(
+                f"row is a position among {len(self._people):,} people, counted from 0, or None for"
+                f" a new questionnaire, not {proposal.value}. To go by label, call show(label)."
+            )
+        return proposal.value
+
+    @traitlets.validate("answers")
+    def _check_answers(self, proposal: Any) -> Mapping[ItemName, str | None]:
+        checked = {}
+        for name, answer in proposal.value.items():
+            if name not in self._columns:
+                raise traitlets.TraitError(
+                    f"The model uses no item {name!r}.{suggestion(name, self._columns)}"
+                )
+            question = self.model.questions_[self._columns[name]]
+            checked[question.name] = label_of(question, place_of(question, answer))
+        return checked
+
+    def _own_answers(self) -> Answers:
+        if self.row is None:
+            return np.full(len(self._columns), MISSING, np.int8)
+        own: Answers = self._people.answers[self.row]
+        return own
+
+    def _shown(self) -> Answers:
+        answers = self._own_answers().copy()
+        for name, label in self.answers.items():
+            column = self._columns[name]
+            answers[column] = place_of(self.model.questions_[column], label)
+        return answers
+
+    def _turn(self, change: Any) -> None:
+        if self.answers:
+            self.answers = {}
+        else:
+            self._explain()
+
+    def _explain(self, change: Any = None) -> None:
+        people, row, answers = self._people, self.row, self._shown()
+        choices = (self.k, self.metric, self.threshold)
+
+        def work(job: object) -> tuple[Case, dict[str, Any]]:
+            case = self._explainer.explain(answers, people.stored_row(self.model, row), *choices)
+            return case, drawn_case(case)
+
+        def done(result: tuple[Case, dict[str, Any]]) -> None:
+            self._explained, self._case = result
+
+        with self.hold_sync():
+            self._sheet = {
+                "people": len(people),
+                "label": None if row is None else str(people.index[row]),
+                "outcome": MISSING if row is None else people.classes[row],
+                "stored": people.stored and row is not None,
+                "own": self._own_answers(),
+                "answers": answers,
+            }
+            self._in_background("Explaining", work, done)
+
+    def _made_up(self) -> Case:
+        return made_up_case(self.model, self.k, self.metric, self.threshold)
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        if include_people:
+            return {}
+        case = self._made_up()
+        sheet = {"people": 0, "label": None, "outcome": MISSING, "stored": False, "madeUp": True}
+        return {
+            "row": None,
+            "_sheet": sheet | {"own": case.answers, "answers": case.answers},
+            "_case": drawn_case(case),
+        }
+
+    def _picture(self) -> "Figure | None":
+        return self.figure() if self._is_ready_soon() else None
+
+    def _item_names(self) -> list[ItemName]:
+        return [*self._columns, *(question.name for question in self.model.set_aside_)]
+
+    def _summary(self) -> str:
+        return f"{len(self._columns)} items, {len(self._people):,} people"
+
+    def _arguments(self) -> dict[str, object]:
+        return {"model": self.model} | ({} if self._given is None else {"people": self._given})

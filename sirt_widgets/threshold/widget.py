@@ -1,0 +1,105 @@
+"""Both classes' scores, the ROC curve and the confusion table under one cut-off."""
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import traitlets
+
+from sirt_core.arrays import Floats
+from sirt_widgets.kit.models import Cutoff, outcome_of, require_fitted
+from sirt_widgets.kit.plain import Drawn
+from sirt_widgets.kit.widget import Widget
+from sirt_widgets.threshold.rates import at_prevalence, confusion, rates
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sirt_core.prediction.model import SupervisedIRT
+    from sirt_core.prediction.rules import Rule
+
+
+class ThresholdExplorer(Widget):
+    """Drag the cut-off, and see whom the model then finds, misses and flags wrongly.
+
+    Args:
+        model: A fitted `SupervisedIRT`. It is never changed: see `cut_model`.
+        **settings: Any of the attributes.
+
+    Attributes:
+        threshold: The cut-off on the scale of `model.rule_scores`, or None for the model's own.
+        prevalence: The positive class's share where the model will be used, or None for the
+            sample's.
+    """
+
+    _bundle = "threshold-explorer"
+
+    threshold = Cutoff()
+    prevalence = traitlets.Float(None, allow_none=True).tag(sync=True)
+    _outcome = Drawn()
+    _scores = Drawn()
+
+    def __init__(self, model: "SupervisedIRT", **settings: Any) -> None:
+        self.model = require_fitted(model, "ThresholdExplorer", supervised=True)
+        super().__init__(**settings)
+        self._outcome = outcome_of(model)
+        self._in_background("Scoring people", lambda job: model.rule_, self._show)
+
+    @property
+    def cutoff(self) -> float:
+        """The cut-off that is shown: scores above it are predicted positive."""
+        return float(self.wait()._scores["threshold"] if self.threshold is None else self.threshold)
+
+    def cut_model(self) -> "SupervisedIRT":
+        """A copy of the fitted model that predicts at this cut-off."""
+        cutoff, model = self.cutoff, copy.copy(self.model)
+        model.set_params(threshold=cutoff)
+        return model
+
+    def table(self) -> pd.DataFrame:
+        """The confusion table, for as many people as were scored, at the chosen prevalence."""
+        labels = self._outcome["labels"]
+        index, columns = (pd.Index(labels, name=name) for name in ("outcome", "predicted"))
+        return pd.DataFrame(self._confusion(), index, columns)
+
+    def rates(self) -> "pd.Series[float]":
+        """Sensitivity, specificity, their harmonic mean (`f_score`) and the predictive values."""
+        return pd.Series({"cutoff": self.cutoff, **rates(self._confusion())})
+
+    def figure(self) -> "Figure":
+        """The scores and the ROC curve at this cut-off, as a matplotlib figure."""
+        from sirt_widgets.threshold.figure import threshold_figure
+
+        return threshold_figure(self.wait()._rule, self._outcome["labels"], self.rates())
+
+    @traitlets.validate("prevalence")
+    def _check_prevalence(self, proposal: Any) -> Any:
+        if proposal.value is not None and not 0 < proposal.value < 1:
+            raise traitlets.TraitError(
+                f"prevalence is a share between 0 and 1, such as 0.05, not {proposal.value}."
+            )
+        return proposal.value
+
+    def _confusion(self) -> Floats:
+        scores = self.wait()._rule.distribution
+        return at_prevalence(confusion(scores.edges, scores.counts, self.cutoff), self.prevalence)
+
+    def _show(self, rule: "Rule") -> None:
+        self._rule, scores = rule, rule.distribution
+        self._scores = {
+            "edges": scores.edges,
+            "counts": scores.counts,
+            "chances": rule.probability(scores.edges),
+            "auc": scores.auc,
+            "threshold": self.model.threshold_,
+            "rule": rule.title,
+        }
+
+    def _picture(self) -> "Figure | None":
+        return self.figure() if self._is_ready_soon() else None
+
+    def _summary(self) -> str:
+        return f"{len(self.model.questions_)} items"
+
+    def _arguments(self) -> dict[str, object]:
+        return {"model": self.model}
