@@ -44,6 +44,12 @@ def test_the_quick_path_decides_as_the_general_one(rows):
     np.testing.assert_array_equal(quick.answers, general.answers)
 
 
+def test_standardized_answers_are_still_answers():
+    survey = as_survey(scaled := (X - X.mean(axis=0)) / X.std(axis=0))
+    np.testing.assert_array_equal(survey.answers, X)
+    np.testing.assert_array_equal(encode(scaled, survey.questions)[0], X)
+
+
 def test_every_kind_of_gap_and_column():
     frame = pd.DataFrame(
         {

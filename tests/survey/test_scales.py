@@ -177,6 +177,15 @@ def test_missing_codes_are_decided_item_by_item():
     assert codes == [tuple(skewed), (1, 2, 3, 4, 5), (-2, -1, 0, 1, 2), (1, 2, 3, 4, 5)]
 
 
+def test_other_items_show_whether_minus_one_is_an_answer():
+    assert read([-1, 0, 1, 2], [-1, 0, 1, 2, 3]).questions[0].codes == (0, 1, 2)
+    assert read([-1, 0, 1, 2, 3], range(-2, 4)).questions[0].codes == (-1, 0, 1, 2, 3)
+
+
+def test_a_doubtful_number_that_is_kept_is_noted():
+    assert read([-1, 0, 1, 2]).notes[0].startswith("Read -1 as on the scale in 'q0'")
+
+
 def test_missing_codes_can_be_overridden():
     assert read([1, 2, 3, 99], order={"q0": [1, 2, 3, 99]}).questions[0].codes == (1, 2, 3, 99)
     survey = read([1, 2, 3], [1, 2, 3], missing={"q1": [3]})

@@ -8,7 +8,14 @@ from typing import NamedTuple
 
 _FAR_CODES = {55, 66, 77, 88, 95, 96, 97, 98, 99, 555, 666, 777, 888, 996, 997, 998, 999}
 _FAR_CODES |= {7777, 8888, 9997, 9998, 9999, 77777, 88888, 99999}
-Ends = tuple[float, float]
+
+
+class Ends(NamedTuple):
+    """An item's first and last sure answers, and its lowest number that may be an answer."""
+
+    low: float
+    top: float
+    lowest: float
 
 
 class Numbers(NamedTuple):
@@ -27,6 +34,8 @@ def sort_numbers(numbers: tuple[float, ...]) -> Numbers:
         return Numbers(numbers)
     reach = max((abs(number) for number in numbers if abs(number) not in _FAR_CODES), default=0)
     rest = [n for n in numbers if abs(n) not in _FAR_CODES or abs(n) <= 2 * reach]
+    if any(number % 1 for number in rest):
+        return Numbers(tuple(rest), tuple(number for number in numbers if number not in rest))
     top = max(rest, default=0)
     if top > 0:
         rest = [number for number in rest if number > -6 or number >= -top - 2]
@@ -43,7 +52,7 @@ def _doubtful(numbers: list[float]) -> list[float]:
     """Negative numbers under a lopsided scale, and 7, 8 or 9 after a gap."""
     if len(numbers) < 2:
         return []
-    negative = [number for number in numbers if number < 0] if sum(_ends(numbers)) > 0 else []
+    negative = [number for number in numbers if number < 0] if numbers[0] + numbers[-1] > 0 else []
     for below, number in pairwise(numbers):
         if number in (7, 8, 9) and number - below > 1 and numbers[-1] <= 9 and numbers[0] <= 5:
             return negative + numbers[numbers.index(number) :]
@@ -51,35 +60,46 @@ def _doubtful(numbers: list[float]) -> list[float]:
 
 
 def scale_ends(items: list[Numbers]) -> Counter[Ends]:
-    """How many items' sure answers run between each pair of ends."""
-    return Counter(_ends(item.answers) for item in items if item.answers)
+    """How many items have each set of ends."""
+    return Counter(
+        Ends(item.answers[0], item.answers[-1], min(item.answers + item.doubtful))
+        for item in items
+        if item.answers
+    )
 
 
 def settle(item: Numbers, counts: Mapping[float, int], scales: Counter[Ends]) -> list[float]:
     """The doubtful numbers that are no answer, judged by the counts and the other items' scales."""
-    low, top = _ends(item.answers)
-    missing: list[float] = []
-    if negative := [number for number in item.doubtful if number < 0]:
-        two_sided = any(start <= -top and end >= top - 1 for start, end in scales)
-        # -1, 0, 1, 2 is more likely a -2..2 scale on which no one chose -2.
-        nearly_even = top + negative[0] < 2 and _is_run([*negative, *item.answers], holes=0)
-        if not two_sided and not nearly_even:
-            missing += negative
-    if high := [number for number in item.doubtful if number > 0]:
-        longer = sum(
-            count for (_, end), count in scales.items() if end >= max(high[0] - 1, top + 1)
-        )
-        alike = sum(count for (start, end), count in scales.items() if end == top and start <= low)
-        rare = 2 * sum(counts[number] for number in high) < sum(counts.values())
-        whole = _is_run(list(item.answers), holes=1)
-        cliff = high[0] - top > 2 and counts[top] >= 5 and (low == 1 or top < 5)
-        if rare and whole and (alike > longer or cliff):
-            missing += high
-    return missing
+    negative = [number for number in item.doubtful if number < 0]
+    high = [number for number in item.doubtful if number > 0]
+    missing = negative if negative and not _is_two_sided(item, negative, scales) else []
+    return missing + high if high and _ends_before(item, high, counts, scales) else missing
 
 
-def _ends(numbers: list[float] | tuple[float, ...]) -> Ends:
-    return numbers[0], numbers[-1]
+def _is_two_sided(item: Numbers, negative: list[float], scales: Counter[Ends]) -> bool:
+    top = item.answers[-1]
+    if any(other.low <= -top and other.top >= top - 1 for other in scales):
+        return True
+    if not _is_run([*negative, *item.answers], holes=0):
+        return False
+    # -1, 0, 1, 2 is a -2..2 scale on which no one chose -2, unless other items run from -1 to 3.
+    signed = [other for other in scales if other.lowest < 0 and other.low <= 0]
+    lowest = min((other.lowest for other in signed), default=negative[0])
+    return lowest + max((other.top for other in signed), default=top) < 2
+
+
+def _ends_before(
+    item: Numbers, high: list[float], counts: Mapping[float, int], scales: Counter[Ends]
+) -> bool:
+    low, top, people = item.answers[0], item.answers[-1], sum(counts.values())
+    if 2 * sum(counts[number] for number in high) >= people:
+        return False
+    longer = sum(n for other, n in scales.items() if other.top >= max(high[0] - 1, top + 1))
+    alike = sum(n for other, n in scales.items() if other.top == top and other.low <= low)
+    # Among a few people, a gap of one or two answers comes by chance.
+    by_chance = longer > 0 and people < 30 and high[0] - top <= 3
+    cliff = high[0] - top > 2 and counts[top] >= 5 and (low == 1 or top < 5)
+    return _is_run(list(item.answers), holes=1) and not by_chance and (alike > longer or cliff)
 
 
 def _is_run(numbers: list[float], holes: int) -> bool:

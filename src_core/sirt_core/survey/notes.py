@@ -38,6 +38,11 @@ def describe_scales(scales: Sequence[Scale]) -> list[str]:
     notes += [
         f"Read {listing(values)} as missing in {where(names)}." for values, names in missing.items()
     ]
+    doubted = _grouped((s.doubted, s.question.name) for s in scales if s.doubted)
+    notes += [
+        f"Read {listing(values)} as on the scale in {where(names)}; if not, use missing=."
+        for values, names in doubted.items()
+    ]
     for scale in scales:
         if (question := scale.question).column is not None:
             notes.append(

@@ -75,6 +75,13 @@ def holds_several_answers(values: list[Value]) -> bool:
     )
 
 
+def is_rescaled(column: Column, answers: tuple[float, ...]) -> bool:
+    """Whether a few odd numbers recur, as after standardizing or filling gaps with the mean."""
+    few = len(answers) <= min(USUAL_ANSWERS + 1, column.counts.sum() / 4)
+    weights = re.search(r"weight|wgt|wt|^w$", key_of(column.name))
+    return bool(few and not weights and all(abs(number) <= 15 for number in answers))
+
+
 def is_scale(answers: tuple[float, ...]) -> bool:
     """Whether these distinct numbers, ascending, look like the codes of answers."""
     if len(answers) > USUAL_ANSWERS:

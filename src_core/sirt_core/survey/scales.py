@@ -25,12 +25,14 @@ class Scale:
         places: For each distinct value, its place on the scale or `MISSING`.
         missing: The values that are taken for no answer.
         ordered_by_words: Whether the order comes from the meaning of the labels.
+        doubted: The answers that might have been missing codes.
     """
 
     question: Question
     places: tuple[int, ...]
     missing: tuple[str | float, ...] = ()
     ordered_by_words: bool = False
+    doubted: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -128,7 +130,10 @@ def _find_scale(
         return _in_given_order(item, answers)
     if item.keys:
         return _of_labels(item, answers, labels)
-    return _of_numbers(item, answers)
+    found = _of_numbers(item, answers)
+    kept = {value.number for value in answers}
+    doubted = tuple(number for number in numbers.doubtful if number in kept)
+    return replace(found, doubted=doubted) if isinstance(found, Scale) else found
 
 
 def _in_given_order(item: Candidate, answers: list[Value]) -> Scale | Unclear:
@@ -152,7 +157,10 @@ def _of_numbers(item: Candidate, answers: list[Value]) -> Scale | str:
     worded = bool(answers) and all(value.words for value in answers)
     ranks = rank_values(answers) if worded else None
     if not item.forced:
-        if not (len(numbers) <= USUAL_ANSWERS if worded else roles.is_scale(numbers)):
+        coded = roles.is_scale(numbers) or (
+            any(n % 1 for n in numbers) and roles.is_rescaled(column, numbers)
+        )
+        if not (len(numbers) <= USUAL_ANSWERS if worded else coded):
             return roles.BACKGROUND if worded else roles.MEASURE
         if worded and ranks is None and roles.is_background(column):
             return roles.BACKGROUND

@@ -50,7 +50,7 @@ class Column:
             order = tuple(distinct.tolist()) if data.cat.ordered else ()
             return cls(name, distinct, cells, order=order)._compact()
         try:
-            cells, found = pd.factorize(data)
+            cells, found = _factorize(data)
         except TypeError:
             raise ValueError(f"Column {name!r} holds lists or the like, not answers.") from None
         return cls(name, np.asarray(found), cells)._compact()
@@ -191,6 +191,19 @@ def names_of(data: pd.DataFrame | NDArray[Any]) -> tuple[ItemName, ...]:
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise ValueError(f"More than one column is named {listing(repeated)}. Rename them.")
     return names
+
+
+def _factorize(data: "pd.Series[Any] | NDArray[Any]") -> tuple[Integers, Any]:
+    if data.dtype != object:
+        return pd.factorize(data)
+    # A parser makes one object of each distinct text, and an array's bytes are its objects'
+    # addresses: grouping by those first spares hashing the text of every cell.
+    objects = np.asarray(data)
+    same, addresses = pd.factorize(np.frombuffer(objects.tobytes(), dtype=np.intp), size_hint=64)
+    rows = np.empty(len(addresses), dtype=np.intp)
+    rows[same] = np.arange(len(same))
+    cells, found = pd.factorize(objects[rows])
+    return cells.astype(np.min_scalar_type(-len(found) - 1)).take(same), found
 
 
 def _unique(pairs: Iterable[tuple[str, Column]]) -> dict[str, Column]:

@@ -49,7 +49,9 @@ class Value(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.words or str(self.number)
+        return self.words or (
+            f"{self.number:.6g}" if isinstance(self.number, float) else str(self.number)
+        )
 
     @property
     def plain(self) -> str | float:
