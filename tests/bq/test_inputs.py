@@ -18,6 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error")
         "item,a,b\nx,1,0\ny,0,1\nz,1,1\n",
         "\ufeff;a;b\r\nx;1;\r\ny;;1\r\nz;1;1\r\n;;\r\n",
         "question, a, b,\nx , 1, 0,\ny, 0, 1,\nz, 1.0, 1,\n",
+        "My Q,,\n,,\nitem,a,b\nx,TRUE,FALSE\ny,FALSE,TRUE\nz,TRUE,TRUE\n",
         "a\tItem\tb\n1\tx\t0\n0\ty\t1\n1\tz\t1\n",
     ],
 )
@@ -25,6 +26,26 @@ def test_q_files_as_people_save_them(tmp_path, text):
     (tmp_path / "q.csv").write_text(text, encoding="utf-8")
     found, expected = as_q_matrix(tmp_path / "q.csv"), {"a": ["x", "z"], "b": ["y", "z"]}
     pd.testing.assert_frame_equal(found.frame(), as_q_matrix(expected).frame().sort_index())
+
+
+def test_names_survive_windows_encodings_workbooks_and_formula_guards(tmp_path):
+    q = pd.DataFrame({"Größe": [1, 0], "-Müdigkeit": [0, 1]}, index=["Übelkeit", "NA"])
+    q.rename(columns={"-Müdigkeit": "'-Müdigkeit"}).to_csv(tmp_path / "q.csv", encoding="cp1252")
+    q.to_excel(tmp_path / "q.xlsx")
+    for name in ("q.csv", "q.xlsx"):
+        pd.testing.assert_frame_equal(as_q_matrix(tmp_path / name).frame(), q.rename_axis("item"))
+
+
+def test_a_q_without_names_takes_the_columns_names(simulate):
+    table, q = simulate()
+    fit = QMatrixModel(q.to_numpy()).fit(table)
+    assert fit.refit(q.to_numpy()).loadings_.index.tolist() == table.columns.tolist()
+    pd.testing.assert_frame_equal(fit.skill_scores(table.iloc[:, ::-1]), fit.skill_scores())
+
+
+def test_short_sum_scores_are_measurements(simulate):
+    table, q = simulate(answers=[13, 11] * 4)
+    assert QMatrixModel(q).fit(table).notes_ == ("All items are treated as continuous (normal).",)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ class MonteCarlo:
         n_draws: For each person, while fitting.
         effective_draws: What those are worth, on average over people.
         fewest_effective_draws: The same for the worst person.
-        error: The standard error of the log-likelihood.
+        error: Of the log-likelihood: the noise of the draws and the shortfall together.
         shortfall: How far the log-likelihood may lie below its maximum.
     """
 
@@ -167,12 +167,13 @@ class _Task(NamedTuple):
         final = likelihood.expect(parameters.whitened)
         fitted = SampledLikelihood(*self.data.in_order, parameters.whitened, used)
         effective = fitted.expect(parameters.whitened).effective_draws
+        shortfall = self._climb(fitted, parameters).expected_gain(parameters, final.gradient)
         report = MonteCarlo(
             used.n_draws,
             float(effective.mean()),
             float(effective.min()),
-            float(np.linalg.norm(final.deviations)),
-            self._climb(fitted, parameters).expected_gain(parameters, final.gradient),
+            float(np.hypot(np.linalg.norm(final.deviations), shortfall)),
+            shortfall,
         )
         value = final.log_likelihood + self._change_of_units()
         solution = Solution(parameters, value, converged, steps, "sampling", report)

@@ -1,8 +1,10 @@
 """A model of latent, correlated skills, measured by items as a Q-matrix says."""
 
 import warnings
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from os import PathLike
 from typing import Literal, Self
 
 import numpy as np
@@ -29,6 +31,7 @@ from sirt_core.bq.search import Locked, Search, stepwise_search
 from sirt_core.bq.start import cold_start, earlier_directions, grown_start, warm_start
 from sirt_core.bq.state import Estimate, LiveState, QMatrixState
 from sirt_core.bq.tables import Table
+from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey, WeightKind
 
 
@@ -81,7 +84,7 @@ class QMatrixModel(QMatrixResults):
             progress: Called at every step with a few words. Raise from it to cancel.
         """
         if not isinstance(responses, Responses):
-            _refuse_transposed(self.q, responses)
+            self.q = _beside_columns(self.q, _columns(responses))
             item_model = self.settings.item_model
             responses = prepare(responses, self.q.items, item_model, sample_weight, weight_kind)
         elif sample_weight is not None:
@@ -103,7 +106,7 @@ class QMatrixModel(QMatrixResults):
         """
         prepared, before = self._live.prepared, self.estimate_
         model = copy(self)
-        model.q = as_q_matrix(q)
+        model.q = _beside_columns(as_q_matrix(q), self.q.items)
         data, q, structure = _match(prepared, model.q)
         earlier = before.solution.parameters
         warm = warm_start(earlier, before.q, q)
@@ -142,6 +145,12 @@ class QMatrixModel(QMatrixResults):
     def skill_score_errors(self, responses: Table | Survey | None = None) -> pd.DataFrame:
         """The posterior SDs that go with `skill_scores`."""
         return self._score(responses)[1]
+
+    def save(self, path: str | PathLike[str], *, include_people: bool = False) -> None:
+        """Write the model for `load`, without anyone's answers unless `include_people`."""
+        from sirt_core.storage.files import save
+
+        save(self, path, include_people=include_people)
 
     def state(self) -> QMatrixState:
         """Parameters and aggregates, without anyone's answers."""
@@ -210,10 +219,19 @@ def _match(prepared: Responses, q: QMatrix) -> tuple[Responses, QMatrix, Structu
     return data, q, analyze_structure(q)
 
 
-def _refuse_transposed(q: QMatrix, responses: Table | Survey) -> None:
-    names = responses.items if isinstance(responses, Survey) else getattr(responses, "columns", ())
-    if q.items[0] not in names and all(isinstance(s, str) and s in names for s in q.skills):
+def _columns(responses: Table | Survey) -> Sequence[ItemName]:
+    if isinstance(responses, Survey):
+        return responses.items
+    return responses.columns.tolist() if isinstance(responses, pd.DataFrame) else ()
+
+
+def _beside_columns(q: QMatrix, names: Sequence[ItemName]) -> QMatrix:
+    """A Q whose rows have no names takes those of the data, by position."""
+    if q.items[0] in names:
+        return q
+    if all(isinstance(skill, str) and skill in names for skill in q.skills):
         raise ValueError("Q has the items as its columns. It needs a row for each item: pass q.T.")
+    return replace(q, items=tuple(names)) if q.items == tuple(range(len(names))) else q
 
 
 def _is_degenerate(estimate: Estimate) -> bool:

@@ -63,7 +63,9 @@ def posterior_draws(
 
     log_t = -(DEGREES + n_skills) / 2 * np.log1p(squares / DEGREES)
     log_normal = log_softmax(-squares / 2 - log_t, axis=1)
-    points = modes[:, None] + standard @ roots.mT
+    # Frames are reused, so each person's get a turn of their own, lest their errors add up.
+    turns = _frames(n_skills)[random.integers(FRAMES, size=sets)]
+    points = modes[:, None] + standard @ (roots @ turns).mT
     log_ratios = log_normal + (squares - np.einsum("nrk,nrk->nr", points, points)) / 2
     log_ratios += np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
     return Draws(points, log_ratios, half_difference(np.exp(log_normal)))

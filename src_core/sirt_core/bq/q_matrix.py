@@ -1,5 +1,6 @@
 """A Q-matrix: which skills each item measures."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,8 @@ from sirt_core.survey.question import ItemName
 
 SkillName = str | int
 Cell = tuple[ItemName, SkillName]
+# The last is what pandas calls an index that it saved without a name.
+_ITEM_HEADERS = ("item", "items", "unnamed: 0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ QLike = (
 
 
 def as_q_matrix(q: QLike) -> QMatrix:
-    """Read a table of 0 and 1, a dict of skill -> items, or a CSV file. A blank cell is 0.
+    """Read a table of 0 and 1, a dict of skill -> items, or a CSV or Excel file. A blank is 0.
 
     A table names its items in its index, in a column `item`, or in a first column of text.
     """
@@ -80,9 +83,7 @@ def as_q_matrix(q: QLike) -> QMatrix:
     if isinstance(q, Mapping):
         return _from_lists(q)
     if isinstance(q, str | PathLike):
-        q = pd.read_csv(
-            q, sep=None, engine="python", encoding="utf-8-sig", keep_default_na=False, na_values=""
-        )
+        q = _read(q)
     table = q if isinstance(q, pd.DataFrame) else pd.DataFrame(np.asarray(q))
     if table.empty:
         raise ValueError("Q is empty: it needs a row for each item and a column for each skill.")
@@ -104,6 +105,32 @@ def refuse_repeats(names: Sequence[object], what: str) -> None:
         raise ValueError(f"{what} must have different names, but {listed(repeated)} repeats.")
 
 
+def _read(path: str | PathLike[str]) -> pd.DataFrame:
+    """The cells of a text file or workbook, below its header and without empty rows or columns."""
+    from sirt_core.survey.layouts.files import Grid, read_file
+    from sirt_core.survey.layouts.options import Options
+
+    if not isinstance(grid := read_file(path, Options()), Grid):
+        raise ValueError("A file with Q must be a CSV file or a workbook.")
+    columns = [
+        np.array([*map(_text, each.distinct), ""])[each.cells] for each in grid.table.columns
+    ]
+    cells = np.array(columns, dtype=object).T
+    filled = cells != ""
+    # A row with one entry above the header is a title.
+    rows = filled.any(axis=1) & (np.cumsum(filled.sum(axis=1) > 1) > 0)
+    cells = cells[rows][:, filled[rows].any(axis=0)]
+    if not len(cells):
+        return pd.DataFrame()
+    names = [name or f"Unnamed: {place}" for place, name in enumerate(cells[0])]
+    return pd.DataFrame(cells[1:], columns=names, dtype=object)
+
+
+def _text(cell: object) -> str:
+    """An apostrophe before = + - or @ only keeps a spreadsheet from running a name as a formula."""
+    return re.sub(r"^'(?='*[=+@-])", "", str(cell).strip())
+
+
 def _from_lists(lists: Mapping[Any, Iterable[Any]]) -> QMatrix:
     members = [[named] if isinstance(named, str) else list(named) for named in lists.values()]
     items = tuple(dict.fromkeys(item for named in members for item in named))
@@ -115,15 +142,15 @@ def _from_lists(lists: Mapping[Any, Iterable[Any]]) -> QMatrix:
 
 def _from_table(items: list[Any], skills: list[Any], values: np.ndarray[Any, Any]) -> QMatrix:
     skills = [_trimmed(skill) for skill in skills]
-    naming = [place for place, name in enumerate(skills) if str(name).lower() in ("item", "items")]
-    if not naming and isinstance(values[0, 0], str) and values[0, 0].strip() not in ("", "0", "1"):
+    naming = [place for place, name in enumerate(skills) if str(name).lower() in _ITEM_HEADERS]
+    if not naming and isinstance(values[0, 0], str) and _mark(values[0, 0]) is None:
         naming = [0]
     if naming:
         # Spreadsheets save empty rows and unnamed empty columns beyond the table.
         blank = pd.isna(values)
         values = values[~blank.all(axis=1)]
         items = values[:, naming[0]].tolist()
-        if pd.isna(values[:, naming[0]]).any():
+        if pd.isna(values[:, naming[0]]).any() or "" in items:
             raise ValueError("A row of Q has no item name.")
         kept = [
             place
@@ -142,13 +169,20 @@ def _from_table(items: list[Any], skills: list[Any], values: np.ndarray[Any, Any
     cells = values == 1
     for row, column in np.argwhere(~cells & (values != 0)):
         text = str(values[row, column]).strip()
-        if text not in ("", "0", "1"):
+        if (mark := _mark(text)) is None:
             raise ValueError(
                 f"Q may hold only 0 and 1, but has {text!r} for item {items[row]} "
                 f"and skill {skills[column]}."
             )
-        cells[row, column] = text == "1"
+        cells[row, column] = mark
     return QMatrix(tuple(items), tuple(skills), cells)
+
+
+def _mark(text: str) -> bool | None:
+    """What a cell's text says, if it is a way to write 0 or 1."""
+    if re.fullmatch(r"1([.,]0+)?|true", text.strip(), re.IGNORECASE):
+        return True
+    return False if re.fullmatch(r"(0([.,]0+)?|false)?", text.strip(), re.IGNORECASE) else None
 
 
 def _trimmed(name: Any) -> Any:

@@ -1,6 +1,7 @@
 """BQ-regression with observed predictors: weights, missing outcomes and zeros, all at once."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Literal
 
 import numpy as np
@@ -41,6 +42,12 @@ class BQRegression:
         frame = named_columns(X, self.coefficients.columns.tolist(), "X")
         values = as_numbers(frame) @ self.coefficients.to_numpy().T + self.intercepts.to_numpy()
         return pd.DataFrame(values, index=frame.index, columns=self.coefficients.index)
+
+    def save(self, path: str | PathLike[str], *, include_people: bool = False) -> None:
+        """Write the estimates for `load`. They hold no case, even with `include_people`."""
+        from sirt_core.storage.files import save
+
+        save(self, path, include_people=include_people)
 
     def __repr__(self) -> str:
         outcomes, predictors = self.coefficients.shape

@@ -100,7 +100,9 @@ def code_items(
     scaled = np.flatnonzero(short | worded).tolist()
     notes: tuple[str, ...] = ()
     if scaled and survey is None:
-        survey = _coded(frame if len(scaled) == len(worded) else frame.take(scaled, axis=1), worded)
+        survey = _coded(
+            frame if len(scaled) == len(worded) else frame.take(scaled, axis=1), worded[scaled]
+        )
         notes = survey.notes if survey else ()
     found = {item: place for place, item in enumerate(survey.items)} if survey else {}
 
@@ -156,11 +158,13 @@ def _short_scales(values: Floats) -> tuple[Integers, Mask]:
 
 def _coded(frame: pd.DataFrame, worded: Mask) -> Survey | None:
     try:
-        return as_survey(frame)
+        survey = as_survey(frame)
+        # Numbers that make no answer scale are measurements, and no note may call them set aside.
+        kept = worded | frame.columns.isin(survey.items)
+        return survey if kept.all() else as_survey(frame.loc[:, kept])
     except ValueError:
         if worded.any():
             raise
-        # Numbers that make no answer scale are measurements.
         return None
 
 
