@@ -52,6 +52,13 @@ def test_ecpe_meets_r_mirt():
     assert change.chi_square == pytest.approx(wanted.modification_index.iloc[0], rel=0.1)
 
 
+@pytest.mark.parametrize("name", ["lsat7", "science"])
+def test_one_skill_meets_r_mirt(name):
+    table = shared_data(name)
+    fit, expected = QMatrixModel({"skill": list(table)}).fit(table), reference(f"mirt_{name}")
+    assert fit.log_likelihood_ == pytest.approx(expected["log_likelihood"], abs=0.005)
+
+
 def test_fraction_subtraction_says_what_is_not_identified():
     with pytest.warns(IdentificationWarning, match="also marked for subtract_numerators"):
         fit = QMatrixModel(shared_data("fraction_subtraction_q"), n_draws=64).fit(

@@ -102,7 +102,7 @@ def _error(first: LiveState | QMatrixState, second: LiveState | QMatrixState) ->
         if isinstance(state, LiveState) and state.fit.expectation
     ]
     if len(passes) == 2 and len(passes[0].deviations) == len(passes[1].deviations):
-        paired = np.linalg.norm(passes[0].deviations - passes[1].deviations)
+        paired = float(np.linalg.norm(passes[0].deviations - passes[1].deviations))
         noise = float(np.linalg.norm([paired, *(report.shortfall for report in reports)]))
     else:
         noise = sum(report.error for report in reports)

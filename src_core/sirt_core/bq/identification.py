@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotri
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import normal_information
@@ -118,7 +119,15 @@ def invert_information(
     """A generalized inverse, and unit columns that span the null space, of at least this size."""
     diagonal = np.abs(information.diagonal())
     scale = np.sqrt(np.where(diagonal > 1e-14 * diagonal.max(), diagonal, diagonal.max()))
-    sizes, axes = np.linalg.eigh(information / scale / scale[:, None])
+    scaled = information / scale / scale[:, None]
+    factor, failed = dpotrf(scaled)
+    if not (deficiency or failed):
+        upper = dpotri(factor)[0]
+        # No eigenvalue is below the reciprocal of the inverse's trace.
+        if upper.trace() * singular < 1:
+            inverse = (upper + np.triu(upper, 1).T) / scale / scale[:, None]
+            return inverse, np.zeros((len(scale), 0))
+    sizes, axes = np.linalg.eigh(scaled)
     null = np.abs(sizes) < singular
     null[np.argsort(np.abs(sizes))[:deficiency]] = True
     axes /= scale[:, None]

@@ -69,14 +69,14 @@ def _maximize(
         gradient = expectation.gradient[~normal, :-1]
         gradient[:, :n_skills] = gradient[:, :n_skills] @ current.root.T
         answered = counted[:, ~normal].sum(axis=0)
-        table[~normal, :-1] = _scoring_step(current, gradient, answered, free[~normal, :-1])
+        table[~normal, :-1] = scoring_step(current, gradient, answered, free[~normal, :-1])
     improved = standardize_skills(table, np.tensordot(weights, moments, 1), current.root)
     table = improved.measurement.table
     table[~normal, :n_skills] = table[~normal, :n_skills].clip(-STEEPEST_LOADING, STEEPEST_LOADING)
     return Parameters(Measurement.from_table(table, n_skills), improved.root)
 
 
-def _scoring_step(current: Parameters, gradient: Floats, answered: Floats, free: Mask) -> Floats:
+def scoring_step(current: Parameters, gradient: Floats, answered: Floats, free: Mask) -> Floats:
     """One step of each discrete item's weighted logistic regression on its row of Q."""
     items = current.measurement.discrete_items
     # Averaged over people the posterior is close to the prior, which will do for the curvature.
@@ -88,3 +88,6 @@ def _scoring_step(current: Parameters, gradient: Floats, answered: Floats, free:
     while not items.with_table(items.table + step).is_ordered():
         step /= 2
     return items.table + step
+
+
+_scoring_step = scoring_step

@@ -54,7 +54,7 @@ class Responses:
         kept = tuple(item for item in items if item not in self.set_aside)
         if kept == self.scales.items:
             return self
-        if kept not in self._selections:
+        if (selection := self._selections.get(kept)) is None:
             columns = {item: column for column, item in enumerate(self.scales.items)}
             if unknown := [item for item in kept if item not in columns]:
                 raise ValueError(f"The prepared responses have no item {listed(unknown)}.")
@@ -62,10 +62,10 @@ class Responses:
                 raise ValueError("No item of Q has two different answers.")
             chosen = [columns[item] for item in kept]
             self._selections.clear()
-            self._selections[kept] = replace(
+            selection = self._selections[kept] = replace(
                 self, scales=self.scales.take(chosen), everyone=self.everyone[:, chosen]
             )
-        return self._selections[kept]
+        return selection
 
     @cached_property
     def _counted(self) -> Integers:

@@ -21,7 +21,7 @@ from sirt_core.survey.survey import Answers
 
 MOST_NODES = 6000
 # Nodes whose log-weight is this far below the center's are left out.
-PRUNING = 16.0
+PRUNING = 19.0
 HERMITE_ERROR = 1e-5
 
 
