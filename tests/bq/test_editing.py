@@ -138,6 +138,18 @@ def test_a_first_q_comes_from_the_data(simulate, skills, answers):
     np.testing.assert_array_equal(suggest_q(table), q)
 
 
+@pytest.mark.parametrize("answers", [0, 4])
+def test_ids_dates_and_free_text_are_no_items(simulate, answers):
+    table, q = simulate(answers=answers)
+    table = table.assign(
+        id=range(400),
+        day=pd.date_range("2020", periods=400),
+        remark=[f"I would like to say {row}" for row in range(400)],
+        **({"age": np.arange(400) % 50 + 18} if answers else {}),
+    )
+    np.testing.assert_array_equal(suggest_q(table), q)
+
+
 def test_the_suggested_q_finds_holzinger_and_swinefords_three():
     found = suggest_q(shared_data("hs"))
     assert is_nested(shared_data("hs_q"), found)

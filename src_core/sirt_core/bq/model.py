@@ -166,12 +166,15 @@ class QMatrixModel(QMatrixResults):
 
     def __repr__(self) -> str:
         q = self.q if self._state is None else self.estimate_.q
-        size = f"{len(q.items)} items, {len(q.skills)} skill{'s' * (len(q.skills) > 1)}"
+        size = ", ".join(
+            f"{count} {word}{'s' * (count > 1)}"
+            for count, word in zip(q.cells.shape, ("item", "skill"), strict=True)
+        )
         if self._state is None:
             return f"QMatrixModel({size}, not fitted)"
         value = f"{self.log_likelihood_:.1f}"
         if self.monte_carlo_:
-            value += f" ± {self.monte_carlo_.error:.1f}"
+            value += f" ± {max(self.monte_carlo_.error, 0.1):.1f}"
         remarks = ", not identified" * bool(self.estimate_.structure.deficiency)
         remarks += ", not converged" * (not self.converged_)
         models = " and ".join(sorted(set(self.estimate_.scales.models)))

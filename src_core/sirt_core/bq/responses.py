@@ -13,8 +13,8 @@ from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.cross_products import PatternRows, column_scales, pattern_rows
 from sirt_core.bq.normal_em import NormalFit, fit_normal_rows
 from sirt_core.bq.q_matrix import listed
-from sirt_core.bq.scales import ItemModel, Scales, code_items
-from sirt_core.bq.tables import Table, case_weights, named_columns
+from sirt_core.bq.scales import ItemModel, Scales, code_items, item_columns
+from sirt_core.bq.tables import Table, as_frame, case_weights, named_columns
 from sirt_core.irt.patterns import Patterns, merge_repeats
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
@@ -143,14 +143,16 @@ def prepare(
     sample_weight: ArrayLike | None = None,
     weight_kind: WeightKind = "sampling",
 ) -> Responses:
-    """Code these items, or all columns. A Survey brings its own weights, if none are given."""
+    """Code these items, or all that look like items. A Survey brings its own weights."""
     survey = responses if isinstance(responses, Survey) else None
     table = responses.responses if isinstance(responses, Survey) else responses
     if survey is not None and sample_weight is None:
         sample_weight, weight_kind = survey.weights, survey.weight_kind
+    others: list[ItemName] = []
     if items is None:
-        table = table if isinstance(table, pd.DataFrame) else pd.DataFrame(np.asarray(table))
-        items = table.columns.tolist()
+        table = as_frame(table)
+        items = survey.items if survey is not None else item_columns(table)
+        others = [name for name in table.columns if name not in items]
     frame = named_columns(table, items, "the responses")
     weights = case_weights(sample_weight, weight_kind, len(frame))
     values, models, questions, notes = code_items(frame, survey, weights > 0, item_model)
@@ -167,6 +169,8 @@ def prepare(
     if set_aside:
         scales, values = scales.take(np.flatnonzero(varies).tolist()), values[:, varies]
         notes += (f"Set aside, for want of two different answers: {listed(set_aside)}.",)
+    if others:
+        notes += (f"Left out, since they do not look like items: {listed(others)}.",)
     if sample_weight is not None:
         notes += (f"The weights are taken as {weight_kind} weights.",)
     sampled = sample_weight is not None and weight_kind == "sampling"

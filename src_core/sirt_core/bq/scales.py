@@ -128,6 +128,27 @@ def code_items(
     return values, models, questions, notes
 
 
+def item_columns(frame: pd.DataFrame) -> list[ItemName]:
+    """The columns that look like items, when no Q names them.
+
+    Where answer scales are the majority, only they count. Among measurements, any column of numbers
+    does, unless it numbers the rows.
+    """
+    values, worded = _numbers(frame)
+    distinct, short = _short_scales(values)
+    survey = (
+        _coded(frame.loc[:, short | worded], worded[short | worded])
+        if (short | worded).any()
+        else None
+    )
+    chosen = frame.columns.isin(survey.items if survey else []) | (~worded & (distinct < 2))
+    measured = ~worded & ~chosen
+    if measured.sum() >= chosen.sum():
+        numbering = (values % 1 == 0).all(axis=0) & (frame.nunique().to_numpy() == len(frame))
+        chosen |= measured & ~numbering
+    return frame.columns[chosen].tolist()
+
+
 def _numbers(frame: pd.DataFrame) -> tuple[Floats, Mask]:
     """The numeric columns' values, and which columns hold words (and so are left NaN)."""
     worded = np.zeros(frame.shape[1], dtype=bool)
@@ -163,7 +184,8 @@ def _coded(frame: pd.DataFrame, worded: Mask) -> Survey | None:
         kept = worded | frame.columns.isin(survey.items)
         return survey if kept.all() else as_survey(frame.loc[:, kept])
     except ValueError:
-        if worded.any():
+        # A few words may be answers in an unknown order. Many are names, dates or free text.
+        if (frame.loc[:, worded].nunique() <= USUAL_ANSWERS).any():
             raise
         return None
 

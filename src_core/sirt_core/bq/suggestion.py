@@ -15,7 +15,7 @@ SALIENT, SALIENT_SHARE = 0.3, 0.6
 
 
 def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None) -> pd.DataFrame:
-    """Items by skill1, skill2, ..., with the largest skill first. Every column is an item.
+    """Items by skill1, skill2, ..., with the largest skill first.
 
     Args:
         n_skills: By default, as many as stand out from noise and have three items each.

@@ -1,6 +1,7 @@
 """From the tables and weights that users pass to arrays of numbers."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,18 @@ class NotNumeric(ValueError):
     """A column holds words where numbers are needed."""
 
 
+def as_frame(table: Table) -> pd.DataFrame:
+    """A DataFrame as it is, or one made from an array, a Series or a dict of columns."""
+    if isinstance(table, str | PathLike):
+        raise TypeError("To fit a file, read it first, with read_survey or pandas.")
+    if isinstance(table, pd.DataFrame):
+        return table
+    return pd.DataFrame(table if isinstance(table, pd.Series | dict) else np.asarray(table))
+
+
 def named_columns(table: Table, names: Sequence[ItemName], what: str) -> pd.DataFrame:
     """The columns that Q names, in its order: by name where both have names, else by position."""
-    if isinstance(table, pd.Series):
-        table = table.to_frame()
-    frame = table if isinstance(table, pd.DataFrame) else pd.DataFrame(np.asarray(table))
+    frame = as_frame(table)
     columns: list[Any] = frame.columns.tolist()
     if columns == list(names):
         return frame
