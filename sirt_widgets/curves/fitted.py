@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sirt_core.arrays import Floats
+from sirt_core.storage.pooling import pooled
 from sirt_widgets.curves.evidence import group_evidence
 from sirt_widgets.curves.shapes import Shape, fitted_shape
 from sirt_widgets.kit.models import class_labels
@@ -43,7 +44,7 @@ class Fitted:
             ]
         means = [group.mean for group in self.groups]
         self.domain = (round(min(means) - REACH, 1), round(max(means) + REACH, 1))
-        self._counts = model.counts_
+        self._counts = pooled(model.counts_)
 
     def has_curve(self, place: int) -> bool:
         return place < len(self.shapes)

@@ -93,6 +93,8 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
         self.log_likelihood_, self.converged_ = result.log_likelihood, result.converged
         self.trace_, self.counts_ = result.trace, result.counts
         self.covariance_: Covariance | None = None
+        self.item_fit_: dict[str, Floats] | None = None
+        self.residual_correlations_: Floats | None = None
 
         concerns = list(notes.concerns(sample, layout, result))
         for concern in () if quiet else concerns:
@@ -235,21 +237,25 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
 
     def item_fit(self) -> pd.DataFrame:
         """By item: S-X2 with its df, p-value and RMSEA, from the `people` who answered all."""
-        survey, answers, classes = self._training_rows("Item fit")
-        n_parameters = Layout(self.design_, self.parameters_).free.sum(axis=1)
-        n_parameters -= self.design_.direct_effects  # The table pools the classes.
-        columns = item_fit_columns(
-            self.parameters_, self.scorer(), n_parameters, answers, classes, survey.case_weights
-        )
-        return self._by_item(columns)
+        parameters = self.parameters_
+        if self.item_fit_ is None:
+            survey, answers, classes = self._training_rows("Item fit")
+            n_parameters = Layout(self.design_, parameters).free.sum(axis=1)
+            n_parameters -= self.design_.direct_effects  # The table pools the classes.
+            self.item_fit_ = item_fit_columns(
+                parameters, self.scorer(), n_parameters, answers, classes, survey.case_weights
+            )
+        return self._by_item(self.item_fit_)
 
     def local_dependence(self) -> pd.DataFrame:
         """Yen's Q3, items by items. Pairs 0.2 above the mean share more than the trait."""
-        survey, answers, classes = self._training_rows("Local dependence")
-        q3 = residual_correlations(
-            self.parameters_, self.scorer(), answers, classes, survey.case_weights
-        )
-        return pd.DataFrame(q3, self._index(), self._index())
+        parameters = self.parameters_
+        if self.residual_correlations_ is None:
+            survey, answers, classes = self._training_rows("Local dependence")
+            self.residual_correlations_ = residual_correlations(
+                parameters, self.scorer(), answers, classes, survey.case_weights
+            )
+        return pd.DataFrame(self.residual_correlations_, self._index(), self._index(), copy=True)
 
     def save(self, path: str | PathLike[str], *, include_people: bool = False) -> None:
         """Write the model for `load`, without anyone's answers unless `include_people`."""
