@@ -138,6 +138,11 @@ def test_an_unknown_order_is_never_guessed(labels):
         assert read(labels, order=order).answers[: len(labels), 0].tolist() == [*range(len(labels))]
 
 
+def test_one_garbled_cell_does_not_cost_the_item():
+    with pytest.raises(ValueError, match="nbsp"):
+        read([*SCALES[1] * 2, "<b>Agree</b>&nbsp;"])
+
+
 def test_a_slip_is_mended_or_dropped():
     labels = ["Disagree", "Agre", "Agree"]
     assert read(labels, respell={"agre": "Agree"}).answers[:3, 0].tolist() == [0, 1, 1]

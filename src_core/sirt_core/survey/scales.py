@@ -204,11 +204,11 @@ def _of_labels(
         return roles.MEASURE
     if roles.is_open_question(column) and not _is_mostly_answered(item):
         return roles.TEXT
-    if roles.holds_several_answers(answers):
-        return roles.SEVERAL
     # A scale with a few slips in it must not vanish as free text.
     if on_a_scale > 0.8 * answered and distinct > 2:
         return _unclear(answers)
+    if roles.holds_several_answers(answers):
+        return roles.SEVERAL
     shared = any(len(keys & other) > 1 for other in labels if other != keys or labels[keys] > 1)
     if not 1 < distinct <= USUAL_ANSWERS or (2 * distinct > answered and not shared):
         return roles.TEXT
