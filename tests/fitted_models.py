@@ -1,6 +1,7 @@
 """Models for the tests of widgets, each fitted once. Tests must not change them."""
 
 from functools import cache
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -43,3 +44,11 @@ def awkward():
     answers, outcome = _answers(300, 3)
     answers.columns = [AWKWARD, "_second", "third"]
     return sw.SupervisedIRT().fit(answers.assign(constant=1), outcome)
+
+
+@cache
+def without_people():
+    """`phq9()` as it is after saving and loading."""
+    with TemporaryDirectory() as folder:
+        phq9().save(f"{folder}/model.sirt")
+        return sw.load(f"{folder}/model.sirt")

@@ -22,9 +22,10 @@ def case_figure(case: Case, groups: Sequence[str], made_up: bool) -> Figure:
     items = np.argsort(-np.abs(case.points), kind="stable")[:_ITEMS]
     title = "A made-up example, among made-up people" if made_up else "One person"
     if prediction := case.prediction:
+        names = [wrapped(group, 24, 1) for group in groups]
         title += (
-            f"\nPredicted “{wrapped(groups[prediction['positive']], 30, 1)}” ({prediction['rule']});"
-            f" chance of the positive outcome {prediction['probability']:.0%}"
+            f"\nPredicted “{names[prediction['positive']]}” ({prediction['rule']});"
+            f" chance of “{names[1]}” {prediction['probability']:.0%}"
         )
     with paper(8, 3.1 + 0.36 * len(items)) as figure:
         figure.suptitle(title, x=0.01, ha="left")

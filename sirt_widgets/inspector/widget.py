@@ -83,7 +83,7 @@ class NeighborInspector(SelectingWidget):
         self.row = self._people.find(label)
 
     def prediction(self) -> "pd.Series[Any]":
-        """The predicted `outcome`, its `rule`, the positive class's `probability`, and the trait."""
+        """The predicted `outcome`, its `rule`, the positive class's `probability`, and `trait`."""
         case = self.wait()._explained
         if not case.prediction:
             raise ValueError("This rule predicts by people's answers, which the model lacks.")

@@ -195,6 +195,14 @@ class Widget(anywidget.AnyWidget):
                 self._lanes[lane].cancel()
                 self._show_status()
 
+    def _wait_for(self, name: str) -> None:
+        """Like `wait`, for one lane, so that a result need not wait for unrelated work."""
+        with STATE_LOCK:
+            lane = self._lanes[name]
+            STATE_LOCK.wait_for(lambda: lane.job is None)
+            if lane.failure is not None:
+                raise lane.failure
+
     def _is_ready_soon(self) -> bool:
         """Give slow work a moment, so that a static picture can show a result that is quick."""
         with STATE_LOCK:

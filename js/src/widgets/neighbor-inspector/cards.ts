@@ -126,8 +126,11 @@ export function comparison(
     .filter(({ part }) => part > 0)
     .sort((a, b) => b.part - a.part);
   const rest = differing.slice(LARGEST_PARTS);
-  const restPart = sum(rest, ({ part }) => part);
-  const widest = Math.max(differing[0]?.part ?? 0, restPart);
+  const restPart = fixed(
+    sum(rest, ({ part }) => part),
+    3,
+  );
+  const widest = differing[0]?.part ?? 0;
   const part = (value: number) => [
     bar([0, widest], [{ to: value, color: ACCENT }]),
     span("", fixed(value, 3)),
@@ -158,7 +161,11 @@ export function comparison(
           part(value),
         ];
       }),
-      rest.length > 0 && [div("", counted(rest.length, "more question")), part(restPart)],
+      rest.length > 0 && [
+        div("", counted(rest.length, "more question")),
+        span(""),
+        span("", restPart),
+      ],
     ),
   ];
 }
@@ -173,5 +180,5 @@ export function sentence(found: Case, questions: readonly Question[], { labels }
   const verdict = `The model predicts “${labels[Number(positive)]}”.`;
   if (!question || !((toward[item] ?? 0) > 0)) return verdict;
   const answer = answerLabel(question, found.answers[item]);
-  return `${verdict} What speaks most for it is the answer “${answer}” to “${question.text}”`;
+  return `${verdict} What speaks most for it is the answer “${answer}” to “${question.text}”${/[.?!]$/.test(question.text) ? "" : "."}`;
 }

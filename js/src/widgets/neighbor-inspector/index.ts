@@ -64,8 +64,12 @@ export default defineWidget<State>("neighbor-inspector", TITLE, (view) => {
   const points = div("sirt-note sirt-result");
   const details = html("div", { class: "sirt-card sirt-stack sirt-result", "aria-live": "polite" });
   const tableKeys = legend([
-    ...groups.map((key, y) => ({ ...key, shape: y ? ("dot" as const) : ("ring" as const) })),
-    { label: "A neighbor’s answer that differs: stronger adds more distance", color: ACCENT },
+    ...groups.map(({ label, color }, y) => ({
+      label: `Neighbor: ${label}`,
+      color,
+      shape: y ? ("dot" as const) : ("ring" as const),
+    })),
+    { label: "Their answer differs: the stronger, the more distance it adds", color: ACCENT },
   ]);
   view.setTitle(titleWithOutcome(TITLE, outcome));
   fill(

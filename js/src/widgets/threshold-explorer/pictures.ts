@@ -83,7 +83,7 @@ export function rocPicture(all: Cuts, cutoff: number, move: (cutoff: number) => 
   const handle = knob(all, cutoff, move);
   const nearest = (x: number, y: number) =>
     all.best((_, place) => Math.hypot((alarms[place] ?? 0) - x, (found[place] ?? 0) - y));
-  const shares = { domain: [0, 1] as const, format: percent, ticks: evenly(0, 1, 5) };
+  const shares = { domain: [0, 1] as const, format: percent, ticks: evenly(0, 1, 3) };
   const [x, y] = [all.at(alarms, cutoff), all.at(found, cutoff)];
   return {
     x: { ...shares, title: "False alarms (1 − specificity)" },
