@@ -1,0 +1,45 @@
+/** What the teaching widgets share. */
+
+import { type Plot, plot } from "../charts/plot";
+import type { Item } from "../irt/curve";
+import { type Child, div, fill } from "../kit/dom";
+
+export const TRAIT_TITLE = "Trait (standard deviations)";
+
+/** An item with its direct effect, which is 0 in a model that has none. */
+export interface Shape extends Item {
+  direct: number;
+}
+
+/** What the direct effect adds to the logit in one class. */
+export function shiftOf(shape: Shape, outcome: number): number {
+  return shape.direct * (outcome - 0.5);
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** For each threshold, the sum over the answers above it. */
+export function above(byAnswer: readonly number[]): number[] {
+  return byAnswer.slice(1).map((_, threshold) => sum(byAnswer.slice(threshold + 1)));
+}
+
+export interface Panel extends Plot {
+  setHeading(...content: Child[]): void;
+  /** Under the chart: a legend, or a note. */
+  setKey(...content: Child[]): void;
+}
+
+/** A chart under a heading. */
+export function panel(title: string, height: number): Panel {
+  const chart = plot(title, height);
+  const heading = div("sirt-heading", title);
+  const key = div("sirt-note");
+  return {
+    element: div("sirt-stack sirt-result", heading, chart.element, key),
+    draw: chart.draw,
+    setHeading: (...content) => void fill(heading, content),
+    setKey: (...content) => void fill(key, content),
+  };
+}

@@ -1,0 +1,140 @@
+/** The four charts of a half-step. */
+
+import { legend } from "../../charts/legend";
+import { dots, line, rectangle } from "../../charts/marks";
+import { evenly, percent } from "../../kit/numbers";
+import { ACCENT, classColor, MUTED, orderedColor } from "../../kit/palette";
+import { above, type Panel, type Shape, shiftOf, sum, TRAIT_TITLE } from "../../teaching/panel";
+import { curveMarks } from "../item-curves/curve-marks";
+import type { Moment } from "./state";
+
+/** A node with fewer people than this says nothing about the curve. */
+const FEWEST_PEOPLE = 0.5;
+
+const across = ({ lesson }: Moment) => ({ domain: lesson.domain, title: TRAIT_TITLE });
+
+const colorOf = ({ lesson }: Moment, outcome: number) =>
+  lesson.classes.length > 1 ? classColor(outcome) : ACCENT;
+
+const nodesOf = ({ run, shown }: Moment, outcome: number) =>
+  run.nodes.map((node) => node + shown.separation * outcome);
+
+/** By node and answer, the expected counts of one class. */
+const countsOf = ({ run, counted, place }: Moment, outcome: number) =>
+  run.nodes.map((_, node) => (counted.counts[place] ?? []).map((by) => by[outcome]?.[node] ?? 0));
+
+const classKeys = ({ lesson: { classes } }: Moment) =>
+  classes.length > 1 ? classes.map((label, y) => ({ label, color: classColor(y) })) : [];
+
+export function drawWeights(chart: Panel, moment: Moment) {
+  const { labels, outcomes } = moment.lesson.people;
+  const rows = moment.counted.weights.slice(
+    0,
+    moment.step ? undefined : moment.lesson.classes.length,
+  );
+  chart.draw({
+    x: across(moment),
+    y: {
+      domain: [labels.length - 0.4, -0.6],
+      ticks: [...labels.keys()],
+      format: (row) => labels[row] ?? "",
+    },
+    marks: rows.map((weights, row) =>
+      dots(
+        nodesOf(moment, outcomes[row] ?? 0),
+        weights.map(() => row),
+        {
+          color: colorOf(moment, outcomes[row] ?? 0),
+          radius: weights.map((weight) => 13 * Math.sqrt(weight)),
+          opacity: 0.85,
+        },
+      ),
+    ),
+  });
+  chart.setKey(
+    classKeys(moment).length > 0 && legend(classKeys(moment)),
+    "Made-up people. A dot's area is the share of the person placed at that node.",
+  );
+}
+
+export function drawCounts(chart: Panel, moment: Moment) {
+  const { lesson, run, question, place, step } = moment;
+  const { labels } = question;
+  const gaps = run.nodes.slice(1).map((node, before) => node - (run.nodes[before] ?? 0));
+  const breadth = Math.min(0.5, 0.7 * Math.min(...gaps)) / lesson.classes.length;
+  const marks = lesson.classes.flatMap((_, outcome) => {
+    const nodes = nodesOf(moment, outcome);
+    return countsOf(moment, outcome).flatMap((counts, node) => {
+      const left = (nodes[node] ?? 0) + breadth * (outcome - lesson.classes.length / 2);
+      return counts.map((count, answer) => {
+        const floor = sum(counts.slice(0, answer));
+        const color = orderedColor(answer, labels.length);
+        return rectangle(left, left + breadth, floor, floor + count, { color });
+      });
+    });
+  });
+  // One scale for the whole run, so that only the bars move.
+  const tallest = run.frames.flatMap((counted) =>
+    lesson.classes.map((_, y) => Math.max(...countsOf({ ...moment, counted, place }, y).map(sum))),
+  );
+  chart.draw({
+    x: across(moment),
+    y: { domain: [0, 1.05 * Math.max(...tallest)], title: "People" },
+    marks: step ? marks : [],
+  });
+  chart.setKey(
+    legend(labels.map((label, answer) => ({ label, color: orderedColor(answer, labels.length) }))),
+  );
+}
+
+export function drawCurve(chart: Panel, moment: Moment) {
+  const { lesson, question, shown, place, step } = moment;
+  const traits = evenly(...lesson.domain, 121);
+  const marks = lesson.classes.flatMap((_, outcome) => {
+    const color = colorOf(moment, outcome);
+    const curve = (shape: Shape, look: object) =>
+      curveMarks(shape, shiftOf(shape, outcome), traits, "cumulative", () => look);
+    const counts = step ? countsOf(moment, outcome) : [];
+    const totals = counts.map(sum);
+    const radius = totals.map((total) => 2.5 + 6 * Math.sqrt(total / Math.max(...totals)));
+    const shares = question.labels.slice(1).map((_, threshold) =>
+      counts.map((byAnswer, node) => {
+        const total = totals[node] ?? 0;
+        return total < FEWEST_PEOPLE ? null : (above(byAnswer)[threshold] ?? 0) / total;
+      }),
+    );
+    return [
+      ...curve(question.exact, { color: MUTED, dashed: true, width: 1.25 }),
+      ...curve(shown.items[place] ?? question.exact, { color, width: 2.5 }),
+      ...shares.map((ys) => dots(nodesOf(moment, outcome), ys, { color, radius, opacity: 0.65 })),
+    ];
+  });
+  const title = question.labels.length > 2 ? "Chance of a higher answer" : "Chance";
+  chart.draw({ x: across(moment), y: { domain: [0, 1], title, format: percent }, marks });
+  const color = lesson.classes.length > 1 ? MUTED : ACCENT;
+  const what = question.labels.length > 2 ? "The curves now" : `“${question.labels[1]}”, now`;
+  chart.setKey(
+    legend([
+      { label: what, color, shape: "line" },
+      { label: "Shares in the counts", color, shape: "dot" },
+      { label: "In the end, with enough nodes", color: MUTED, shape: "dashed" },
+    ]),
+  );
+}
+
+export function drawClimb(chart: Panel, { lesson, run, step, shown }: Moment) {
+  const values = run.frames.map(({ value }) => value);
+  const iterations = [...values.keys()];
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const margin = 0.06 * (high - low) || 1;
+  chart.draw({
+    x: { domain: [0, Math.max(5, values.length - 1)], title: "Iteration" },
+    y: { domain: [low - margin, high + margin], title: "Log-likelihood" },
+    marks: [
+      line(iterations, values, { color: MUTED, opacity: 0.25, width: 1.5 }),
+      line(iterations, values.slice(0, (step >> 1) + 1), { width: 2.5 }),
+      dots([step >> 1], [shown.value], { radius: 5 }),
+    ],
+  });
+  chart.setKey(lesson.priors && "It includes the logarithm of the model's weak priors.");
+}

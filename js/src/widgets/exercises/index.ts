@@ -1,0 +1,113 @@
+import "./style.css";
+import { button } from "../../controls/button";
+import type { Item } from "../../irt/curve";
+import { assign, div, fill, html } from "../../kit/dom";
+import { fixed } from "../../kit/numbers";
+import { defineWidget, type View } from "../../kit/widget";
+import { panel } from "../../teaching/panel";
+import { type Answer, choices, sliders } from "./answer";
+import { drawCurves, drawInformation } from "./chart";
+import { type Attempt, type Exercise, isRight, type Lesson, largestGap, type State } from "./state";
+
+function feedback(lesson: Lesson, exercise: Exercise, last: Attempt): string {
+  if (isRight(lesson, exercise, last)) return `Right. ${exercise.solution}`;
+  if (typeof last === "number") return `Not ${exercise.choices[last]}. ${exercise.hint}`;
+  const gap = fixed(100 * largestGap(lesson, exercise, last), 1);
+  const allowed = fixed(100 * lesson.tolerance, 0);
+  return `Not yet: the curves are up to ${gap} percentage points apart, and ${allowed} will do. ${exercise.hint}`;
+}
+
+function answerControls(view: View<State>, lesson: Lesson, exercise: Exercise, place: number) {
+  function submit(attempt: Attempt) {
+    const all = lesson.exercises.map((_, other) => view.get("attempts")[other] ?? []);
+    const tried = all[place] ?? [];
+    const repeat = JSON.stringify(tried.at(-1)) === JSON.stringify(attempt);
+    if (repeat || tried.some((earlier) => isRight(lesson, exercise, earlier))) return;
+    view.set({ attempts: all.with(place, [...tried, attempt]) });
+  }
+  const change = (draft: Item) => view.set({ _drafts: { ...view.get("_drafts"), [place]: draft } });
+  return exercise.choices.length
+    ? choices(lesson, exercise, submit)
+    : sliders(lesson, exercise, change, submit);
+}
+
+export default defineWidget<State>("exercises", "Exercises", (view) => {
+  const strip = html("div", { class: "sirt-strip", role: "group", "aria-label": "Exercise" });
+  const prompt = html("div", { class: "sirt-prompt", "aria-live": "polite" });
+  const curves = panel("Item curves", 260);
+  const reason = panel("Why: each item's information", 170);
+  const slot = div("");
+  const verdict = html("div", { class: "sirt-verdict", role: "status" });
+  const next = button("Next", () =>
+    view.set({ current: (view.get("current") + 1) % view.get("_lesson").exercises.length }),
+  );
+  const another = button("New set", () => view.set({ seed: view.get("seed") + 1 }));
+  view.body.append(
+    div(
+      "sirt-toolbar",
+      strip,
+      button("Start again", () => view.set({ attempts: [], _drafts: {}, current: 0 })),
+      view.hasPython && another,
+    ),
+    prompt,
+    div(
+      "sirt-columns",
+      curves.element,
+      div("sirt-stack", slot, verdict, div("sirt-toolbar", next), reason.element),
+    ),
+  );
+
+  let numbers: HTMLElement[] = [];
+  let built: { exercise: Exercise; answer: Answer } | undefined;
+
+  view.watch(["_lesson", "current", "attempts", "_drafts"], () => {
+    const [lesson, current] = [view.get("_lesson"), view.get("current")];
+    const { exercises } = lesson;
+    const exercise = exercises[current];
+    if (!exercise) return;
+    const marks = exercises.map((each, place) =>
+      (view.get("attempts")[place] ?? []).map((attempt) => isRight(lesson, each, attempt)),
+    );
+
+    if (numbers.length !== exercises.length) {
+      numbers = exercises.map((_, place) => button(place + 1, () => view.set({ current: place })));
+      fill(strip, numbers);
+    }
+    for (const [place, tries] of marks.entries()) {
+      const mark = tries.length > 0 && (tries.includes(true) ? "right" : "wrong");
+      const standing = mark && (mark === "right" ? ", solved" : ", not solved yet");
+      assign(numbers[place] as HTMLElement, {
+        "aria-pressed": place === current,
+        "aria-label": `Exercise ${place + 1}${standing || ""}`,
+        "data-mark": mark,
+      });
+    }
+
+    if (built?.exercise !== exercise) {
+      built = { exercise, answer: answerControls(view, lesson, exercise, current) };
+      fill(slot, built.answer.element);
+      fill(prompt, `${current + 1}. ${exercise.prompt}`);
+    }
+    const tried = view.get("attempts")[current] ?? [];
+    const solved = marks[current]?.includes(true);
+    const last = tried[marks[current]?.indexOf(true) ?? -1] ?? tried.at(-1);
+    const draft =
+      view.get("_drafts")[current] ?? (typeof last === "object" ? last : lesson.firstTry);
+    built.answer.set(tried, draft);
+    drawCurves(curves, lesson, exercise, exercise.choices.length ? undefined : draft);
+    reason.element.hidden = !(solved && exercise.kind === "information");
+    if (!reason.element.hidden) drawInformation(reason, lesson, exercise);
+
+    const words = last === undefined ? "" : feedback(lesson, exercise, last);
+    // A live region is read out again whenever it is refilled.
+    if (verdict.textContent !== words) fill(verdict, words);
+    assign(verdict, { "data-mark": words !== "" && (solved ? "right" : "wrong") });
+    next.hidden = exercises.length === 1;
+
+    const done = marks.filter((tries) => tries.includes(true)).length;
+    const atOnce = marks.filter((tries) => tries[0]).length;
+    view.setCaption(
+      `Set ${view.get("seed")}: ${done} of ${exercises.length} solved, ${atOnce} at the first try.`,
+    );
+  });
+});

@@ -1,0 +1,48 @@
+import { chancesAbove, type Item } from "../../irt/curve";
+
+/** A place among an exercise's choices, or a curve. */
+export type Attempt = number | Item;
+
+export interface Exercise {
+  kind: string;
+  prompt: string;
+  items: Item[];
+  names: string[];
+  hint: string;
+  solution: string;
+  trait: number | null;
+  /** With none, the answer is a curve to match the first item. */
+  choices: string[];
+  right: number[];
+}
+
+export interface Lesson {
+  exercises: Exercise[];
+  traitName: string;
+  trait: number[];
+  tolerance: number;
+  step: number;
+  firstTry: Item;
+}
+
+export interface State {
+  seed: number;
+  current: number;
+  attempts: Attempt[][];
+  /** The sliders of each matching exercise, by its place. */
+  _drafts: Record<string, Item>;
+  _lesson: Lesson;
+}
+
+export function largestGap({ trait }: Lesson, { items }: Exercise, curve: Item): number {
+  const chance = (item: Item, at: number) => chancesAbove(item, at)[0] ?? 0;
+  return Math.max(
+    ...trait.map((at) => Math.abs(chance(curve, at) - chance(items[0] ?? curve, at))),
+  );
+}
+
+export function isRight(lesson: Lesson, exercise: Exercise, attempt: Attempt): boolean {
+  return typeof attempt === "number"
+    ? exercise.right.includes(attempt)
+    : largestGap(lesson, exercise, attempt) <= lesson.tolerance;
+}

@@ -1,0 +1,109 @@
+/** The priors, and what follows from them. */
+
+import { bar } from "../../charts/bar";
+import { band, label, line, rule } from "../../charts/marks";
+import { type Child, div, span } from "../../kit/dom";
+import { fixed, percent } from "../../kit/numbers";
+import { ACCENT, classColor, INK, MUTED } from "../../kit/palette";
+import { type Panel, TRAIT_TITLE } from "../../teaching/panel";
+import type { Ladder, Lesson } from "./state";
+
+const MOST_ROWS = 10;
+const OUTCOMES = [0, 1];
+
+function hill(xs: number[], heights: number[], outcome: number) {
+  const color = classColor(outcome);
+  return [band(xs, 0, heights, { color }), line(xs, heights, { color })];
+}
+
+export function drawPriors(chart: Panel, lesson: Lesson, at: number, move: (to: number) => void) {
+  const [distances, densities] = lesson.hill;
+  const [step, most] = [lesson.separations[1] ?? 1, lesson.separations.at(-1) ?? 1];
+  const peak = Math.max(...densities);
+  const side = (outcome: number) => outcome - 0.5;
+  chart.draw({
+    x: { domain: [-most / 2 - 3, most / 2 + 3], title: TRAIT_TITLE },
+    y: { domain: [0, 1.15 * peak], title: "Density" },
+    marks: OUTCOMES.flatMap((y) =>
+      hill(
+        distances.map((distance) => distance + at * side(y)),
+        densities,
+        y,
+      ),
+    ),
+    // The handles sit at two heights, so that both can be reached when the priors coincide.
+    // Each one's value is its own mean, so that an arrow key moves it the way the arrow points.
+    handles: OUTCOMES.map((y) => ({
+      label: `Mean of ${lesson.classes[y]}`,
+      x: at * side(y),
+      y: peak * (y ? 0.75 : 0.45),
+      axis: "x",
+      min: Math.min(0, most * side(y)),
+      max: Math.max(0, most * side(y)),
+      step: step / 2,
+      color: classColor(y),
+      onChange: (mean) => move(mean / side(y)),
+    })),
+  });
+}
+
+export function drawScores(chart: Panel, { edges, shares }: Ladder, rung: number) {
+  const corners = edges.flatMap((edge) => [edge, edge]);
+  const now = shares[rung] ?? [];
+  chart.draw({
+    x: { domain: [edges[0] ?? -1, edges.at(-1) ?? 1], title: "Score (log-likelihood ratio)" },
+    y: {
+      domain: [0, Math.min(1, Math.max(0.2, 1.08 * Math.max(...now.flat())))],
+      title: "Share of the group",
+      format: percent,
+    },
+    marks: [
+      rule("x", 0),
+      ...now.flatMap((bins, y) => hill(corners, [0, ...bins.flatMap((bin) => [bin, bin]), 0], y)),
+    ],
+  });
+}
+
+export function drawRoc(chart: Panel, lesson: Lesson, ladder: Ladder, rung: number) {
+  const [xs, ys] = [
+    [0, ...lesson.falseAlarms],
+    [0, ...(ladder.hits[rung] ?? [])],
+  ];
+  chart.draw({
+    x: { domain: [0, 1.015], title: "Negatives flagged by mistake", format: percent },
+    y: { domain: [0, 1], title: "Positives found", format: percent },
+    marks: [
+      band(xs, 0, ys, { opacity: 0.1 }),
+      line([0, 1], [0, 1], { color: MUTED, dashed: true, width: 1 }),
+      line(xs, ys, { width: 2.5 }),
+      label(0.78, 0.2, `AUC ${fixed(ladder.auc[rung] ?? null)}`),
+    ],
+  });
+}
+
+export function ranking({ texts, observed }: Lesson, ladder: Ladder, rung: number): Child {
+  const ks = ladder.ks[rung] ?? [];
+  const top = Math.max(0.01, ...observed, ...ladder.ks.map((row) => Math.max(...row)));
+  const order = [...ks.keys()].sort((a, b) => (ks[b] ?? 0) - (ks[a] ?? 0));
+  return order.slice(0, MOST_ROWS).map((item) => {
+    const wording = div("sirt-two-lines", texts[item]);
+    wording.title = texts[item] ?? "";
+    return div(
+      "sirt-row",
+      wording,
+      bar(
+        [0, top],
+        [
+          { to: ks[item] ?? 0, color: ACCENT },
+          { to: observed[item] ?? 0, color: INK, shape: "tick" },
+        ],
+      ),
+      span("", fixed(ks[item] ?? null)),
+    );
+  });
+}
+
+export function rankingTitle({ texts }: Lesson): string {
+  const some = texts.length > MOST_ROWS ? `: the first ${MOST_ROWS} of ${texts.length}` : "";
+  return `Informativeness (KS)${some}`;
+}

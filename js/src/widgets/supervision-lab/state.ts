@@ -1,0 +1,35 @@
+export type Items = "held" | "refitted";
+
+/** Every list but `edges` has one entry for each separation. */
+export interface Ladder {
+  edges: number[];
+  shares: number[][][];
+  hits: number[][];
+  auc: number[];
+  ks: number[][];
+  log_likelihood: (number | null)[];
+}
+
+export interface Lesson {
+  separations: number[];
+  fitted: number;
+  direct: boolean;
+  classes: string[];
+  texts: string[];
+  observed: number[];
+  /** A class's prior about its own mean: distances, then densities. */
+  hill: [number[], number[]];
+  falseAlarms: number[];
+  ladders: Partial<Record<Items, Ladder>>;
+}
+
+export interface State {
+  separation: number;
+  items: Items;
+  _lesson: Lesson | null;
+}
+
+export function nearestRung({ separations }: Lesson, separation: number): number {
+  const distances = separations.map((value) => Math.abs(value - separation));
+  return distances.indexOf(Math.min(...distances));
+}

@@ -1,0 +1,1 @@
+"""EM, a half-step at a time."""

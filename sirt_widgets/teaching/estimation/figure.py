@@ -1,0 +1,85 @@
+"""One half-step of EM, on paper."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.layout import Parameters
+from sirt_widgets.kit import palette
+from sirt_widgets.kit.figures import ordered_color, paper, wrapped
+from sirt_widgets.teaching.estimation.frames import REACH, Examples
+from sirt_widgets.teaching.estimation.runs import Run
+from sirt_widgets.teaching.lesson import TRAIT_TITLE, above, class_names
+
+if TYPE_CHECKING:
+    from sirt_core.irt.model import ItemModel
+
+
+def estimation_figure(
+    model: "ItemModel", run: Run, exact: Parameters, people: Examples, place: int, step: int
+) -> Figure:
+    shown, counted = run.at(step)
+    question, names = model.questions_[place], class_names(model)
+    colors = palette.CLASS_COLORS if len(names) == 2 else (palette.ACCENT,)
+    counts = run.iterations[counted].counts[place, : len(question.labels)]
+    parameters = run.iterations[shown].parameters
+    nodes = run.grid.nodes + parameters.separation * np.arange(len(names))[:, None]
+    trait = np.linspace(-REACH, REACH + round(exact.separation), 121)
+
+    with paper(8, 5.6) as figure:
+        (weights, bars), (curve, climb) = figure.subplots(2, 2)
+        figure.suptitle(f"{wrapped(question.text, 80)} ({len(run.grid.nodes)} nodes)")
+        for row, weight in enumerate(people.weights(run, counted)):
+            y = people.outcomes[row]
+            weights.scatter(nodes[y], np.full(len(weight), row), 260 * weight, colors[y], lw=0)
+        weights.set_yticks(range(len(people.labels)), people.labels)
+        weights.set(
+            title="E-step: weights of made-up people", ylim=(len(people.labels) - 0.4, -0.6)
+        )
+        _stack(bars, nodes, counts, question.labels)
+
+        for y, color in enumerate(colors):
+            for given, style in ((exact, "--"), (parameters, "-")):
+                chances = given.items.probabilities(given.covariates(trait, y))
+                lines = curve.plot(trait, above(chances[place, : len(counts)]).T, style, c=color)
+                who = f"{names[y]}, " * (len(names) == 2)
+                lines[0].set_label(who + ("now" if style == "-" else "with enough nodes"))
+            totals = counts[:, y].sum(axis=0)
+            for shares in above(counts[:, y]) / np.maximum(totals, 1e-30):
+                sizes = (8 + 110 * totals / totals.max()) * (totals >= 0.5)
+                curve.scatter(nodes[y], shares, sizes, color, alpha=0.55, lw=0)
+        curve.set(title="M-step: the curve moves to the dots", ylabel="Chance of a higher answer")
+        curve.legend()
+        for axes in (weights, bars, curve):
+            axes.set(xlim=(trait[0], trait[-1]), xlabel=TRAIT_TITLE)
+
+        values = [iteration.value for iteration in run.iterations]
+        climb.plot(values, color=palette.GRID)
+        climb.plot(values[: shown + 1], color=palette.ACCENT, marker="o", markevery=[shown])
+        climb.set(
+            title=f"After {shown} of {len(values) - 1} iterations",
+            xlabel="Iteration",
+            ylabel="Log-likelihood" + " + log prior" * model.design_.priors,
+        )
+    return figure
+
+
+def _stack(axes: Axes, nodes: Floats, counts: Floats, labels: tuple[str, ...]) -> None:
+    """Bars of (answers, classes, nodes) counts at (classes, nodes) places."""
+    width = min(0.5, 0.7 * np.diff(nodes[0]).min()) / len(nodes)
+    places = (nodes + width * (np.arange(len(nodes))[:, None] - (len(nodes) - 1) / 2)).ravel()
+    floors = counts.cumsum(axis=0) - counts
+    for answer, text in enumerate(labels):
+        axes.bar(
+            places,
+            counts[answer].ravel(),
+            width,
+            floors[answer].ravel(),
+            color=ordered_color(answer, len(labels)),
+            label=wrapped(text, 24, 1),
+        )
+    axes.set(title="E-step: expected counts", ylabel="People")
+    axes.legend()

@@ -1,0 +1,80 @@
+"""A run of EM as the browser and the figure draw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.items import Items
+from sirt_core.survey.survey import MISSING, Answers
+from sirt_widgets.curves.shapes import Shape
+from sirt_widgets.teaching.estimation.runs import Run
+from sirt_widgets.teaching.lesson import shape_of, significant
+from sirt_widgets.teaching.made_up import most_points, orderly_answers
+
+REACH = 4.0
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The rows of the chart of weights: each class's prior, then made-up people from low to high.
+
+    Attributes:
+        answers: (rows, items). Someone with no answers has the prior for a posterior.
+        outcomes: Each row's class.
+    """
+
+    labels: list[str]
+    answers: Answers
+    outcomes: list[int]
+
+    def weights(self, run: Run, iteration: int) -> Floats:
+        """(rows, nodes)."""
+        classes = range(max(self.outcomes) + 1)
+        by_class = np.array([run.weights(iteration, self.answers, y) for y in classes])
+        return np.asarray(by_class[self.outcomes, np.arange(len(self.outcomes))])
+
+
+def examples(items: Items, n_classes: int) -> Examples:
+    most = most_points(items)
+    points = np.unique(np.rint(most * np.array([0, 0.15, 0.35, 0.6, 1]))).astype(int)
+    blank = np.full((n_classes, len(items.slopes)), MISSING, np.int8)
+    return Examples(
+        ["No answers"] * n_classes + [f"{count} of {most} points" for count in points],
+        np.vstack([blank, orderly_answers(items, points)]),
+        [*range(n_classes), *(int(n_classes == 2 and count > most / 4) for count in points)],
+    )
+
+
+def short_shape(items: Items, place: int) -> Shape:
+    return {key: significant(value, 5) for key, value in shape_of(items, place).items()}
+
+
+def run_for_browser(run: Run, people: Examples, places: Sequence[int]) -> dict[str, Any]:
+    """Every iteration, for the items at `places` and the nodes that fall inside the charts."""
+    seen = np.abs(run.grid.nodes) <= REACH
+    lengths = run.optimum.items.n_answers
+    frames = [
+        {
+            "value": round(iteration.value, 3),
+            "separation": round(iteration.parameters.separation, 4),
+            "items": [short_shape(iteration.parameters.items, place) for place in places],
+            "counts": [
+                significant(iteration.counts[place, : lengths[place]][..., seen].round(3), 3)
+                for place in places
+            ],
+            "weights": people.weights(run, number)[:, seen].round(3),
+        }
+        for number, iteration in enumerate(run.iterations)
+    ]
+    return {
+        "count": len(run.grid.nodes),
+        "nodes": run.grid.nodes[seen].round(4),
+        "frames": frames,
+        "settled": run.settled,
+        "loss": run.loss,
+        "slopeError": run.slope_error,
+        "slopes": run.optimum.items.slopes[list(places), 0],
+    }

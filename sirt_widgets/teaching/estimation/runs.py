@@ -1,0 +1,129 @@
+"""GHEM (Algorithm 1) from a naive start, with every iteration kept."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.estep import posteriors
+from sirt_core.irt.fitting import Settings, first_point, fit, resolving_spacing
+from sirt_core.irt.ghem import ghem
+from sirt_core.irt.layout import Layout, Parameters
+from sirt_core.irt.objective import Objective
+from sirt_core.irt.patterns import Patterns
+from sirt_core.irt.quadrature import Grid, even_grid, gauss_hermite
+from sirt_core.irt.sample import prepare
+from sirt_core.survey.survey import Answers
+from sirt_widgets.teaching.lesson import Report
+
+if TYPE_CHECKING:
+    from sirt_core.irt.model import ItemModel
+
+MOST_ITERATIONS = 60
+SETTLED = 0.01
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """Parameters, and the E-step under them.
+
+    Attributes:
+        value: What EM raises: the log-likelihood, plus the log prior if the model has priors.
+        counts: (items, answers, classes, nodes), the expected counts.
+    """
+
+    parameters: Parameters
+    log_likelihood: float
+    value: float
+    counts: Floats
+
+
+@dataclass(frozen=True)
+class Run:
+    """EM on one set of nodes.
+
+    Attributes:
+        settled: Whether less than `SETTLED` was left to gain at the last iteration.
+        optimum: Where these nodes lead in the end.
+        loss: How much worse that fits than the right answer, when both are judged on a fine grid.
+        slope_error: The median relative error of its slopes.
+    """
+
+    grid: Grid
+    iterations: list[Iteration]
+    settled: bool
+    optimum: Parameters
+    loss: float
+    slope_error: float
+
+    def at(self, step: int) -> tuple[int, int]:
+        """The iterations whose curves and whose counts are on show after so many half-steps."""
+        step = min(step, 2 * (len(self.iterations) - 1))
+        return step // 2, max(step - 1, 0) // 2
+
+    def weights(self, iteration: int, answers: Answers, outcome: int) -> Floats:
+        """(people, nodes): the posterior weights of people in one class (Eq. 15)."""
+        parameters = self.iterations[iteration].parameters
+        chances = parameters.items.probabilities(parameters.in_class(self.grid.nodes, outcome))
+        patterns = Patterns(answers, parameters.items.n_answers)
+        coefficients = patterns.coefficients(np.log(chances), self.grid.log_weights)
+        return np.vstack([(b.odds / b.total).T for b in posteriors(patterns, coefficients)])
+
+
+class Estimation:
+    """A model's data, ready to be fitted again on any number of nodes.
+
+    Attributes:
+        exact: The optimum on a grid that is fine enough, whatever grid the model used.
+    """
+
+    def __init__(self, model: "ItemModel") -> None:
+        assert model.survey_ is not None
+        self._sample = prepare(model.survey_, len(model.class_shares_) == 2)
+        self._classes = self._sample.patterns()
+        self._layout = Layout(model.design_, model.parameters_)
+        self.exact = fit(self._sample, self._layout, model.parameters_, Settings()).parameters
+        self._start = _naive(self.exact, model.design_.separation)
+        self._layout = Layout(model.design_, self._start)
+        fine = even_grid(resolving_spacing(self.exact, len(self._classes)) / 2)
+        self._judge = Objective(self._classes, self._layout, fine)
+        self._best = first_point(self._judge, self.exact).value
+
+    def run(self, n_nodes: int, report: Report) -> Run:
+        objective = Objective(self._classes, self._layout, gauss_hermite(n_nodes))
+        iterations, settled = [], False
+        steps = ghem(first_point(objective, self._start))
+        for point, remaining in islice(steps, MOST_ITERATIONS + 1):
+            expected = point.expectation
+            counts = expected.counts.reshape(*expected.counts.shape[:2], len(self._classes), -1)
+            counts = np.maximum(counts, 0).astype(np.float32)
+            iterations.append(
+                Iteration(point.parameters, expected.log_likelihood, point.value, counts)
+            )
+            report(len(iterations) / (MOST_ITERATIONS + 1))
+            if settled := remaining < SETTLED and len(iterations) > 1:
+                break
+        # Newton finishes the climb, so that EM's slowness is not blamed on the nodes.
+        settings = Settings(quadrature="gauss_hermite", n_nodes=n_nodes, max_iter=200)
+        optimum = fit(self._sample, self._layout, iterations[-1].parameters, settings).parameters
+        loss = max(self._best - first_point(self._judge, optimum).value, 0)
+        slopes, right = (np.abs(p.items.slopes[:, 0]) for p in (optimum, self.exact))
+        error = float(np.median(slopes / np.maximum(right, 1e-9)) - 1)
+        return Run(objective.grid, iterations, settled, optimum, loss, error)
+
+
+def _naive(exact: Parameters, separation: float | None) -> Parameters:
+    """Every item alike but for its direction: a start from which there is something to watch."""
+    items = exact.items
+    if separation is None:
+        separation = 0.0
+    slopes = np.zeros(items.slopes.shape)
+    slopes[:, 0] = np.copysign(1 / (1 + separation / 4), items.slopes[:, 0])
+    middles = (items.n_answers[:, None] - 2) / 2 - slopes[:, :1] * separation / 2
+    intercepts = middles - np.arange(items.intercepts.shape[1])
+    intercepts[np.isinf(items.intercepts)] = -np.inf
+    guessing = np.where(items.guessing > 0, 0.15, 0.0)
+    start = replace(items, slopes=slopes, intercepts=intercepts, guessing=guessing)
+    return Parameters(start, separation)

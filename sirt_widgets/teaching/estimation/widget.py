@@ -1,0 +1,160 @@
+"""Step or play through EM, and see what too few nodes do."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import traitlets
+
+from sirt_widgets.kit.plain import Drawn, plain
+from sirt_widgets.teaching.estimation.frames import REACH, examples, run_for_browser, short_shape
+from sirt_widgets.teaching.estimation.runs import Estimation, Run
+from sirt_widgets.teaching.lesson import Lesson, Report, class_names, example, model_of, place_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+NODE_COUNTS = (2, 3, 5, 9, 21)
+MOST_NODES = 101
+MOST_LISTED = 12
+
+
+class EstimationLab(Lesson):
+    """Gauss-Hermite EM (Algorithm 1), one E-step or M-step at a time.
+
+    Args:
+        source: A fitted model that has its data, or data to fit `IRT` to. By default, the bundled
+            disability survey.
+        **settings: Any of the attributes.
+
+    Attributes:
+        nodes: How many nodes stand for the trait. A count that is not on offer is added.
+        step: Half-steps taken: 0 is the start, 1 the first E-step, 2 the first M-step. A step
+            past the end shows the end.
+        item: The name of the item whose counts and curve are shown; by default the first.
+    """
+
+    _bundle = "estimation-lab"
+
+    nodes = traitlets.CInt(21, min=2, max=MOST_NODES).tag(sync=True)
+    step = traitlets.CInt(0, min=0).tag(sync=True)
+    item = traitlets.Any(None, allow_none=True).tag(sync=True)
+    _lesson = Drawn()
+
+    def __init__(self, source: Any = None, **settings: Any) -> None:
+        model = example("disability") if source is None else model_of(source, "EstimationLab")
+        if model.survey_ is None:
+            raise ValueError(
+                "EstimationLab fits the model again, so it needs people's answers, and this model"
+                " was saved without them. Pass the survey instead."
+            )
+        self.model = model
+        self._people = examples(model.items_, len(model.class_shares_))
+        self._estimation: Estimation | None = None
+        self._runs: dict[int, Run] = {}
+        self._listed: list[int] = []
+        super().__init__(source, **settings)
+        self.observe(self._complete, ["nodes", "item"])
+        self._complete()
+
+    def history(self) -> pd.DataFrame:
+        """By iteration: the log-likelihood on these nodes, and the `objective` that EM raises."""
+        rows = [(each.log_likelihood, each.value) for each in self._run().iterations]
+        return pd.DataFrame(rows, columns=["log_likelihood", "objective"]).rename_axis("iteration")
+
+    def node_comparison(self) -> pd.DataFrame:
+        """By number of nodes: the slopes' median relative error, and the fit that is lost."""
+        self.wait()
+        rows = {count: (run.slope_error, run.loss) for count, run in sorted(self._runs.items())}
+        table = pd.DataFrame.from_dict(rows, "index", columns=["slope_error", "fit_lost"])
+        return table.rename_axis("nodes")
+
+    def posterior_weights(self) -> pd.DataFrame:
+        """People by nodes: everyone's weights in the latest E-step, on their own class's nodes."""
+        run = self._run()
+        survey, answers, classes = self.model._training_rows("Posterior weights")
+        weights = np.empty((len(answers), self.nodes))
+        for outcome in np.unique(classes):
+            rows = classes == outcome
+            weights[rows] = run.weights(run.at(self.step)[1], answers[rows], int(outcome))
+        return pd.DataFrame(weights, survey.index, pd.Index(run.grid.nodes, name="node"))
+
+    def figure(self) -> "Figure":
+        """The weights, the counts, the curve and the climb at this step."""
+        self.wait()
+        figure = self._picture()
+        assert figure is not None
+        return figure
+
+    def _picture(self) -> "Figure | None":
+        from sirt_widgets.teaching.estimation.figure import estimation_figure
+
+        if self._estimation is None or self.nodes not in self._runs:
+            return None
+        run, exact = self._runs[self.nodes], self._estimation.exact
+        return estimation_figure(self.model, run, exact, self._people, self._place(), self.step)
+
+    def _run(self) -> Run:
+        return self.wait()._runs[self.nodes]
+
+    def _place(self) -> int:
+        return 0 if self.item is None else place_of(self.item, self.model.questions_)
+
+    def _complete(self, change: object = None) -> None:
+        """Make what the browser lacks for the present settings."""
+        if self.nodes in self._runs and self._place() in self._listed:
+            self._cancel()
+            return
+        first = range(min(MOST_LISTED, len(self.model.questions_)))
+        places = sorted({*first, self._place()})
+        counts = sorted({*NODE_COUNTS, self.nodes})
+        ready, known = self._estimation, self._runs
+
+        def work(report: Report) -> tuple[Estimation, dict[int, Run], dict[str, Any]]:
+            estimation, runs = ready or Estimation(self.model), {}
+            for done, count in enumerate(counts):
+                runs[count] = known.get(count) or estimation.run(
+                    count,
+                    lambda share: report((done + share) / len(counts)),  # noqa: B023
+                )
+            return estimation, runs, self._for_browser(estimation, runs, places)
+
+        def show(result: tuple[Estimation, dict[int, Run], dict[str, Any]]) -> None:
+            self._listed = places
+            self._estimation, self._runs, self._lesson = result
+
+        self._prepare("Running EM", self.model, work, show)
+
+    def _for_browser(
+        self, estimation: Estimation, runs: dict[int, Run], places: list[int]
+    ) -> dict[str, Any]:
+        questions, exact = self.model.questions_, estimation.exact
+        items = [
+            {
+                "name": q.name,
+                "text": q.text,
+                "labels": q.labels,
+                "exact": short_shape(exact.items, j),
+            }
+            for j, q in enumerate(questions)
+            if j in places
+        ]
+        return {
+            "items": items,
+            "itemCount": len(questions),
+            "classes": class_names(self.model),
+            "priors": self.model.design_.priors,
+            "domain": (-REACH, REACH + round(exact.separation)),
+            "people": {"labels": self._people.labels, "outcomes": self._people.outcomes},
+            "runs": [run_for_browser(run, self._people, places) for run in runs.values()],
+        }
+
+    @traitlets.validate("item")
+    def _check_item(self, proposal: Any) -> object:
+        if proposal.value is None:
+            return None
+        questions = self.model.questions_
+        return questions[place_of(plain(proposal.value), questions)].name
+
+    def _summary(self) -> str:
+        return f"{len(self.model.questions_)} items, {self.nodes} nodes"

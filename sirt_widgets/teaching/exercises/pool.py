@@ -1,0 +1,89 @@
+"""The items that exercises are about: made up, or a model's."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sirt_widgets.curves.shapes import Shape, fitted_shape
+
+if TYPE_CHECKING:
+    from sirt_core.irt.model import ItemModel
+
+STEP = 0.05
+_FLATTEST, _FARTHEST = 0.3, 3.0
+
+
+@dataclass(frozen=True)
+class Subject:
+    """An item, with its wording if it is real.
+
+    Attributes:
+        events: What each threshold's curve gives the chance of, as in "a right answer".
+    """
+
+    shape: Shape
+    text: str
+    events: tuple[str, ...]
+
+    def readable(self) -> list[int]:
+        """The thresholds whose curves can be read off the chart."""
+        steep = abs(self.shape["discrimination"]) >= _FLATTEST
+        return [
+            k for k, at in enumerate(self.shape["difficulty"]) if steep and abs(at) <= _FARTHEST
+        ]
+
+    def one_curve(self, random: np.random.Generator) -> tuple[Shape, str]:
+        """One threshold's curve, on the sliders' steps, and what it is the chance of."""
+        threshold = int(random.choice(self.readable()))
+        shape = {
+            "discrimination": _on_step(self.shape["discrimination"]),
+            "difficulty": [_on_step(self.shape["difficulty"][threshold])],
+            "guessing": round(self.shape["guessing"], 2),
+        }
+        return shape, self.events[threshold]
+
+
+class Pool:
+    """Draws subjects.
+
+    Attributes:
+        trait: The exercises' word for what is measured.
+    """
+
+    def __init__(self, model: "ItemModel | None") -> None:
+        self.trait = "ability" if model is None else "trait value"
+        self._real = None if model is None else _subjects(model)
+
+    def draw(self, random: np.random.Generator, count: int, guessing: float = 0) -> list[Subject]:
+        """Up to `count` different items. A made-up one has guessing with the chance given."""
+        if self._real is not None:
+            return [self._real[place] for place in random.permutation(len(self._real))[:count]]
+        shapes = [
+            {
+                "discrimination": round(random.uniform(0.5, 2.8), 1),
+                "difficulty": [round(random.uniform(-2, 2), 1)],
+                "guessing": float(random.choice([0.2, 0.25]) * (random.random() < guessing)),
+            }
+            for _ in range(count)
+        ]
+        return [Subject(shape, "", ("a right answer",)) for shape in shapes]
+
+
+def _subjects(model: "ItemModel") -> list[Subject]:
+    subjects = []
+    for place, question in enumerate(model.questions_):
+        *middle, highest = question.labels[1:]
+        events = (*(f"“{label}” or higher" for label in middle), f"“{highest}”")
+        subjects.append(Subject(fitted_shape(model.items_, place), question.text, events))
+    subjects = [subject for subject in subjects if subject.readable()]
+    if len(subjects) < 2:
+        raise ValueError(
+            f"Exercises need two items with a discrimination of {_FLATTEST} or more in size and a"
+            f" difficulty within {_FARTHEST:g} of 0, and this model has {len(subjects)}."
+        )
+    return subjects
+
+
+def _on_step(value: float) -> float:
+    return round(round(value / STEP) * STEP, 2)

@@ -1,0 +1,148 @@
+"""Exercises that mark themselves, made from a seed."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import traitlets
+from traitlets import TraitError
+
+from sirt_widgets.curves.shapes import checked_shape
+from sirt_widgets.kit.plain import Drawn, plain
+from sirt_widgets.kit.widget import suggestion
+from sirt_widgets.teaching.exercises.exercise import FIRST_TRY, TOLERANCE, TRAIT, Exercise
+from sirt_widgets.teaching.exercises.kinds import KINDS, make_exercises
+from sirt_widgets.teaching.exercises.pool import STEP, Pool
+from sirt_widgets.teaching.lesson import Lesson, model_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_EXERCISES = 40
+_PICTURED = 4
+_RECIPE = ("seed", "count", "kinds")
+
+
+class _Kinds(traitlets.List[str]):
+    def validate(self, owner: Any, value: Any) -> Any:
+        kinds = super().validate(owner, [value] if isinstance(value, str) else plain(value))
+        for kind in kinds or [""]:
+            if kind not in KINDS:
+                close = suggestion(kind, KINDS)
+                raise TraitError(f"There is no kind {kind!r}.{close} Choose from {list(KINDS)}.")
+        return kinds
+
+
+class Exercises(Lesson):
+    """A set of exercises on item curves. The same seed gives the same set.
+
+    Args:
+        source: A fitted model, or data to fit `IRT` to. By default the items are made up.
+        **settings: Any of the attributes. A new seed, count or kinds clears the attempts.
+
+    Attributes:
+        seed: Any whole number from 0.
+        count: How many exercises.
+        kinds: Any of "chance", "match", "information" and "score", which are set in turn.
+        current: The place of the exercise on show.
+        attempts: For each exercise, the list of what was tried: places among its choices, or
+            curves. They are a student's work, so pages leave them out.
+    """
+
+    _bundle = "exercises"
+
+    seed = traitlets.CInt(0, min=0, max=2**52).tag(sync=True)
+    count = traitlets.CInt(8, min=1, max=MOST_EXERCISES).tag(sync=True)
+    kinds = _Kinds(default_value=list(KINDS)).tag(sync=True)
+    current = traitlets.CInt(0, min=0).tag(sync=True, people=True)
+    attempts: traitlets.List[list[Any]] = traitlets.List(traitlets.List()).tag(
+        sync=True, people=True
+    )
+    _drafts = traitlets.Dict().tag(sync=True, people=True)
+    _lesson = Drawn()
+
+    def __init__(self, source: Any = None, **settings: Any) -> None:
+        self.model = None if source is None else model_of(source, "Exercises")
+        self._pool = Pool(self.model)
+        self._exercises: list[Exercise] = []
+        # These two can be checked only once the exercises exist.
+        progress = {
+            name: settings.pop(name) for name in ("attempts", "current") if name in settings
+        }
+        super().__init__(source, **settings)
+        self.observe(self._make, _RECIPE)
+        self._make()
+        for name, value in progress.items():
+            setattr(self, name, value)
+
+    def marks(self) -> pd.DataFrame:
+        """By exercise: how many `attempts`, whether it is `solved`, and if at the `first_try`."""
+        rows = []
+        for place, exercise in enumerate(self._exercises):
+            tried = self.attempts[place] if place < len(self.attempts) else []
+            right = [exercise.is_right(attempt) for attempt in tried]
+            rows.append((exercise.kind, len(right), any(right), any(right[:1])))
+        return self._by_exercise(rows, ["kind", "attempts", "solved", "first_try"])
+
+    def answer_key(self) -> pd.DataFrame:
+        """By exercise: the question, the right choice if it has choices, and the reason."""
+        rows = [
+            (each.prompt, " or ".join(each.choices[place] for place in each.right), each.solution)
+            for each in self._exercises
+        ]
+        return self._by_exercise(rows, ["question", "answer", "solution"])
+
+    def figure(self) -> "Figure":
+        """The whole set as a worksheet, with no answers."""
+        from sirt_widgets.teaching.exercises.figure import worksheet
+
+        return worksheet(self._exercises, self._pool.trait)
+
+    def _picture(self) -> "Figure":
+        from sirt_widgets.teaching.exercises.figure import worksheet
+
+        return worksheet(self._exercises[:_PICTURED], self._pool.trait)
+
+    def _by_exercise(self, rows: list[Any], columns: list[str]) -> pd.DataFrame:
+        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="exercise"), columns)
+
+    def _make(self, change: object = None) -> None:
+        self._exercises = make_exercises(self._pool, self.kinds, self.count, self.seed)
+        with self.hold_sync():
+            self.attempts, self.current, self._drafts = [], 0, {}
+            self._lesson = {
+                "exercises": [asdict(exercise) for exercise in self._exercises],
+                "traitName": self._pool.trait,
+                "trait": TRAIT.round(6),
+                "tolerance": TOLERANCE,
+                "step": STEP,
+                "firstTry": FIRST_TRY,
+            }
+
+    @traitlets.validate("current")
+    def _check_current(self, proposal: Any) -> int:
+        if proposal.value >= self.count:
+            raise TraitError(f"`current` counts from 0, and there are {self.count} exercises.")
+        return int(proposal.value)
+
+    @traitlets.validate("attempts")
+    def _check_attempts(self, proposal: Any) -> list[list[Any]]:
+        if len(proposal.value) > self.count:
+            raise TraitError(f"`attempts` has a list for each exercise, so at most {self.count}.")
+        pairs = zip(self._exercises, plain(proposal.value), strict=False)
+        return [[_checked(exercise, attempt) for attempt in tried] for exercise, tried in pairs]
+
+    def _summary(self) -> str:
+        return f"{self.count} from seed {self.seed}"
+
+
+def _checked(exercise: Exercise, attempt: Any) -> Any:
+    if exercise.choices:
+        if attempt not in range(len(exercise.choices)):
+            raise TraitError(f"{attempt!r} is not a place among the choices {exercise.choices}.")
+        return int(attempt)
+    if not isinstance(attempt, dict):
+        raise TraitError(
+            f"An attempt to match a curve is a dict like {FIRST_TRY}, not {attempt!r}."
+        )
+    return checked_shape(attempt, FIRST_TRY, "")

@@ -1,0 +1,1 @@
+"""What the distance between two classes does."""

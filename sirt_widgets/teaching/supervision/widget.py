@@ -1,0 +1,130 @@
+"""Drag the two class priors apart, and see the scores, the ROC curve and the items follow."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import traitlets
+from traitlets import TraitError
+
+from sirt_core.irt.quadrature import even_grid
+from sirt_widgets.kit.plain import Drawn
+from sirt_widgets.teaching.lesson import Lesson, Report, class_names, example, model_of
+from sirt_widgets.teaching.supervision import ladder
+from sirt_widgets.teaching.supervision.ladder import Ladder
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_HILL_SPACING = 0.1
+
+
+class SupervisionLab(Lesson):
+    """What the distance between the classes' priors (Eq. 4) does.
+
+    Args:
+        source: A fitted `SupervisedIRT`, or a survey with an outcome. By default, the bundled
+            PHQ-9 survey. Data are fitted without direct effects, as in the paper.
+        **settings: Any of the attributes.
+
+    Attributes:
+        separation: In standard deviations. It snaps to the nearest of 31 prepared values, and
+            starts at the one nearest to the model's.
+        items: "held" keeps the fitted items and simulates people. "refitted" keeps the real
+            people and fits the items again.
+    """
+
+    _bundle = "supervision-lab"
+
+    separation = traitlets.CFloat().tag(sync=True)
+    items = traitlets.Enum(["held", "refitted"], "held").tag(sync=True)
+    _lesson = Drawn()
+
+    def __init__(self, source: Any = None, **settings: Any) -> None:
+        self.model = (
+            example("phq9", supervised=True)
+            if source is None
+            else model_of(source, "SupervisionLab", supervised=True)
+        )
+        self._separations = ladder.separations(self.model.separation_)
+        self._observed = ladder.informativeness(self.model, self.model.parameters_)["observed_ks"]
+        grid = even_grid(_HILL_SPACING, 3.5)
+        self._hill = (grid.nodes, grid.weights / _HILL_SPACING)
+        self._ladders: dict[str, Ladder] = {}
+        super().__init__(source, **settings)
+        self._prepare("Trying each separation", self.model, self._climb, self._show)
+
+    def table(self) -> pd.DataFrame:
+        """By separation: the AUC and, with refitted items, the log-likelihood."""
+        now = self.wait()._ladders[self.items]
+        columns = {"auc": now.auc, "log_likelihood": now.log_likelihood}
+        index = pd.Index(self._separations, name="separation")
+        return pd.DataFrame(columns, index).dropna(axis=1)
+
+    def informativeness(self) -> "pd.Series[float]":
+        """By item, most informative first: KS at this separation."""
+        ks = self.wait()._ladders[self.items].ks[self._rung(self.separation)]
+        index = pd.Index([question.name for question in self.model.questions_], name="item")
+        return pd.Series(ks, index, name="ks").sort_values(ascending=False, kind="stable")
+
+    def figure(self) -> "Figure":
+        """The priors, the scores, the ROC curve and the leading items at this separation."""
+        from sirt_widgets.teaching.supervision.figure import supervision_figure
+
+        now = self._ladders[self.items] if self._ladders else self.wait()._ladders[self.items]
+        rung = self._rung(self.separation)
+        return supervision_figure(self.model, now, rung, self._hill, self._observed)
+
+    def _picture(self) -> "Figure | None":
+        return self.figure() if self._ladders else None
+
+    def _climb(self, report: Report) -> dict[str, Ladder]:
+        model = self.model
+        if model.survey_ is None:
+            return {"held": ladder.climb(model, ladder.held(model), report)}
+        return {
+            "held": ladder.climb(model, ladder.held(model), lambda done: report(done / 2)),
+            "refitted": ladder.climb(
+                model, ladder.refitted(model), lambda done: report((1 + done) / 2)
+            ),
+        }
+
+    def _show(self, ladders: dict[str, Ladder]) -> None:
+        self._ladders = ladders
+        self._lesson = {
+            "separations": self._separations,
+            "fitted": self.model.separation_,
+            "direct": self.model.design_.direct_effects,
+            "classes": class_names(self.model),
+            "texts": [question.text for question in self.model.questions_],
+            "observed": self._observed.round(4),
+            "hill": np.round(self._hill, 4),
+            "falseAlarms": ladder.FALSE_ALARMS.round(4),
+            "ladders": {
+                name: {key: values.round(4) for key, values in asdict(each).items()}
+                for name, each in ladders.items()
+            },
+        }
+
+    def _rung(self, separation: float) -> int:
+        return int(np.abs(self._separations - separation).argmin())
+
+    @traitlets.default("separation")
+    def _fitted_separation(self) -> float:
+        return float(self._separations[self._rung(self.model.separation_)])
+
+    @traitlets.validate("separation")
+    def _snap(self, proposal: Any) -> float:
+        if not 0 <= proposal.value <= (most := self._separations[-1]):
+            raise TraitError(f"The separation runs from 0 to {most:g} here, not {proposal.value}.")
+        return float(self._separations[self._rung(proposal.value)])
+
+    @traitlets.validate("items")
+    def _check_items(self, proposal: Any) -> str:
+        if proposal.value == "refitted" and self.model.survey_ is None:
+            raise TraitError("Refitting needs people's answers, and the model was saved without.")
+        return str(proposal.value)
+
+    def _summary(self) -> str:
+        return f"{len(self.model.questions_)} items, separation {self.separation:g}"
