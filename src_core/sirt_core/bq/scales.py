@@ -146,7 +146,7 @@ def item_columns(frame: pd.DataFrame) -> list[ItemName]:
     if measured.sum() >= chosen.sum():
         numbering = (values % 1 == 0).all(axis=0) & (frame.nunique().to_numpy() == len(frame))
         chosen |= measured & ~numbering
-    return frame.columns[chosen].tolist()
+    return list(frame.columns[chosen])
 
 
 def _numbers(frame: pd.DataFrame) -> tuple[Floats, Mask]:
