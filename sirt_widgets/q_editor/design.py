@@ -59,7 +59,7 @@ class Design:
     Attributes:
         grid: All rows. A dropped item keeps its cells, for when it is restored.
         dropped: The items that are left out of the model.
-        locked: The cells that no edit may change or remove.
+        locked: The cells that no edit may change.
     """
 
     grid: QMatrix
@@ -157,18 +157,19 @@ class Design:
         return replace(self._with(q.skills, cells), dropped=dropped)
 
     def _with(self, skills: tuple[SkillName, ...], cells: Mask) -> Self:
+        """A locked 0 goes quietly with its skill: the item still doesn't measure it."""
         rows = {item: row for row, item in enumerate(self.grid.items)}
         broken = sorted(
             f"{item} on {skill}"
             for item, skill in self.locked
-            if skill not in skills
-            or cells[rows[item], skills.index(skill)]
+            if (skill in skills and cells[rows[item], skills.index(skill)])
             != self.grid.cells[rows[item], self.column(skill)]
         )
         if broken:
             ending = "is locked. Unlock it" if len(broken) == 1 else "are locked. Unlock them"
             raise ValueError(f"{listed(broken, 4)} {ending} first.")
-        return replace(self, grid=QMatrix(self.grid.items, skills, cells))
+        locked = frozenset(cell for cell in self.locked if cell[1] in skills)
+        return replace(self, grid=QMatrix(self.grid.items, skills, cells), locked=locked)
 
     def _new_name(self, name: SkillName, instead_of: SkillName | None = None) -> str:
         text = str(name).strip()

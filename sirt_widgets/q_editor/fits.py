@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from sirt_core.bq.comparison import Comparison
@@ -73,6 +74,9 @@ class Fits:
             found = None
             if one and other and one.estimate_.q.items == other.estimate_.q.items:
                 found = one.compare(other)
+                if one.estimate_.structure.deficiency or other.estimate_.structure.deficiency:
+                    # The likelihood ratio is then not chi-square.
+                    found = replace(found, chi_square=None, df=None, p_value=None)
             self._comparisons[pair] = found
         return self._comparisons[pair]
 

@@ -59,6 +59,7 @@ def version_figures(fits: Fits, design: Design, progress: Progress | None) -> di
         "n_ones": int(design.q.cells.sum()),
         "identified": not structure.deficiency,
         **{str(name): value for name, value in indices if name != "n_people"},
+        **({"n_parameters": model.estimate_.n_parameters} if model else {}),
     }
 
 

@@ -70,7 +70,7 @@ def review(fits: Fits, path: Sequence[Step], progress: Progress) -> Review:
     if fits.has(start) and not start.same_model(design):
         overall = fits.compare(start, design)
     drawn["fit"] = {
-        **evidence,
+        **{name: values.round(5) for name, values in evidence.items()},
         "suggestions": suggestions,
         "indices": model.fit_indices().to_dict(),
         "identified": not model.estimate_.structure.deficiency,
@@ -97,6 +97,9 @@ def _evidence(model: QMatrixModel, design: Design) -> dict[str, Floats]:
         values = dict(zip(table.columns, table.to_numpy().T, strict=True))
         for name, column in (columns | _OF_BOTH).items():
             arrays[name][fitted[item], skill] = values[column]
+    # The scale of a skill that is not identified is arbitrary, and so is a loading expected on it.
+    arbitrary = ~design.grid.cells & estimate.structure.loadings.any(axis=0)
+    arrays["loading"][arbitrary] = arrays["standardized"][arbitrary] = np.nan
     return arrays
 
 

@@ -1,9 +1,8 @@
 /** What one cell of Q shows and says. */
 
-import type { Cell } from "../../charts/matrix";
 import { type Child, div } from "../../kit/dom";
 import { fixed, signed } from "../../kit/numbers";
-import { mix } from "../../kit/palette";
+
 import { itemLabel, pValue } from "./parts";
 import {
   type Design,
@@ -23,6 +22,17 @@ export interface Facts {
   /** Absent with no data, and for a cell that has changed since the last fit. */
   evidence?: Record<Measure, number | null>;
 }
+
+/** grid.css styles each `kind`. `share` is the length of a 1's bar, or the depth of a 0's tint. */
+interface Look {
+  content: string;
+  label: string;
+  kind: string;
+  locked: boolean;
+  share: number;
+}
+
+const SHARE_STEPS = 20;
 
 export function factsOf(
   item: Item,
@@ -69,7 +79,7 @@ function inWords(facts: Facts): string[] {
 }
 
 /** `strongest` is the largest modification index in the grid, which gets the deepest tint. */
-export function drawCell(facts: Facts, strongest: number): Cell {
+export function cellLook(facts: Facts, strongest: number): Look {
   const { item, skill, marked, locked, dropped, evidence } = facts;
   const statistic = evidence?.statistic ?? null;
   let [content, kind, share] = [marked ? "1" : "", marked ? "one" : "zero", 0];
@@ -79,20 +89,31 @@ export function drawCell(facts: Facts, strongest: number): Cell {
     share = statistic === null ? 0 : Math.min(1, Math.abs(evidence.standardized ?? 0));
   } else if (statistic !== null) {
     kind = promising(facts) ? "wanted" : "zero";
-    content = `${kind === "wanted" ? "+" : ""}${fixed(statistic, 0)}`;
+    // With no sign, an index of 1 would read as a 1 of Q.
+    content = statistic < 0.5 ? "·" : signed(statistic, 0);
   }
-  const tint = 0.1 + 0.45 * ((statistic ?? 0) / strongest);
+  if (kind === "wanted") share = (statistic ?? 0) / strongest;
   const state = `${marked ? "marked" : "not marked"}${locked ? ", locked" : ""}`;
-  return {
-    content,
-    color: kind === "wanted" ? mix("var(--sirt-above)", tint, "var(--sirt-background)") : undefined,
-    props: {
-      "data-kind": dropped ? "dropped" : kind,
-      "data-locked": locked,
-      "aria-label": `${item.name} on ${skill}: ${state}. ${inWords(facts).join(" ")}`.trim(),
-      style: { "--sirt-share": share.toFixed(2) },
-    },
-  };
+  const label = `${item.name} on ${skill}: ${state}. ${inWords(facts).join(" ")}`.trim();
+  return { content, label, kind: dropped ? "dropped" : kind, locked, share };
+}
+
+export function dropLook({ item, dropped }: Facts, active: boolean): Look {
+  const label = `${dropped ? "Restore" : "Drop"} ${item.name}`;
+  const content = dropped ? "↺" : "×";
+  return { content: active ? content : "", label, kind: "drop", locked: false, share: 0 };
+}
+
+/** Writes only what differs, since every write makes the browser style the cell again. */
+export function paint(cell: HTMLElement, { content, label, kind, locked, share }: Look): void {
+  const text = cell.firstChild ?? cell.appendChild(new Text());
+  if (text.nodeValue !== content) text.nodeValue = content;
+  if (cell.ariaLabel !== label) cell.ariaLabel = label;
+  if (cell.dataset.kind !== kind) cell.dataset.kind = kind;
+  cell.toggleAttribute("data-locked", locked);
+  const steps = String(Math.round(SHARE_STEPS * share) / SHARE_STEPS);
+  if (cell.style.getPropertyValue("--sirt-share") !== steps)
+    cell.style.setProperty("--sirt-share", steps);
 }
 
 export function cellTooltip(facts: Facts): Child {

@@ -1,149 +1,152 @@
 /** The grid: a row for each item that the search finds, a column for each skill, and one to drop. */
 
-import { type Cell, matrix } from "../../charts/matrix";
+import { matrix } from "../../charts/matrix";
 import { hideTooltip, showTooltip } from "../../charts/tooltip";
 import { matches } from "../../controls/search";
-import { assign, type Child, div, fill, html, span } from "../../kit/dom";
+import { assign, div, fill, span } from "../../kit/dom";
 import { counted } from "../../kit/numbers";
 import { focusOf, type ItemName, toggled } from "../../kit/selection";
-import { cellTooltip, drawCell, factsOf } from "./cell";
-import { itemLabel, markAge } from "./parts";
-import type { Editor, Finding, Item } from "./state";
+import { cellLook, cellTooltip, dropLook, factsOf, paint } from "./cell";
+import { itemHeading, skillHeading } from "./headings";
+import { ifChanged, markAge } from "./parts";
+import type { Design, Editor, Item } from "./state";
 
-/** The sign by which a heading points to its findings under the grid. */
-function flag(findings: Finding[]): Child {
-  const level = findings[0]?.level;
-  const title = findings.map((finding) => finding.message).join("\n");
-  const props = { class: "sirt-q-flag", "data-level": level, role: "img", "aria-label": level };
-  return level && html("span", { ...props, title }, "!");
-}
-
-function dropCell({ name }: Item, dropped: boolean): Cell {
-  const label = `${dropped ? "Restore" : "Drop"} ${name}`;
-  const props = { "data-kind": "drop", "data-locked": false, "aria-label": label };
-  return { content: dropped ? "↺" : "×", props };
-}
-
+/**
+ * The kit's matrix builds the table and works the keys. It would rewrite every cell on every click,
+ * so it draws only when the rows or columns change, and `update` then touches what differs.
+ */
 export function grid(view: Editor, items: Item[]): HTMLElement {
   const table = matrix("Q-matrix: items by skills");
-  const nothing = div("sirt-note");
+  const nothing = div("sirt-note", "No item matches the search.");
   let shown: { item: Item; row: number }[] = [];
-  let [withShift, revealed]: [boolean, ItemName | undefined] = [false, undefined];
   let focus: [number, number] = [0, 0];
-  const noteShift = (event: MouseEvent | KeyboardEvent) => {
-    withShift = event.shiftKey;
+  let revealed: ItemName | undefined;
+  let withShift = false;
+  const lines = () => [...(table.element.querySelector("tbody")?.rows ?? [])];
+  const design = () => view.get("_design") as Design;
+  const dropColumn = () => design().skills.length;
+  const at = (place: number, column: number) => {
+    const { item, row } = shown[place] as (typeof shown)[number];
+    return factsOf(item, design(), view.get("_review"), row, column);
   };
-  table.element.addEventListener("click", noteShift, true);
-  table.element.addEventListener("keydown", noteShift, true);
-  const select = (name: ItemName) => view.set({ selection: toggled(view.get("selection"), name) });
 
-  function draw() {
-    const [design, review, selection] = [
-      view.get("_design"),
-      view.get("_review"),
-      view.get("selection"),
-    ];
-    if (!design) return;
-    const query = view.get("search");
+  function act(verb: "toggle" | "lock" | "drop" | "select", place: number, column: number) {
+    const { item, skill, locked, dropped } = at(place, column);
+    if (verb === "select") view.set({ selection: toggled(view.get("selection"), item.name) });
+    else if (!view.hasPython) return;
+    else if (verb === "drop" || (verb === "toggle" && column === dropColumn())) {
+      view.ask(dropped ? "restore_item" : "drop_item", { item: item.name });
+    } else if (column < dropColumn()) {
+      view.ask(verb === "lock" && locked ? "unlock" : verb, { item: item.name, skill });
+    }
+  }
+
+  function activate(place: number, column: number) {
+    const locking = column < dropColumn() && (withShift || view.get("click") === "lock");
+    act(locking ? "lock" : "toggle", place, column);
+    table.focus(place, column);
+  }
+
+  function onKey(event: KeyboardEvent, place: number, column: number) {
+    const verb = ({ l: "lock", d: "drop", s: "select" } as const)[event.key.toLowerCase()];
+    if (!verb || event.ctrlKey || event.metaKey || event.altKey) return false;
+    act(verb, place, column);
+    return true;
+  }
+
+  function tooltip(place: number, column: number) {
+    const facts = at(place, column);
+    if (column < dropColumn()) return cellTooltip(facts);
+    return view.hasPython && dropLook(facts, true).label;
+  }
+
+  function build(query: string) {
     shown = items.flatMap((item, row) =>
       matches(query, item.name, item.text) ? { item, row } : [],
     );
-    const last = design.skills.length;
-    const findings = review?.findings ?? [];
-    const strongest = (review?.fit?.statistic ?? [])
-      .flatMap((line, row) => line.filter((_, column) => !review?.cells[row]?.[column]))
-      .reduce<number>((most, value) => Math.max(most, value ?? 0), 1);
-
-    const at = (place: number, column: number) => {
-      const { item, row } = shown[place] ?? { item: { name: "", text: "" }, row: 0 };
-      return factsOf(item, design, review, row, column);
-    };
-    const act = (verb: "toggle" | "lock" | "drop", place: number, column: number) => {
-      const { item, skill, locked, dropped } = at(place, column);
-      if (verb === "drop" || column === last) {
-        view.ask(dropped ? "restore_item" : "drop_item", { item: item.name });
-      } else {
-        view.ask(verb === "lock" && locked ? "unlock" : verb, { item: item.name, skill });
-      }
-    };
-    const tooltip = (place: number, column: number) => {
-      const facts = at(place, column);
-      if (column < last) return cellTooltip(facts);
-      return `${facts.dropped ? "Restore" : "Drop"} ${facts.item.name}`;
-    };
-
-    const focused = table.element.querySelector("td:focus");
+    nothing.hidden = shown.length > 0;
     table.draw({
       corner: query ? `${shown.length} of ${counted(items.length, "item")}` : "Item",
-      columns: [
-        ...design.skills.map((skill) =>
-          html(
-            "div",
-            { class: "sirt-q-skill", title: skill },
-            flag(findings.filter((finding) => finding.skills.includes(skill))),
-            span("sirt-two-lines", skill),
-          ),
-        ),
-        span("sirt-spoken", "Drop or restore"),
-      ],
-      rows: shown.map(({ item, row }) =>
-        html(
-          "span",
-          {
-            class: "sirt-q-item",
-            title: item.text || undefined,
-            "data-selected": selection.includes(item.name),
-            "data-dropped": design.dropped[row],
-            on: { click: () => select(item.name) },
-          },
-          flag(findings.filter((finding) => finding.items.includes(item.name))),
-          itemLabel(item),
-          selection.includes(item.name) && span("sirt-spoken", ", selected"),
-        ),
-      ),
-      cell(place, column) {
-        const facts = at(place, column);
-        return column < last ? drawCell(facts, strongest) : dropCell(facts.item, facts.dropped);
-      },
+      columns: [...design().skills, span("sirt-spoken", "Drop or restore")],
+      rows: shown.map(() => ""),
+      cell: () => ({}),
       tooltip,
-      onActivate: view.hasPython
-        ? (place, column) => act(withShift ? "lock" : view.get("click"), place, column)
-        : undefined,
-      onKey(event, place, column) {
-        const key = event.ctrlKey || event.metaKey || event.altKey ? "" : event.key.toLowerCase();
-        if (key === "s") select(at(place, column).item.name);
-        else if (key === "l" && view.hasPython && column < last) act("lock", place, column);
-        else if (key === "d" && view.hasPython) act("drop", place, column);
-        else return false;
-        return true;
-      },
+      onKey,
+      onActivate: view.hasPython ? activate : undefined,
       onFocus(place, column) {
         focus = [place, column];
       },
     });
-    markAge(view, table.element, review?.revision);
-    assign(fill(nothing, "No item matches the search."), { hidden: shown.length > 0 });
+  }
 
-    // A skill more or less makes new cells, and a refit outdates the tooltip.
-    if (focused && !focused.isConnected) table.focus(focus[0], Math.min(focus[1], last - 1));
-    hideTooltip(table.element);
-    if (focused?.matches(":focus-visible")) showTooltip(focused, tooltip(...focus));
-    if (revealed !== focusOf(selection)) {
-      revealed = focusOf(selection);
-      requestAnimationFrame(reveal);
+  function update(rebuilt: boolean) {
+    const [review, selection] = [view.get("_review"), view.get("selection")];
+    const findings = review?.findings ?? [];
+    const strongest = (review?.fit?.statistic ?? [])
+      .flatMap((line, row) => line.filter((_, column) => !review?.cells[row]?.[column]))
+      .reduce<number>((most, value) => Math.max(most, value ?? 0), 1);
+    const headings = table.element.querySelectorAll<HTMLElement>("thead th");
+    for (const [column, skill] of design().skills.entries()) {
+      const own = findings.filter((finding) => finding.skills.includes(skill));
+      ifChanged(headings[column + 1], own, (heading) => fill(heading, skillHeading(skill, own)));
     }
+    for (const [place, line] of lines().entries()) {
+      const [heading, ...cells] = line.cells;
+      const { item, dropped } = at(place, 0);
+      const own = findings.filter((finding) => finding.items.includes(item.name));
+      const selected = selection.includes(item.name);
+      const props = {
+        title: item.text || undefined,
+        "data-selected": selected,
+        "data-dropped": dropped,
+      };
+      const draw = (element: HTMLElement) =>
+        assign(fill(element, itemHeading(item, own, selected)), props);
+      ifChanged(heading, [own, props], draw, rebuilt);
+      for (const [column, cell] of cells.entries()) {
+        const facts = at(place, column);
+        paint(
+          cell,
+          column < dropColumn() ? cellLook(facts, strongest) : dropLook(facts, view.hasPython),
+        );
+      }
+    }
+    markAge(view, table.element, review?.revision);
   }
 
   /** Scrolls the grid, and never the notebook, to the item that a linked widget chose. */
   function reveal() {
-    const place = shown.findIndex(({ item }) => item.name === revealed);
-    const line = table.element.querySelector("tbody")?.rows[place]?.getBoundingClientRect();
-    const box = table.element.getBoundingClientRect();
-    if (line && (line.top < box.top + 24 || line.bottom > box.bottom)) {
-      table.element.scrollTop += line.top - box.top - box.height / 2;
+    const line = lines()[shown.findIndex(({ item }) => item.name === revealed)];
+    const [box, own] = [table.element.getBoundingClientRect(), line?.getBoundingClientRect()];
+    if (own && (own.top < box.top + 24 || own.bottom > box.bottom)) {
+      table.element.scrollTop += own.top - box.top - box.height / 2;
     }
   }
 
-  view.watch(["_design", "_review", "search", "selection"], draw);
+  const noteShift = (event: MouseEvent | KeyboardEvent) => {
+    withShift = event.shiftKey;
+  };
+  // JupyterLab would take Shift+click for choosing notebook cells, and the next keys with it.
+  table.element.addEventListener("mousedown", (event) => event.shiftKey && event.stopPropagation());
+  table.element.addEventListener("click", noteShift, true);
+  table.element.addEventListener("keydown", noteShift, true);
+  table.element.addEventListener("click", ({ target }) => {
+    const heading = (target as Element).closest("tbody th");
+    if (heading) act("select", (heading.parentElement as HTMLTableRowElement).sectionRowIndex, 0);
+  });
+
+  view.watch(["_design", "_review", "search", "selection"], () => {
+    const [query, focused] = [view.get("search"), table.element.querySelector("td:focus")];
+    update(ifChanged(table.element, [design().skills, query], () => build(query)));
+    // A skill more or less makes new cells, and a refit outdates the tooltip.
+    if (focused && !focused.isConnected)
+      table.focus(focus[0], Math.min(focus[1], dropColumn() - 1));
+    hideTooltip(table.element);
+    if (focused?.matches(":focus-visible")) showTooltip(focused, tooltip(...focus));
+    if (revealed !== focusOf(view.get("selection"))) {
+      revealed = focusOf(view.get("selection"));
+      requestAnimationFrame(reveal);
+    }
+  });
   return div("sirt-q-grid", table.element, nothing);
 }

@@ -1,13 +1,14 @@
 import "./style.css";
 import "./grid.css";
+import { button } from "../../controls/button";
 import { search } from "../../controls/search";
 import { segmented, tabs } from "../../controls/segmented";
 import { assign, div, fill } from "../../kit/dom";
 import { defineWidget } from "../../kit/widget";
 import { exportTab } from "./export";
 import { grid } from "./grid";
+import { widths } from "./headings";
 import { historyTab } from "./history";
-import { asking } from "./parts";
 import { residualsTab } from "./residuals";
 import { skillsTab } from "./skills";
 import type { Editor, Item, State, Tab } from "./state";
@@ -25,7 +26,8 @@ const TABS: [Tab, string, (view: Editor, panel: HTMLElement, items: Item[]) => v
 ];
 
 function toolbar(view: Editor): HTMLElement {
-  const [undo, redo] = [asking(view, "Undo", "undo"), asking(view, "Redo", "redo")];
+  const undo = button("Undo", () => view.ask("undo"));
+  const redo = button("Redo", () => view.ask("redo"));
   const click = segmented<State["click"]>(
     "A click",
     [
@@ -46,8 +48,8 @@ function toolbar(view: Editor): HTMLElement {
   });
   return div(
     "sirt-toolbar",
-    div("sirt-q-form", undo, redo),
-    view.needsPython(click.element),
+    view.needsPython(div("sirt-q-form", undo, redo)),
+    view.hasPython ? click.element : div("sirt-note", "Editing the grid needs Python."),
     finder.element,
   );
 }
@@ -82,7 +84,7 @@ function build(view: Editor, { items, has_answers, notes }: NonNullable<State["_
   if (view.hasPython) assign(view.body, { on: { keydown: (event) => undoByKey(view, event) } });
   view.watch(["tab"], () => side.set(view.get("tab")));
   view.watch(["_design"], () => {
-    assign(layout, { style: { "--sirt-skills": view.get("_design")?.skills.length } });
+    assign(layout, { style: widths(items, view.get("_design")?.skills ?? []) });
   });
   view.watch(["_review"], () => {
     const review = view.get("_review");

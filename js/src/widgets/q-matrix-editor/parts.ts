@@ -27,9 +27,18 @@ export function verdict(comparison: Comparison): HTMLElement {
 }
 
 /** The likelihood-ratio test, or why there is none. */
-export function testInWords({ nested, chi_square, df, p_value }: Comparison): string {
+export function testInWords({
+  nested,
+  parameter_change,
+  chi_square,
+  df,
+  p_value,
+}: Comparison): string {
   if (p_value !== null) return `χ² = ${fixed(chi_square, 1)} on ${df} df, ${pValue(p_value)}`;
-  return nested ? "as many parameters, so no test" : "not nested, so no likelihood-ratio test";
+  if (!nested) return "not nested, so no likelihood-ratio test";
+  return parameter_change
+    ? "no test, since one Q is not identified"
+    : "as many parameters, so no test";
 }
 
 /** A button that calls Python. `key` names it across redraws, for `redraw`. */
@@ -58,6 +67,22 @@ export function redraw(element: HTMLElement, ...content: Child[]): void {
   (next ?? assign(element, { tabindex: -1 })).focus({ preventScroll: true });
 }
 
+const drawnFrom = new WeakMap<HTMLElement, string>();
+
+/** Calls `draw` unless the element was last drawn from equal `data`. Returns whether it did. */
+export function ifChanged(
+  element: HTMLElement | undefined,
+  data: unknown,
+  draw: (element: HTMLElement) => void,
+  anyway = false,
+): boolean {
+  const text = JSON.stringify(data);
+  if (!element || (!anyway && drawnFrom.get(element) === text)) return false;
+  drawnFrom.set(element, text);
+  draw(element);
+  return true;
+}
+
 /** A box with a button, which Enter presses too. */
 export function namingForm(label: string, verb: string, submit: (name: string) => void) {
   const input = html("input", { class: "sirt-input", placeholder: label, "aria-label": label });
@@ -71,7 +96,7 @@ export function namingForm(label: string, verb: string, submit: (name: string) =
 
 /** Marks `element` while what it shows belongs to an earlier Q. */
 export function markAge(view: Editor, element: HTMLElement, revision: number | undefined): void {
-  element.classList.add("sirt-q-ages");
+  element.classList.toggle("sirt-q-ages", true);
   element.toggleAttribute("data-old", revision !== view.get("_design")?.revision);
 }
 

@@ -5,7 +5,7 @@ import { select } from "../../controls/select";
 import { div, fill, html, span } from "../../kit/dom";
 import { counted, fixed } from "../../kit/numbers";
 import { divergingColor } from "../../kit/palette";
-import { asking, namingForm, redraw, scrolling, table, watchTab } from "./parts";
+import { asking, ifChanged, namingForm, redraw, scrolling, table, watchTab } from "./parts";
 import type { Contents, Editor, SkillName } from "./state";
 
 function skillRow(view: Editor, skill: SkillName, column: number, count: number): HTMLElement {
@@ -25,15 +25,16 @@ function skillRow(view: Editor, skill: SkillName, column: number, count: number)
   return html(
     "li",
     {},
-    view.needsPython(name),
+    view.hasPython ? name : span("", skill),
     span("sirt-note", counted(count, "item")),
-    asking(
-      view,
-      "Remove",
-      "remove_skill",
-      { skill },
-      { "aria-label": `Remove the skill ${skill}` },
-    ),
+    view.hasPython &&
+      asking(
+        view,
+        "Remove",
+        "remove_skill",
+        { skill },
+        { "aria-label": `Remove the skill ${skill}` },
+      ),
   );
 }
 
@@ -54,9 +55,12 @@ function mergeControls(view: Editor): HTMLElement {
   view.watch(["_design"], () => {
     const skills = view.get("_design")?.skills ?? [];
     element.hidden = skills.length < 2;
-    if (!choosers.every(({ role }) => skills.includes(pair[role] ?? ""))) {
-      Object.assign(pair, { skill: skills.at(-1), into: skills[0] });
-    }
+    if (
+      !ifChanged(element, skills, () =>
+        Object.assign(pair, { skill: skills.at(-1), into: skills[0] }),
+      )
+    )
+      return;
     for (const { role, control } of choosers) {
       control.setChoices(skills.map((value) => ({ value, label: String(value) })));
       control.set(pair[role]);

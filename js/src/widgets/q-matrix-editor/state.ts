@@ -48,7 +48,7 @@ export interface Suggestion {
   skill: SkillName;
   value: number;
   bic_change: number;
-  standardized: number;
+  standardized: number | null;
 }
 
 export const MEASURES = [

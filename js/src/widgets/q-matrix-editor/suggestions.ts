@@ -20,7 +20,11 @@ function entry(view: Editor, suggestion: Suggestion, text: string | undefined): 
       "div",
       { title: text || undefined },
       div("sirt-two-lines", words),
-      div("sirt-note", `BIC about ${signed(bic_change, 0)}, ${loading}`),
+      div(
+        "sirt-note",
+        `BIC about ${signed(bic_change, 0)}`,
+        standardized !== null && `, ${loading}`,
+      ),
     ),
     asking(
       view,

@@ -2,7 +2,7 @@
 
 import { type Child, div, fill, html, span } from "../../kit/dom";
 import { counted, fixed } from "../../kit/numbers";
-import { badge, markAge, testInWords, verdict } from "./parts";
+import { badge, ifChanged, markAge, testInWords, verdict } from "./parts";
 import type { Editor, Review } from "./state";
 
 const INDICES = [
@@ -34,25 +34,26 @@ function tiles({ fit, cells, skills }: Review, dropped: boolean[]): Child {
   });
 }
 
-function lastChange({ fit, findings }: Review): Child {
+function lastChange({ fit, findings, cells }: Review, start: Child): Child {
   const line = (...text: Child[]) => div("sirt-q-line", text);
   const note = (text: string) => span("sirt-note", text);
   const problems = findings.filter((finding) => finding.level === "problem").length;
-  if (fit ? !fit.identified : problems) {
-    return [
-      line(badge("worse", "Not identified")),
-      line(note("The reason is under the grid. You can go on editing.")),
-    ];
+  if (!cells.flat().includes(true)) return line("Nothing is marked yet. Click a cell.");
+  const identified = fit ? fit.identified : !problems;
+  const warning = problems > 0 && [
+    badge("worse", identified ? counted(problems, "problem") : "Not identified"),
+    " ",
+  ];
+  if (!fit?.change) {
+    if (warning)
+      return [line(warning), line(note("The reason is under the grid. You can go on editing."))];
+    return fit
+      ? [line(start), line(note("Each edit's effect shows here."))]
+      : [
+          line(badge("better", "Identified")),
+          line(note("With no answers, only Q's structure is checked.")),
+        ];
   }
-  if (!fit) {
-    return [
-      line(badge("better", "Identified")),
-      line(note("With no answers, only Q's structure is checked.")),
-    ];
-  }
-  const warning = problems > 0 && [badge("worse", counted(problems, "problem")), " "];
-  if (!fit.change)
-    return [line(warning, "The starting Q"), line(note("Each edit's effect shows here."))];
   const { edits, comparison } = fit.change;
   const what = edits.length > 1 ? `The last ${edits.length} edits` : edits[0];
   return [
@@ -76,7 +77,7 @@ export function fitStrip(view: Editor, hasAnswers: boolean): HTMLElement {
         ? tiles(review, view.get("_design")?.dropped ?? [])
         : tile(hasAnswers ? "BIC" : "Skills", "…"),
     );
-    fill(change, review && lastChange(review));
+    fill(change, review && lastChange(review, view.get("_design")?.steps[0]));
   });
   view.watch(["_review", "_design"], () => markAge(view, strip, view.get("_review")?.revision));
   return strip;
@@ -106,12 +107,14 @@ export function findingList(view: Editor, notes: string[]): HTMLElement {
       return html("div", { class: "sirt-q-finding", "data-level": level }, heading, message);
     });
     const all = [...(review?.fit?.notes ?? []), ...notes];
-    fill(list, found, all.length > 0 && div("sirt-note", all.join(" ")));
+    const remarks = all.length > 0 && div("sirt-note", all.join(" "));
+    ifChanged(list, [review?.findings, all], () => fill(list, found, remarks));
   });
   return list;
 }
 
-export function caption({ fit, findings }: Review): Child {
+export function caption({ fit, findings, cells }: Review): Child {
+  if (!cells.flat().includes(true)) return "Mark the skills that each item measures.";
   const problems = findings.filter((finding) => finding.level === "problem").length;
   if (problems)
     return `This Q has ${counted(problems, "problem")}  to mend, explained under the grid.`;

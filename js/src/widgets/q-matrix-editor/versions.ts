@@ -50,7 +50,11 @@ function figures(view: Editor, versions: Version[]): HTMLElement {
   );
   return table(
     ["", ...versions.map(({ name }) => name)],
-    [...rows, ["Identified", ...identified], [span("sirt-spoken", "Actions"), ...verbs]],
+    [
+      ...rows,
+      ["Identified", ...identified],
+      ...(view.hasPython ? [[span("sirt-spoken", "Actions"), ...verbs]] : []),
+    ],
   );
 }
 

@@ -1,0 +1,103 @@
+import re
+
+import sirt_widgets as sw
+from browser.pages import expect
+
+NAME = "holzinger_swineford"
+OPEN = f"editor = sw.QMatrixEditor(sw.datasets.load({NAME!r}), sw.datasets.q_matrix({NAME!r}))"
+
+
+def cell(page, item, skill):
+    return page.locator(f'td[aria-label^="{item} on {skill}:"]')
+
+
+def test_click_refit_and_undo_by_mouse(lab):
+    page = lab.run(f"{OPEN}; editor")
+    x9 = cell(page, "x9", "visual")
+    expect(x9).to_have_text("+36")
+    x9.click()
+    expect(x9).to_have_text("0.38")
+    expect(lab.widget).to_contain_text("Better: BIC −27.2 χ² = 32.9 on 1 df")
+    assert lab.evaluate("editor.fit.q_.loc['x9', 'visual']") == 1
+    page.get_by_role("button", name="Undo").click()
+    expect(x9).to_have_text("+36")
+
+    x9.click(modifiers=["Shift"])
+    expect(x9).to_have_attribute("data-locked", "")
+    expect(x9).to_be_focused()
+    box = x9.bounding_box()
+    x9.click()
+    expect(lab.widget.get_by_role("alert")).to_contain_text("x9 on visual is locked")
+    assert x9.bounding_box() == box
+    page.get_by_role("button", name="Accept: Mark x7 for visual").click()
+    expect(cell(page, "x7", "visual")).to_have_text(re.compile(r"−0\.\d\d"))
+    page.get_by_role("tab", name="History").click()
+    page.get_by_role("button", name="The starting Q").click()
+    lab.wait_for("editor.history().undone", [False, True, True])
+
+    # Three clicks that don't wait for each other, then one change from Python.
+    x9.click(click_count=3)
+    lab.wait_for("len(editor.history())", 4)
+    lab.execute("editor.drop_item('x4')")
+    expect(cell(page, "x4", "textual")).to_have_attribute("data-kind", "dropped")
+    expect(lab.widget).to_contain_text("The items differ")
+    expect(x9).to_have_attribute("data-kind", "one")
+
+
+def test_the_keyboard_skills_and_versions(lab):
+    page = lab.run(f"{OPEN}; editor")
+    cell(page, "x1", "visual").focus()
+    for key in ("ArrowRight", "Space", "l", "ArrowDown", "s", "d", "Control+z"):
+        page.keyboard.press(key)
+    edits = ["Marked x1 for textual", "Locked x1 on textual", "Dropped x2"]
+    lab.wait_for(
+        "[editor.history().edit[1:], editor.dropped, editor.selection]", [edits, [], ["x2"]]
+    )
+    expect(cell(page, "x2", "textual")).to_be_focused()
+
+    page.get_by_role("tab", name="Skills").click()
+    page.get_by_label("Name of a new skill").fill("extra")
+    page.keyboard.press("Enter")
+    expect(lab.widget).to_contain_text("Problem. No item measures extra.")
+    page.get_by_label("Name of the skill extra").fill("<i>more</i>")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Name of the skill <i>more</i>")).to_be_focused()
+    cell(page, "x9", "<i>more</i>").click()
+    expect(cell(page, "x9", "<i>more</i>")).to_have_text("?")
+    page.get_by_role("button", name="Merge").click()
+    expect(cell(page, "x9", "visual")).to_have_attribute("data-kind", "one")
+    expect(lab.widget).not_to_contain_text("Not identified")
+
+    page.get_by_role("tab", name="Versions").click()
+    page.get_by_role("button", name="Save version").click()
+    expect(page.get_by_role("tabpanel", name="Versions")).to_contain_text("on 2 df")
+    expect(page.get_by_role("button", name="Remove the version Version 1")).to_be_visible()
+    lab.check_accessibility()
+    page.get_by_role("tab", name="Suggestions").click()
+    page.get_by_role("button", name="Search for a better Q").click()
+    lab.wait_for("editor.history().edit.iloc[-1].startswith('Changed')")
+
+
+def test_an_exported_page_keeps_its_tabs_and_search(exported):
+    editor = sw.QMatrixEditor(
+        sw.datasets.load(NAME), sw.datasets.q_matrix(NAME), wording={"x9": "</script> capitals"}
+    )
+    editor.accept_suggestion()
+    editor.save_version("rival", q={"general": editor.q.index})
+    tab = exported(editor, width=600, dark=True)
+    page = tab.page
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+    tab.check_accessibility()
+    page.get_by_role("searchbox").fill("capitals")
+    expect(page.get_by_role("grid").locator("tbody tr")).to_have_count(1)
+    expect(cell(page, "x9", "visual")).to_have_text("0.38")
+    page.get_by_role("tab", name="Residuals").click()
+    expect(tab.widget).to_contain_text("Largest residuals")
+    page.get_by_role("tab", name="Versions").click()
+    page.get_by_role("combobox", name="with").select_option("rival")
+    expect(tab.widget).to_contain_text("not nested, so no likelihood-ratio test")
+    page.get_by_role("tab", name="Export").click()
+    page.get_by_role("radio", name="lavaan").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.path().read_text() == editor.to_lavaan()

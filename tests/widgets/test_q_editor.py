@@ -1,0 +1,256 @@
+"""The editor with data, against fits made afresh."""
+
+import threading
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+import traitlets
+
+import sirt_widgets as sw
+from sirt_core.bq.responses import prepare
+from sirt_widgets.q_editor import fits
+
+SCORES = sw.datasets.load("holzinger_swineford")
+Q = sw.datasets.q_matrix("holzinger_swineford")
+
+
+@pytest.fixture
+def editor():
+    editor = sw.QMatrixEditor(SCORES, Q).wait()
+    yield editor
+    editor.close()
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Holds every refit until `open` is set. `finished` lists the Qs whose fit ended."""
+
+    gate = SimpleNamespace(entered=threading.Event(), open=threading.Event(), finished=[])
+    refit = sw.QMatrixModel.refit
+
+    def held(model, q, progress=None):
+        gate.entered.set()
+        assert gate.open.wait(60)
+        fitted = refit(model, q, progress=progress)
+        gate.finished.append(q)
+        return fitted
+
+    monkeypatch.setattr(sw.QMatrixModel, "refit", held)
+    yield gate
+    gate.open.set()
+
+
+def test_the_top_suggestion_and_its_test_are_lavaans(editor):
+    assert editor._review["fit"]["statistic"][8][0] == pytest.approx(36.4, abs=0.05)
+    assert editor.suggestions().loc[0, ["item", "skill", "value"]].tolist() == ["x9", "visual", 1]
+    before = editor.fit
+    editor.accept_suggestion()
+    assert editor.fit.log_likelihood_ == pytest.approx(-3721.283, abs=1e-3)
+    change = editor._review["fit"]["change"]
+    assert change["edits"] == ["Marked x9 for visual"]
+    assert change["comparison"]["chi_square"] == pytest.approx(32.92, abs=0.01)
+    assert editor._review["fit"]["overall"]["verdict"] == "better"
+    editor.undo()
+    assert editor.fit is before
+
+
+def test_the_grid_shows_each_figure_in_its_own_cell():
+    scores = SCORES.assign(x2=1.0)
+    editor = sw.QMatrixEditor(scores, Q.iloc[::-1])
+    editor.drop_item("x5")
+    editor.toggle("x9", "visual")
+    fresh = sw.QMatrixModel(editor.q).fit(scores)
+    drawn = {
+        name: pd.DataFrame(editor.wait()._review["fit"][name], Q.index[::-1], Q.columns, float)
+        for name in ("loading", "error", "statistic")
+    }
+    assert drawn["loading"].loc[["x2", "x5"]].isna().all(axis=None)
+    for cell, row in fresh.drop_evidence().iterrows():
+        shown = drawn["loading"].loc[cell], drawn["error"].loc[cell]
+        assert shown == pytest.approx((row.loading, row.standard_error), abs=2e-3)
+    for cell, index in fresh.modification_indices().modification_index.items():
+        assert drawn["statistic"].loc[cell] == pytest.approx(index, abs=0.02, nan_ok=True)
+
+
+def test_fast_edits_show_at_once_and_only_the_last_is_fitted(editor, gate):
+    editor.toggle("x9", "visual")
+    assert gate.entered.wait(60)
+    editor.toggle("x7", "visual")
+    editor.toggle("x1", "textual")
+    assert np.array_equal(editor._design["cells"], editor.q)
+    assert editor._review["revision"] < editor._design["revision"]
+    gate.open.set()
+    pd.testing.assert_frame_equal(editor.fit.q_, editor.q)
+    assert len(gate.finished) == 1
+    assert len(editor._review["fit"]["change"]["edits"]) == 3
+    assert editor.history().bic_change.sum() == pytest.approx(editor.compare().bic_change)
+
+
+def test_a_lock_lets_the_fit_in_flight_finish(editor, gate):
+    editor.toggle("x9", "visual")
+    assert gate.entered.wait(60)
+    gate.entered.clear()
+    editor.lock("x1")
+    gate.open.set()
+    editor.wait()
+    assert (len(gate.finished), gate.entered.is_set()) == (1, False)
+
+
+def test_closing_stops_the_work(editor, gate):
+    editor.toggle("x9", "visual")
+    assert gate.entered.wait(60)
+    editor.close()
+    gate.open.set()
+    with editor._fits.turn():
+        assert not gate.finished
+
+
+def test_it_opens_before_the_data_are_read(monkeypatch):
+    release = threading.Event()
+
+    def slow(*arguments):
+        assert release.wait(60)
+        return prepare(*arguments)
+
+    monkeypatch.setattr("sirt_widgets.q_editor.material.prepare", slow)
+    given, suggested = sw.QMatrixEditor(SCORES, Q), sw.QMatrixEditor(SCORES)
+    assert (given._design["skills"], given._review) == (list(Q.columns), None)
+    assert "image/png" not in suggested._repr_mimebundle_()[0]
+    release.set()
+    assert given.fit.converged_
+    assert suggested.q.shape == (9, 3)
+
+
+def test_versions_are_tested_only_if_nested(editor):
+    editor.toggle("x9", "visual")
+    editor.save_version("wider")
+    editor.toggle("x9", "speed")
+    editor.save_version("one skill", q={"g": list(Q.index)})
+    assert editor.compare("Start", "wider").df == 1
+    assert editor.compare().p_value is None
+    assert editor.compare("Start", "one skill").p_value is None
+    assert editor.versions().n_parameters.tolist() == [30, 31, 27, 30]
+    editor.drop_item("x1")
+    with pytest.raises(ValueError, match="different items"):
+        editor.compare()
+    assert editor.wait()._review["fit"]["change"]["comparison"] is None
+    editor.restore_version("wider")
+    assert editor.fit.bic_ == pytest.approx(editor.versions().bic["wider"])
+
+
+def test_locks_hold_against_suggestions_and_the_search(editor):
+    editor.lock("x9", "visual")
+    assert ["x9", "visual"] not in editor.suggestions()[["item", "skill"]].to_numpy().tolist()
+    editor.improve()
+    assert editor.q.loc["x9", "visual"] == 0
+    assert editor.history().verdict.tolist() == ["", "", "better"]
+    editor.improve()
+    assert len(editor.history()) == 3
+    editor.lock("x1", "visual")
+    with pytest.raises(ValueError, match="locked"):
+        editor.suggest(2)
+    editor.unlock()
+    editor.suggest(2)
+    assert editor.fit.q_.shape == (9, 2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_q_that_is_not_identified_is_explained_and_can_be_mended():
+    editor = sw.QMatrixEditor(SCORES, Q.assign(twin=Q.speed))
+    assert "exactly the same items" in editor.findings()[0].message
+    assert not editor._review["fit"]["identified"]
+    editor.toggle("x1", "twin")
+    assert (editor.compare().nested, editor.compare().p_value) == (True, None)
+    editor.undo()
+    editor.merge_skills("twin", into="speed")
+    assert editor.findings() == []
+    assert editor.fit.log_likelihood_ == pytest.approx(-3737.745, abs=1e-3)
+
+
+def test_sampling_noise_is_no_improvement():
+    answers = (SCORES[Q.index].median() < SCORES[Q.index]).astype(int).assign(x1=SCORES.x1)
+    editor = sw.QMatrixEditor(sw.QMatrixModel(Q, n_draws=16).fit(answers))
+    editor.q = Q.iloc[:, ::-1].rename(columns=str.upper)
+    comparison = editor.wait()._review["fit"]["change"]["comparison"]
+    assert comparison["bic_change"] != 0
+    assert comparison["verdict"] == "unclear"
+
+
+def test_from_a_fitted_model_and_from_a_saved_one():
+    fit = sw.QMatrixModel(Q).fit(SCORES, np.arange(len(SCORES)) % 3, "frequency")
+    editor = sw.QMatrixEditor(fit)
+    assert editor.fit is fit
+    editor.toggle("x9", "visual")
+    assert editor.fit.estimate_.n_people == fit.estimate_.n_people
+    assert "weighted" in editor.to_lavaan()
+    saved = sw.QMatrixEditor(sw.QMatrixModel.from_state(fit.state()))
+    assert saved.fit.bic_ == fit.bic_
+    saved.toggle("x9", "visual")
+    assert saved.fit is None
+
+
+def test_a_survey_brings_wording_and_any_of_its_items_can_be_linked():
+    survey = sw.datasets.load("wellbeing").take(np.arange(400))
+    editor = sw.QMatrixEditor(survey, {"mood": ["interest", "down", "failure"]})
+    other = sw.QMatrixEditor(q=sw.datasets.q_matrix("wellbeing"))
+    traitlets.link((other, "selection"), (editor, "selection"))
+    other.selection = ["walking"]
+    assert editor.focused_item == "walking"
+    assert "hopeless" in editor._about["items"][1]["text"]
+    assert "ordered = TRUE" in editor.to_lavaan()
+
+
+def test_with_no_q_an_id_and_free_text_are_not_items_and_stay_out_of_the_page():
+    count = np.arange(len(SCORES))
+    table = SCORES[Q.index].assign(pupil_id=count + 1000, remark=[f"secret {n}" for n in count])
+    editor = sw.QMatrixEditor(table)
+    assert editor.q.index.tolist() == Q.index.tolist()
+    assert "pupil_id and remark" in editor._about["notes"][0]
+    page = editor.to_html()
+    assert "pupil_id" not in page
+    assert "secret" not in page
+
+
+def test_a_tab_is_worked_out_only_while_it_is_open(editor):
+    assert editor._tabs is None
+    editor.tab = "residuals"
+    content = editor.wait()._tabs["residuals"]["content"]
+    residuals = editor.fit.residual_correlations()
+    assert content["lower"][4] == round(residuals.loc["x4", "x2"], 3)
+    assert abs(residuals.iloc[*content["largest"][0]]) == residuals.abs().max(axis=None)
+
+
+def test_old_fits_are_forgotten_but_not_the_versions(editor, monkeypatch):
+    monkeypatch.setattr(fits, "RECENT_FITS", 1)
+    start = editor.fit
+    for item in ("x4", "x5", "x9"):
+        editor.toggle(item, "visual")
+        editor.wait()
+    assert len(editor._fits._models) == 3
+    editor.go_to(0)
+    assert editor.fit is start
+
+
+def test_the_file_and_the_figure(editor, tmp_path):
+    editor.rename_skill("speed", "=Tempo ü")
+    editor.to_csv(tmp_path / "q.csv")
+    pd.testing.assert_frame_equal(sw.QMatrixEditor(q=tmp_path / "q.csv").q, editor.q)
+    texts = [text.get_text() for text in editor.figure().axes[0].texts]
+    assert {"0.77", "+36"} <= set(texts)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "message"),
+    [
+        ((), TypeError, "needs responses"),
+        ((Q,), TypeError, "q=q"),
+        ((SCORES, {"a": ["x1", "x22"]}), ValueError, "x22"),
+        ((sw.QMatrixModel(Q),), ValueError, "fitted"),
+        ((None, np.ones((7000, 1))), ValueError, "at most"),
+    ],
+)
+def test_bad_arguments_are_refused_at_once(arguments, error, message):
+    with pytest.raises(error, match=message):
+        sw.QMatrixEditor(*arguments)

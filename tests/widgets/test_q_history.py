@@ -1,0 +1,131 @@
+"""The editor's edits and history, which need no data."""
+
+from contextlib import suppress
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sirt_widgets as sw
+from sirt_core.bq.q_matrix import as_q_matrix
+from sirt_widgets.q_editor.design import Design
+from sirt_widgets.q_editor.history import History, Step
+
+Q = {"a": ["i1", "i2", "i3"], "b": ["i4", "it's 5", 6]}
+ITEMS = st.sampled_from([*Q["a"], *Q["b"]])
+SKILLS = st.sampled_from(["a", "b", 'c "d"'])
+NAMES = st.sampled_from(["", "v", "Start"])
+EDITS = st.one_of(
+    st.tuples(st.sampled_from(["toggle", "lock", "unlock"]), ITEMS, SKILLS),
+    st.tuples(st.sampled_from(["drop_item", "restore_item"]), ITEMS),
+    st.tuples(st.just("add_skill"), SKILLS, st.lists(ITEMS)),
+    st.tuples(st.sampled_from(["rename_skill", "merge_skills"]), SKILLS, SKILLS),
+    st.tuples(st.just("remove_skill"), SKILLS),
+    st.tuples(st.just("set_q"), st.dictionaries(SKILLS, st.lists(ITEMS))),
+    st.tuples(st.sampled_from(["save_version", "restore_version", "remove_version"]), NAMES),
+    st.tuples(st.sampled_from(["undo", "redo"])),
+)
+
+
+def test_a_new_edit_discards_what_was_undone_but_an_empty_one_does_not():
+    start = Design(as_q_matrix(Q))
+    history = History(start)
+    history.add(Step(start.with_cells([("i1", "b", 1)]), "first"))
+    history.save("kept", history.design)
+    history.undo()
+    history.undo()
+    history.add(Step(start.with_cells([("i1", "a", 1)]), "nothing"))
+    assert (history.position, len(history.steps)) == (0, 2)
+    history.add(Step(start.with_dropped("i2", True), "second"))
+    history.redo()
+    assert [step.label for step in history.path[1:]] == ["second"]
+    assert history.version("kept").value("i1", "b") == 1
+
+
+@given(st.lists(EDITS, min_size=12, max_size=25))
+def test_code_replays_any_edits_and_undo_returns_to_the_start(edits):
+    editor = sw.QMatrixEditor(q=Q)
+    for method, *arguments in edits:
+        with suppress(ValueError):
+            getattr(editor, method)(*arguments)
+    scope = {"sw": sw}
+    exec(editor.code(), scope)
+    again = scope["editor"]
+    pd.testing.assert_frame_equal(again.q, editor.q)
+    pd.testing.assert_frame_equal(again.locked, editor.locked)
+    assert again.code() == editor.code()
+    versions = [
+        [(name, design.key) for name, design in one._history.versions.items()]
+        for one in (editor, again)
+    ]
+    assert versions[0] == versions[1]
+    for _ in edits:
+        editor.undo()
+    pd.testing.assert_frame_equal(editor.q, as_q_matrix(Q).frame())
+    editor.close()
+    again.close()
+
+
+def test_skills_and_items():
+    editor = sw.QMatrixEditor(q=Q)
+    editor.add_skill(" c ", ["i1", "i4"])
+    editor.drop_item("i4")
+    editor.lock("i2")
+    editor.merge_skills("c", into="a")
+    editor.rename_skill("b", "second")
+    assert editor.dropped == ["i4"]
+    assert editor.locked.sum(axis=1).tolist() == [0, 2, 0, 0, 0]
+    assert editor.q.to_dict("list") == {"a": [1, 1, 1, 0, 0], "second": [0, 0, 0, 1, 1]}
+    editor.restore_item("i4")
+    assert editor.q.loc["i4"].tolist() == [1, 1]
+    editor.q = editor.q.iloc[:3, :1]
+    assert editor.dropped == Q["b"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (("toggle", "i1", "a"), "i1 on a is locked"),
+        (("remove_skill", "a"), "i1 on a is locked"),
+        (("set_q", {"a": ["i2", "i3"], "b": ["i1"]}), "i1 on a is locked"),
+        (("toggle", "i2", "b"), "i2 is dropped"),
+        (("toggle", "I3", "a"), "Did you mean 'i3'"),
+        (("set_cell", "i3", "a", 2), "0 or 1"),
+        (("add_skill", "b"), "already"),
+        (("add_skill", " "), "needs a name"),
+        (("rename_skill", "b", "Item"), "can't be called"),
+        (("merge_skills", "b", "b"), "itself"),
+        (("save_version", "Current"), "already"),
+        (("remove_version", "Start"), "always"),
+        (("go_to", 3), "0 to 2"),
+        (("improve",), "needs people's answers"),
+    ],
+)
+def test_a_refused_edit_changes_nothing(edit, message):
+    editor = sw.QMatrixEditor(q=Q)
+    editor.lock("i1", "a")
+    editor.drop_item("i2")
+    before = editor.code()
+    with pytest.raises(ValueError, match=message):
+        getattr(editor, edit[0])(*edit[1:])
+    assert editor.code() == before
+
+
+def test_with_no_data_the_structure_is_checked_and_edits_can_be_observed():
+    editor, seen = sw.QMatrixEditor(q=Q), []
+    editor.observe(lambda _: seen.append([f.skills for f in editor.findings()]), "revision")
+    editor.add_skill("c", ["i1"])
+    editor.undo()
+    assert seen == [[("c",)], []]
+    assert editor.fit is None
+    assert editor.suggestions().empty
+    assert editor.versions().loc["Current"].tolist() == [6, 2, 6, True]
+
+
+def test_a_blank_grid():
+    editor = sw.QMatrixEditor(items=["x", "y"])
+    assert editor.q.to_dict("list") == {"skill1": [0, 0]}
+    assert editor.findings()[-1].items == ("x", "y")
+    assert "items=['x', 'y']" in editor.code()
+    assert "skill1" in editor.to_html()
