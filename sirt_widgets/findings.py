@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr
 
+from sirt_core.arrays import Floats
 from sirt_core.bq.q_matrix import listed
 from sirt_core.irt.dimensionality import FEWEST_ITEMS, pair_sums, second_trait
 from sirt_core.survey.question import ItemName, Question
@@ -25,6 +26,7 @@ Level = Literal["fact", "good", "caution", "unknown"]
 
 # For all items, or all pairs, together. Both tests reject too often in small samples.
 SIGNIFICANCE = 0.01
+GAP_SIGNIFICANCE = 0.05
 MISFIT_RMSEA = 0.03
 DEPENDENT_Q3 = 0.2
 # Two equal halves of a questionnaire whose traits correlate about 0.67.
@@ -74,8 +76,8 @@ def what_was_found(model: "ItemModel") -> Finding:
         headline = f"The trait is measured with a reliability of {model.reliability():.2f}."
         return Finding("fact", headline, f"Most closely tied to it: {_quoted(model, best)}.", best)
     supervised: Any = model
-    table = supervised.informativeness().head(_NAMED)
-    best = tuple(table.index)
+    fitted = [question.name for question in model.questions_]
+    best = tuple(supervised.informativeness().loc[fitted, "ks"].nlargest(_NAMED).index)
     shares = supervised.answer_shares().loc[best[0]]
     tails = shares[["observed_negative", "observed_positive"]].iloc[::-1].cumsum().iloc[:-1]
     gaps = (tails["observed_positive"] - tails["observed_negative"]).abs().fillna(0).to_numpy()
@@ -86,6 +88,9 @@ def what_was_found(model: "ItemModel") -> Finding:
         f"{tails.iloc[cut, 1]:.0%} of the group “{positive}” answer {answer}, against "
         f"{tails.iloc[cut, 0]:.0%} of the group “{negative}”."
     )
+    if not _is_beyond_chance(model, best[0], tails.iloc[cut].to_numpy(float)):
+        text = f"The largest gap is in {_quoted(model, best[:1])}, and could be chance. {text}"
+        return Finding("caution", "No question clearly tells the groups apart.", text, best)
     if best[1:]:
         text += f" Next: {_quoted(model, best[1:])}."
     return Finding("fact", f"{_quoted(model, best[:1])} tells the groups apart best.", text, best)
@@ -195,11 +200,22 @@ def dependent_pairs(model: "ItemModel") -> Finding:
     return Finding("caution", headline, text, items, table)
 
 
-def _answered_both(model: "ItemModel") -> Any:
+def _is_beyond_chance(model: "ItemModel", item: ItemName, shares: Floats) -> bool:
+    """Whether the classes' two shares differ, allowing for a search of every item and cut."""
+    place = [question.name for question in model.questions_].index(item)
+    sizes = model.counts_.expected[:, place].sum(axis=(1, 2)) / _design_effect(model)
+    pooled = sizes @ shares / sizes.sum()
+    with np.errstate(all="ignore"):
+        statistic = (shares[1] - shares[0]) ** 2 / (pooled * (1 - pooled) * (1 / sizes).sum())
+    return bool(chdtrc(1, statistic) * (model.items_.n_answers - 1).sum() < GAP_SIGNIFICANCE)
+
+
+def _answered_both(model: "ItemModel") -> Floats:
     """(items, items), effective numbers of people; without rows, as if gaps fell at random."""
     counts = model.counts_.expected.sum(axis=(0, 3))
     if model.survey_ is None:
-        return np.outer(counts.sum(axis=1), counts.sum(axis=1)) / model.n_people_
+        answered: Floats = counts.sum(axis=1)
+        return answered[:, None] * answered / model.n_people_
     survey, answers, _ = model._training_rows("Local dependence")
     return pair_sums(answers, survey.case_weights, np.ones(counts.shape)) / _design_effect(model)
 

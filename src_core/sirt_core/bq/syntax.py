@@ -1,7 +1,5 @@
 """A Q-matrix as CSV, and as R scripts for lavaan and mirt. Names never become code or formulas."""
 
-import csv
-import io
 import re
 import textwrap
 import unicodedata
@@ -12,6 +10,7 @@ import numpy as np
 
 from sirt_core.arrays import Integers
 from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix
+from sirt_core.spreadsheet import csv_text
 from sirt_core.survey.question import ItemName
 
 _R_WORDS = "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA"
@@ -25,16 +24,9 @@ _WIDTH = 88
 
 def q_csv(q: QLike) -> str:
     """Items by skills. A name that a spreadsheet would run as a formula gets an apostrophe."""
-    q, file = as_q_matrix(q), io.StringIO()
-    # Where the list separator is a semicolon, an unquoted one would start a new cell.
-    risky = any(re.search(r"[;\t\r]", str(name)) for name in (*q.items, *q.skills))
-    writer = csv.writer(
-        file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
-    )
-    writer.writerow(["item", *map(_inert, q.skills)])
-    for item, row in zip(q.items, q.cells.astype(int).tolist(), strict=True):
-        writer.writerow([_inert(item), *row])
-    return file.getvalue()
+    q = as_q_matrix(q)
+    rows = zip(q.items, q.cells.astype(int).tolist(), strict=True)
+    return csv_text([["item", *q.skills], *([item, *row] for item, row in rows)])
 
 
 def lavaan_syntax(q: QLike, ordered: Collection[ItemName] = (), model_only: bool = False) -> str:
@@ -90,10 +82,6 @@ def mirt_syntax(q: QLike, model_only: bool = False) -> str:
         f"fit <- mirt(answers, model{method})",
     ]
     return _script("mirt", original, safe, remarks, body)
-
-
-def _inert(name: object) -> object:
-    return f"'{name}" if isinstance(name, str) and re.match(r"'*[=+@-]", name.strip()) else name
 
 
 def _for_r(q: QMatrix) -> tuple[QMatrix, list[str]]:

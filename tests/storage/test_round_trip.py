@@ -1,0 +1,208 @@
+import datetime
+import enum
+import json
+import uuid
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+import sirt_widgets as sw
+from saved_models import FIXTURES, KINDS, fitted, numbers, predictions, schema, survey, tables
+from sirt_core.storage import item_models
+from sirt_core.storage.codec import Decoder, Encoder
+from sirt_core.storage.container import VERSION
+
+
+@pytest.fixture
+def reloaded(tmp_path):
+    def through_a_file(model, include_people=False):
+        model.save(tmp_path / "model.sirt", include_people=include_people)
+        return sw.load(tmp_path / "model.sirt")
+
+    return through_a_file
+
+
+def as_frame(value):
+    return pd.DataFrame(np.atleast_1d(value) if np.ndim(value) == 0 else value)
+
+
+def through_json(value):
+    encoder = Encoder({})
+    text = json.dumps(encoder.encode(value), allow_nan=False)
+    return Decoder({}, encoder.arrays).decode(json.loads(text))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_loaded_model_predicts_identically_and_shows_its_tables(kind, reloaded):
+    model = fitted(kind)
+    loaded = reloaded(model, KINDS[kind][1])
+    assert type(loaded) is type(model)
+    assert repr(loaded) == repr(model)
+    assert set(vars(loaded)) - {"_find_errors"} == set(vars(model)) - {"_find_errors"}
+    for shown, tolerance in ((predictions, 0), (tables, 1e-12)):
+        after = shown(loaded)
+        for name, before in shown(model).items():
+            pd.testing.assert_frame_equal(
+                as_frame(after[name]), as_frame(before), rtol=tolerance, atol=tolerance, obj=name
+            )
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_saving_a_loaded_model_gives_the_same_bytes(kind, tmp_path):
+    first, second = tmp_path / "first.sirt", tmp_path / "second.sirt"
+    fitted(kind).save(first, include_people=KINDS[kind][1])
+    sw.load(first).save(second, include_people=KINDS[kind][1])
+    assert first.read_bytes() == second.read_bytes()
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("kind", KINDS)
+def test_files_of_every_format_open_whole(version, kind):
+    path = FIXTURES / f"format-{version}" / f"{kind}.sirt"
+    model = sw.load(path)
+    shown = predictions(model) | tables(model)
+    for name, columns in json.loads(path.with_suffix(".json").read_text()).items():
+        found = numbers(shown[name])
+        for column, values in columns.items():
+            np.testing.assert_allclose(found[column], values, 1e-5, 1e-7, err_msg=name)
+
+
+def test_stored_fields_change_only_with_the_version():
+    released = json.loads((FIXTURES / f"format-{VERSION}" / "fields.json").read_text())
+    assert schema() == released, "See 'Changing the format' in docs/saving.md."
+
+
+def test_a_loaded_model_works_in_the_widgets(reloaded):
+    model = fitted("scorecard")
+    loaded = reloaded(model)
+    ranking = sw.InformativenessRanking(loaded)
+    pd.testing.assert_frame_equal(
+        ranking.table()[["ks", "kl"]], model.informativeness()[["ks", "kl"]]
+    )
+    curves = sw.ItemCurves(loaded)
+    pd.testing.assert_frame_equal(curves.item_parameters(), sw.ItemCurves(model).item_parameters())
+    for widget in (ranking, curves):
+        assert widget.figure().axes and "Question 3" in widget.to_html()
+
+
+def test_people_come_back_on_request(reloaded):
+    model = fitted("scorecard")
+    rows = survey().responses.head(5)
+    pd.testing.assert_frame_equal(reloaded(model, True).neighbors(rows), model.neighbors(rows))
+    with pytest.raises(ValueError, match="include_people=True"):
+        reloaded(model).neighbors(rows)
+
+    skills = fitted("q_graded_with_people")
+    loaded, shorter = reloaded(skills, True), {"s": survey().items[:4]}
+    pd.testing.assert_frame_equal(loaded.skill_scores(), skills.skill_scores())
+    assert loaded.refit(shorter).log_likelihood_ == skills.refit(shorter).log_likelihood_
+    with pytest.raises(ValueError, match="without people"):
+        reloaded(skills).skill_scores()
+
+
+def test_settings_changed_after_the_fit_stay_changed_and_alter_no_fit(reloaded):
+    model = sw.SupervisedIRT(rule="neighbors_ks", k=9).fit(survey())
+    model.set_params(threshold=0.3, rule="scorecard", marginals="geometric")
+    loaded = reloaded(model, True)
+    assert loaded.get_params() == model.get_params()
+    assert (loaded.decision_function(survey()) == model.decision_function(survey())).all()
+
+
+def test_past_the_limit_only_tables_that_were_asked_for_are_kept(reloaded, monkeypatch):
+    monkeypatch.setattr(item_models, "MOST_WORK", 1_000)
+    model = sw.IRT().fit(survey())
+    loaded = reloaded(model)
+    pd.testing.assert_frame_equal(loaded.item_parameters(), model.item_parameters())
+    with pytest.raises(ValueError, match="Standard errors: this needs people's answers"):
+        loaded.standard_errors()
+    errors = model.standard_errors()
+    pd.testing.assert_frame_equal(reloaded(model).standard_errors(), errors)
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        (False, True),
+        (-1.5, 2.5),
+        ("nan", "はい\n"),
+        (10**12, 10**12 + 1),
+        (Decimal("0.1"), Decimal("0.2")),
+    ],
+    ids=repr,
+)
+def test_unusual_classes_and_numbered_items_survive(classes, reloaded):
+    data = survey()
+    answers = data.responses.set_axis([10, 20, "30", 40, 50], axis=1)
+    model = sw.SupervisedIRT().fit(answers, data.classes)
+    model.classes_ = np.array(classes)
+    loaded = reloaded(model)
+    assert list(loaded.item_parameters().index) == list(model.item_parameters().index)
+    assert loaded.predict(answers).dtype == model.predict(answers).dtype
+    assert loaded.predict(answers).tolist() == model.predict(answers).tolist()
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(5, 11, 2, name="row"),
+        pd.Index(["a", None, "c"]),
+        pd.Index([1, "1", (2, 3)], tupleize_cols=False),
+        pd.Index([uuid.UUID(int=k) for k in range(3)]),
+        pd.Index([datetime.date(2020, 1, 1), datetime.time(3), b"\x00"]),
+        pd.Index([1, pd.NA, 3], dtype="Int64"),
+        pd.to_datetime(["2020-01-01", None, "2021-03-04"]),
+        pd.date_range("2020-01-01", periods=3, tz="UTC"),
+        pd.period_range("2020-01", periods=3, freq="M"),
+        pd.to_timedelta([1, 2, 3], unit="D"),
+        pd.interval_range(0, 3),
+        pd.CategoricalIndex(["x", "y", "x"]),
+        pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", 1)], names=["site", "number"]),
+    ],
+    ids=lambda index: str(index.dtype),
+)
+def test_row_labels_of_any_kind_survive(index):
+    found = through_json(index)
+    assert list(map(repr, found.tolist())) == list(map(repr, index.tolist()))
+    assert found.names == index.names
+
+
+def test_a_value_with_no_stored_form_is_refused(tmp_path):
+    labels = pd.Index(list(enum.Enum("Person", [f"p{k}" for k in range(150)])))
+    model = sw.IRT().fit(replace(survey(), index=labels))
+    with pytest.raises(ValueError, match="type Person cannot be saved"):
+        model.save(tmp_path / "model.sirt", include_people=True)
+
+
+@given(
+    st.recursive(
+        st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
+        lambda inner: (
+            st.lists(inner)
+            | st.lists(inner).map(tuple)
+            | st.dictionaries(st.integers() | st.sampled_from(["tuple", "array"]), inner)
+        ),
+        max_leaves=10,
+    )
+)
+def test_plain_values_come_back_as_they_were(value):
+    assert repr(through_json(value)) == repr(value)
+
+
+@given(
+    arrays.arrays(st.sampled_from(["?", "i1", "<i8", "f4", "f8"]), arrays.array_shapes(min_side=0))
+)
+def test_arrays_come_back_bit_for_bit(array):
+    for view in (array, array.T, array[::2]):
+        found = through_json(view)
+        assert (found.dtype, found.shape, found.tobytes()) == (
+            view.dtype,
+            view.shape,
+            view.tobytes(),
+        )
+        assert found.flags.writeable
