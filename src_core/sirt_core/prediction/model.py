@@ -1,20 +1,42 @@
 """`SupervisedIRT`: the item model with a rule that predicts the outcome."""
 
+from collections.abc import Sequence
+from copy import copy
 from typing import Any, Self
 
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
+from sirt_core.arrays import Floats
 from sirt_core.irt import options
-from sirt_core.prediction.supervised import OutcomeModel
+from sirt_core.prediction import arguments
+from sirt_core.prediction.metric import METRICS, Metric
+from sirt_core.prediction.neighbors import NOBODY, Matches
+from sirt_core.prediction.predictor import Predictor
+from sirt_core.prediction.repeats import grouped_cases
+from sirt_core.prediction.rules import RULES, Rule
+from sirt_core.prediction.scorecard import is_blank, looked_up
+from sirt_core.prediction.supervised import OutcomeModel, check_outcome
+from sirt_core.prediction.tuning import Tuner
 from sirt_core.survey.inputs import as_survey
+from sirt_core.survey.survey import MISSING, Answers, Survey
 
 
 class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
-    """Item response theory with a two-class outcome.
+    """Item response theory with a two-class outcome, and a rule that predicts it.
+
+    `fit` estimates the items. The rule is built when a prediction first needs it.
 
     Args:
         direct_effects: Let each item depend on the outcome beyond the trait, shrunk toward 0.
-        separation: The distance between the classes' mean traits in SDs, or None to estimate it.
+        separation: The distance between the classes' mean traits in SDs. None estimates it.
+            "tune", or a list of candidates, chooses it by the rule's F-score (Algorithm 2).
+        rule: "scorecard", "likelihood_ratio", "neighbors_kl" or "neighbors_ks".
+        k: How many neighbors vote. None tunes it.
+        threshold: The cut-off on `rule_scores`. None tunes it. A change needs no refit.
         gamma: The precision of the trait on the scale of `item_parameters`. It changes no fit.
         marginals: "exact", or "geometric" for the KS of Eq. 42.
 
@@ -27,7 +49,10 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
         *,
         direct_effects: bool = True,
         priors: bool = True,
-        separation: float | None = None,
+        separation: float | str | Sequence[float] | None = None,
+        rule: str = "scorecard",
+        k: int | None = None,
+        threshold: float | None = None,
         gamma: float = 1.0,
         marginals: str = "exact",
         solver: str = "newton",
@@ -40,6 +65,9 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
         self.direct_effects = direct_effects
         self.priors = priors
         self.separation = separation
+        self.rule = rule
+        self.k = k
+        self.threshold = threshold
         self.gamma = gamma
         self.marginals = marginals
         self.solver = solver
@@ -48,7 +76,193 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
         self.tol = tol
         self.max_iter = max_iter
 
+    @classmethod
+    def from_paper(
+        cls, omega: float | None = None, gamma: float = 1.0, k: int | None = None, **changes: Any
+    ) -> Self:
+        """The published method: the 3PL by GHEM, no priors or direct effects, and KL neighbors.
+
+        Args:
+            omega, gamma: The prior of Eq. 4. Without `omega`, Algorithm 2 chooses it.
+            k: Without it, Algorithm 2 chooses it.
+            changes: Any other argument, such as `rule="neighbors_ks"`.
+        """
+        arguments.positive("gamma", gamma)
+        published: dict[str, Any] = {
+            "item_model": "3pl",
+            "direct_effects": False,
+            "priors": False,
+            "separation": "tune" if omega is None else omega * gamma**0.5,
+            "rule": "neighbors_kl",
+            "marginals": "geometric",
+            "solver": "ghem",
+            "quadrature": "gauss_hermite",
+        }
+        return cls(gamma=gamma, k=k, **published | changes)
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fit a `Survey` with an outcome, or people by items and their outcomes."""
-        self._fit_classes(as_survey(X, y, sample_weight), self.separation)
+        return self._fit_survey(as_survey(X, y, sample_weight))
+
+    @property
+    def rule_(self) -> Rule:
+        """The fitted rule, with its calibration and both classes' out-of-sample scores."""
+        return self._predictor().rule
+
+    @rule_.setter
+    def rule_(self, rule: Rule) -> None:
+        self._attach(rule.name, rule.k)
+        self._predictor().rule = rule
+
+    @property
+    def threshold_(self) -> float:
+        """The cut-off on `rule_scores`: `threshold` if given, or else the best by F-score."""
+        arguments.threshold(self.threshold)
+        return self.rule_.threshold if self.threshold is None else float(self.threshold)
+
+    @property
+    def base_points_(self) -> float:
+        """What a person's `points` are added to."""
+        return self._predictor().scorecard.base
+
+    def rule_scores(self, X: Any) -> "pd.Series[float]":
+        """By person: the scorecard's log-odds, Eq. 21 or Eq. 31."""
+        answers, index = self.encode(X)
+        return pd.Series(self._predictor().scores(answers), index, name="score")
+
+    def decision_function(self, X: Any) -> Floats:
+        """(people,): the score less `threshold_`, so above 0 where the prediction is positive."""
+        return self.rule_scores(X).to_numpy(float) - self.threshold_
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """(people,), from `classes_`. The cut-off weighs both classes alike, even a rare one."""
+        positive = self.decision_function(X) > 0
+        return np.asarray(self.classes_[positive.astype(int)])
+
+    def predict_proba(self, X: Any) -> Floats:
+        """(people, 2): the chance of each of `classes_`, at the prevalence of the training data."""
+        answers = self.encode(X)[0]
+        chances = self.rule_.probability(self._predictor().scores(answers))
+        chances[is_blank(answers)] = self.class_shares_[1]
+        return np.column_stack([1 - chances, chances])
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share predicted rightly among those with an outcome; a survey can bring its own."""
+        predicted = self.decision_function(X) > 0
+        classes = self._classes(y, len(predicted))
+        if classes is None and isinstance(X, Survey):
+            classes = X.classes
+            sample_weight = X.case_weights if sample_weight is None else sample_weight
+        if classes is None:
+            raise ValueError("There is no outcome to score against: pass y.")
+        weights = (classes != MISSING) * (1.0 if sample_weight is None else np.array(sample_weight))
+        return float(np.average(predicted == classes, weights=weights))
+
+    def answer_points(self) -> "pd.Series[float]":
+        """By item and answer: what it adds to the scorecard's log-odds. A missing answer adds 0.
+
+        Under the likelihood ratio these are the weights of Eq. 28. Under a neighbor rule they are
+        a scorecard fitted on the side. Neither adds up to that rule's score.
+        """
+        return self._by_answer({"points": self._predictor().scorecard.points})["points"]
+
+    def points(self, X: Any) -> pd.DataFrame:
+        """People by items: the `answer_points` of their answers."""
+        answers, index = self.encode(X)
+        points = looked_up(self._predictor().scorecard.points, answers)
+        return pd.DataFrame(points, index, self._index())
+
+    def neighbors(
+        self, X: Any, k: int = 7, *, metric: str | None = None, exclude: ArrayLike | None = None
+    ) -> pd.DataFrame:
+        """By person and rank: the k training rows that answered most alike.
+
+        A training row, known by its label and answers, skips itself and its person's other rows.
+
+        Args:
+            metric: "kl" or "ks". By default that of the rule, or else "ks".
+            exclude: For each person, the position in `survey_` of their own row, or -1 for none.
+
+        Columns:
+            neighbor, row: The neighbor's label, and position in `survey_`.
+            distance: Squared (Eq. 30).
+            outcome: The neighbor's.
+            tied: How many are at this distance. Those for whom there is no room are not listed.
+            tied_positive: The share of the positive class among them, listed or not.
+        """
+        matches, index, _, _ = self._matches(X, k, metric, exclude)
+        directory = self._predictor().directory
+        rows = directory.cases.rows[matches.cases]
+        columns = {
+            "neighbor": directory.survey.index.to_flat_index()[rows],
+            "row": rows,
+            "distance": matches.distances.astype(float),
+            "outcome": self.classes_[directory.cases.classes[matches.cases]],
+            "tied": matches.tied,
+            "tied_positive": matches.tied_positive,
+        }
+        return pd.DataFrame(columns, index)
+
+    def neighbor_distances(
+        self, X: Any, k: int = 7, *, metric: str | None = None, exclude: ArrayLike | None = None
+    ) -> pd.DataFrame:
+        """The rows of `neighbors` by items: each item's part of the distance."""
+        matches, index, answers, measure = self._matches(X, k, metric, exclude)
+        theirs = self._predictor().directory.cases.answers[matches.cases]
+        return pd.DataFrame(measure.by_item(answers[matches.people], theirs), index, self._index())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.categorical = True
+        tags.classifier_tags.multi_class = False
+        return tags
+
+    def _checked(self) -> tuple[str, list[float] | list[None]]:
+        """The rule's name and the candidates for the separation, if all arguments are sound."""
+        rule = options.choice("rule", self.rule, RULES)
+        options.choice("marginals", self.marginals, ("exact", "geometric"))
+        arguments.positive("gamma", self.gamma)
+        arguments.threshold(self.threshold)
+        if self.k is not None:
+            arguments.whole("k", self.k, 1)
+        return rule, arguments.separations(self.separation, rule)
+
+    def _fit_survey(self, survey: Survey, quiet: bool = False) -> Self:
+        rule, candidates = self._checked()
+        separation = candidates[0]
+        if len(candidates) > 1:
+            check_outcome(survey)
+            cases, _ = grouped_cases(survey, survey.questions, lambda: self._refit(survey, None))
+            separation = Tuner(self, cases).separation(rule, candidates, self.k)  # type: ignore[arg-type]
+        self._fit_classes(survey, separation, quiet=quiet)
+        self._attach(rule, self.k)
         return self
+
+    def _attach(self, rule: str, k: int | None) -> None:
+        """Give the predictor a copy of the model, so that `set_params` cannot alter a fit."""
+        self.__dict__.pop("_lazy", None)
+        self._lazy = Predictor(copy(self), rule, k)
+
+    def _predictor(self) -> Predictor:
+        check_is_fitted(self, "items_")
+        if self._lazy.model.survey_ is not self.survey_:
+            # A copy that was given other people, or none, keeps its rule and forgets the rest.
+            self.rule_ = self._lazy.rule
+        return self._lazy
+
+    def _matches(
+        self, X: Any, k: int, metric: str | None, exclude: ArrayLike | None
+    ) -> tuple[Matches, pd.MultiIndex, Answers, Metric]:
+        arguments.whole("k", k, 1)
+        predictor = self._predictor()
+        directory = predictor.directory
+        name = options.choice("metric", metric or predictor.own_metric, METRICS)
+        measure = predictor.metrics[name]
+        answers, labels = self.encode(X)
+        own_rows = directory.recognize(answers, labels) if exclude is None else np.ravel(exclude)
+        if own_rows.shape != (len(answers),) or own_rows.dtype.kind not in "iu":
+            raise ValueError(f"exclude needs a row position for each of {len(answers)} people.")
+        if own_rows.min() < NOBODY or own_rows.max() >= len(directory.survey):
+            raise ValueError(f"exclude takes positions from -1 to {len(directory.survey) - 1}.")
+        matches = directory.search(measure, answers, own_rows, k)
+        return matches, matches.index(labels), answers, measure

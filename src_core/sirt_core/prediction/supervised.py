@@ -1,6 +1,7 @@
 """The two-class item model and what it says about items. `SupervisedIRT` adds prediction."""
 
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,19 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.model import ItemModel
 from sirt_core.prediction.informativeness import ClassCurves
 from sirt_core.survey.survey import MISSING, Answers, Survey
+
+
+def check_outcome(survey: Survey) -> None:
+    """Refuse a survey that lacks one of the two classes."""
+    if survey.classes is None:
+        raise ValueError(
+            "There is no outcome: pass y, or name it with read_survey(..., outcome=...). "
+            "IRT fits the items alone."
+        )
+    if not np.bincount(survey.classes + 1, survey.case_weights, 3)[1:].all():
+        raise ValueError(
+            f"The rows that count have only one of the outcome's values {survey.outcome_values}."
+        )
 
 
 class OutcomeModel(ItemModel):
@@ -23,20 +37,14 @@ class OutcomeModel(ItemModel):
     marginals: str
 
     def _fit_classes(
-        self, survey: Survey, separation: float | None, warm: ItemModel | None = None
+        self,
+        survey: Survey,
+        separation: float | None,
+        warm: ItemModel | None = None,
+        quiet: bool = False,
     ) -> None:
         """Fit the items to the rows that have an outcome."""
-        if survey.classes is None:
-            raise ValueError(
-                "There is no outcome: pass y, or name it with read_survey(..., outcome=...). "
-                "IRT fits the items alone."
-            )
-        if separation is not None and not 0 <= separation <= 1000:
-            raise ValueError(f"separation must be None or from 0 to 1000, not {separation!r}.")
-        if not np.bincount(survey.classes + 1, survey.case_weights, 3)[1:].all():
-            raise ValueError(
-                f"The rows that count have only one of the outcome's values {survey.outcome_values}."
-            )
+        check_outcome(survey)
         self.classes_ = np.array(survey.outcome_values)
         self._fit_items(
             survey,
@@ -44,7 +52,16 @@ class OutcomeModel(ItemModel):
             direct_effects=self.direct_effects,
             separation=separation,
             warm=warm,
+            quiet=quiet,
         )
+
+    def _refit(
+        self, survey: Survey, separation: float | None, warm: ItemModel | None = None
+    ) -> Self:
+        """Other people's item model under the same settings, fitted without warnings."""
+        model = copy(self)
+        model._fit_classes(survey, separation, warm, quiet=True)
+        return model
 
     @property
     def separation_error_(self) -> float:
@@ -79,12 +96,15 @@ class OutcomeModel(ItemModel):
     def likelihood_ratio(self, X: Any) -> "pd.Series[float]":
         """By person: the Neyman-Pearson score ln p(x | positive) - ln p(x | negative) (Eq. 21)."""
         answers, index = self.encode(X)
-        negative, positive = self.scorer().log_likelihoods(answers)
-        return pd.Series(positive - negative, index, name="likelihood_ratio")
+        return pd.Series(self._likelihood_ratio(answers), index, name="likelihood_ratio")
 
     def answer_weights(self) -> "pd.Series[float]":
         """By item and answer: weights whose sum approximates `likelihood_ratio` (Eq. 28)."""
         return self._by_answer({"weight": ClassCurves(self.parameters_).answer_weights()})["weight"]
+
+    def _likelihood_ratio(self, answers: Answers) -> Floats:
+        negative, positive = self.scorer().log_likelihoods(answers)
+        return np.asarray(positive - negative)
 
     def _informativeness_columns(self) -> dict[str, Floats]:
         """`informativeness` as arrays in the order of `questions_`."""
