@@ -23,6 +23,8 @@ _HOMES = {
     "simulate": "sirt_core.simulation.questionnaires",
     "simulate_from": "sirt_core.simulation.questionnaires",
     "load": "sirt_core.storage.files",
+    "evaluate": "sirt_core.prediction.evaluation",
+    "shorten": "sirt_core.prediction.shortening",
     "read_survey": "sirt_core.survey.reading",
     "bq_regression": "sirt_core.bq.regression",
     "QMatrixModel": "sirt_core.bq.model",

@@ -40,7 +40,7 @@ def separations(value: Any, rule: str) -> list[float] | list[None]:
     if isinstance(value, str) and value != "tune":
         raise ValueError(f'separation must be None, a number, a list or "tune", not {value!r}.')
     given = SEPARATIONS if isinstance(value, str) else np.ravel(value).tolist() or [value]
-    candidates = [between("separation", one, 0, WIDEST_SEPARATION) for one in given]
+    candidates = sorted(between("separation", one, 0, WIDEST_SEPARATION) for one in given)
     if len(candidates) > 1 and rule == "scorecard":
         raise ValueError(
             "The scorecard does not depend on the separation, so it cannot tune it. "

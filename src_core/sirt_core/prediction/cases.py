@@ -50,6 +50,10 @@ class Cases:
         return np.bincount(self.classes, self.weights, 2).astype(float)
 
     @property
+    def prevalence(self) -> float:
+        return float(np.average(self.classes, weights=self.weights))
+
+    @property
     def starts(self) -> Integers:
         """(groups,), each group's first row."""
         return np.flatnonzero(np.diff(self.groups, prepend=-1))
@@ -88,12 +92,16 @@ class Cases:
         scale = self.class_sizes[sample.classes] / sample.class_sizes[sample.classes]
         return replace(sample, weights=sample.weights * scale)
 
-    def turns(self, seed: int = 0) -> Integers:
-        """(rows,): each group's turn in a shuffle that deals out one class after the other."""
+    def group_outcomes(self) -> tuple[Floats, Integers]:
+        """(groups,) each: the share of a group's rows that are positive, and how many it has."""
         starts = self.starts
         sizes = np.diff(starts, append=len(self))
-        positive = np.add.reduceat(self.classes, starts, dtype=float) / sizes
-        order = np.lexsort((np.random.default_rng(seed).permutation(len(starts)), positive))
+        return np.add.reduceat(self.classes, starts, dtype=float) / sizes, sizes
+
+    def turns(self, seed: int = 0) -> Integers:
+        """(rows,): each group's turn in a shuffle that deals out one class after the other."""
+        positive, sizes = self.group_outcomes()
+        order = np.lexsort((np.random.default_rng(seed).permutation(len(sizes)), positive))
         return np.repeat(order.argsort(), sizes)
 
     def folds(self, n_folds: int, seed: int = 0) -> Iterator[Mask]:

@@ -10,7 +10,7 @@ from sirt_core.prediction.supervised import OutcomeModel
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers
 
-METRICS = ("kl", "ks")
+METRICS = ("ks", "kl")
 # Whole-number weights make every sum exact, so that equal distances tie in any order of items.
 RESOLUTION = 2**26
 
@@ -62,11 +62,16 @@ class Metric:
 
 def learned_metric(model: OutcomeModel, name: str, questions: Sequence[Question]) -> Metric:
     """The KL metric (Eq. 37) or the KS metric (Eq. 39 or 42), for answers to `questions`."""
-    values = model._informativeness_columns()[name]
-    if name == "kl":
-        values = 1 + values * _spans(model.questions_) ** 2
-    known = dict(zip([question.name for question in model.questions_], values, strict=True))
-    return Metric(np.array([known.get(question.name, 0.0) for question in questions]), questions)
+    ks, kl = informativeness_of(model, questions)
+    return Metric(ks if name == "ks" else 1 + kl * _spans(questions) ** 2, questions)
+
+
+def informativeness_of(model: OutcomeModel, questions: Sequence[Question]) -> Floats:
+    """(`METRICS`, questions), with 0 for the items that the model set aside."""
+    columns = model._informativeness_columns()
+    places = {question.name: place for place, question in enumerate(model.questions_)}
+    chosen = [places.get(question.name, -1) for question in questions]
+    return np.array([np.append(columns[name], 0)[chosen] for name in METRICS])
 
 
 def _spans(questions: Sequence[Question]) -> Floats:

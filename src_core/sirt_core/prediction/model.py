@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from sirt_core.arrays import Floats
 from sirt_core.irt import options
 from sirt_core.prediction import arguments
+from sirt_core.prediction.bootstrap import bootstrap_columns
 from sirt_core.prediction.metric import METRICS, Metric
 from sirt_core.prediction.neighbors import NOBODY, Matches
 from sirt_core.prediction.predictor import Predictor
@@ -21,8 +22,11 @@ from sirt_core.prediction.rules import RULES, Rule
 from sirt_core.prediction.scorecard import is_blank, looked_up
 from sirt_core.prediction.supervised import OutcomeModel, check_outcome
 from sirt_core.prediction.tuning import Tuner
+from sirt_core.prediction.work import Progress
 from sirt_core.survey.inputs import as_survey
 from sirt_core.survey.survey import MISSING, Answers, Survey
+
+MOST_RESAMPLES = 100_000
 
 
 class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
@@ -211,6 +215,30 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
         theirs = self._predictor().directory.cases.answers[matches.cases]
         return pd.DataFrame(measure.by_item(answers[matches.people], theirs), index, self._index())
 
+    def informativeness_intervals(
+        self,
+        n_resamples: int = 200,
+        *,
+        seed: int = 0,
+        progress: Progress = True,
+        n_jobs: int | None = None,
+    ) -> pd.DataFrame:
+        """By item: `ks`, `ks_rank`, `kl` and `kl_rank`, each with a `_low` and a `_high`.
+
+        These are 95% intervals from refits to resampled people. Rank 1 is the most informative.
+        `progress` and `n_jobs` are as for `evaluate`.
+        """
+        arguments.whole("n_resamples", n_resamples, 2, MOST_RESAMPLES)
+        arguments.whole("seed", seed, 0)
+        predictor = self._predictor()
+        cases = predictor.grouped[0]
+        table = self._by_item(
+            bootstrap_columns(predictor.model, cases, n_resamples, seed, progress, n_jobs)
+        )
+        ranks = dict.fromkeys(table.filter(like="rank"), len(self.questions_) + 1)
+        table = table.fillna(ranks).fillna(0.0).astype(dict.fromkeys(ranks, int))
+        return table.sort_values("ks", ascending=False, kind="stable")
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.categorical = True
@@ -233,7 +261,7 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
         if len(candidates) > 1:
             check_outcome(survey)
             cases, _ = grouped_cases(survey, survey.questions, lambda: self._refit(survey, None))
-            separation = Tuner(self, cases).separation(rule, candidates, self.k)  # type: ignore[arg-type]
+            separation = Tuner(self, cases).separation(rule, candidates, self.k)
         self._fit_classes(survey, separation, quiet=quiet)
         self._attach(rule, self.k)
         return self

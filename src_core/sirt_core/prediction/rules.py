@@ -68,6 +68,7 @@ def calibrated_rule(name: str, cases: Cases, scores: Floats, k: int | None = Non
     threshold = roc.best()[0]
     intercept, slope = straight_line(scores, cases.classes, cases.weights)
     if slope < LEAST_SLOPE:
-        slope, prevalence = LEAST_SLOPE, np.average(cases.classes, weights=cases.weights)
-        intercept = float(logit(prevalence) - slope * np.average(scores, weights=cases.weights))
+        slope = LEAST_SLOPE
+        mean = np.average(scores, weights=cases.weights)
+        intercept = float(logit(cases.prevalence) - slope * mean)
     return Rule(name, threshold, (intercept, slope), roc.distribution(threshold), k=k)

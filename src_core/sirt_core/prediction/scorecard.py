@@ -73,14 +73,22 @@ def contrasts(counts: Floats) -> tuple[Floats, Floats]:
     return straight, standardized(straight**2 - straight * mean(straight**3), 2)
 
 
-def moments(cases: Cases, table: Floats) -> Floats:
-    """(items, items): the mean products of the answers' entries in `table`."""
+def moments(cases: Cases, table: Floats, other: Floats | None = None) -> Floats:
+    """(items, items): mean products of the answers' entries in `table`, and in `other` or it."""
     products = np.zeros((len(table), len(table)))
     for first in range(0, len(cases), BLOCK_ROWS):
         rows = slice(first, first + BLOCK_ROWS)
-        block = looked_up(table, cases.answers[rows]) * np.sqrt(cases.weights[rows, None])
-        products += block.T @ block
+        answers, roots = cases.answers[rows], np.sqrt(cases.weights[rows, None])
+        block = looked_up(table, answers) * roots
+        products += block.T @ (block if other is None else looked_up(other, answers) * roots)
     return np.asarray(products / cases.weights.sum())
+
+
+def leading_axis(correlations: Floats) -> Floats:
+    """(items,): the weights of the first principal component, scaled to a variance of 1."""
+    last = len(correlations) - 1
+    variance, axis = eigh(correlations, subset_by_index=(last, last))
+    return np.asarray(axis[:, 0] / np.sqrt(variance[0] + 1e-12))
 
 
 class ScorecardFit:
@@ -100,8 +108,7 @@ class ScorecardFit:
         self._bends = bends[self._bent]
         self.correlations = moments(cases, self.straight)
         n_items = len(self.straight)
-        variance, axis = eigh(self.correlations, subset_by_index=(n_items - 1, n_items - 1))
-        self._loadings = axis[:, 0] / np.sqrt(variance[0] + 1e-12)
+        self._loadings = leading_axis(self.correlations)
 
         # Unequal weights and rows of one person carry less evidence than their sum suggests.
         starts, weights = cases.starts, cases.weights

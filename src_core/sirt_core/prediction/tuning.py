@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ FoldScorer = Callable[[int, Cases, Answers], Floats]
 class Tuned:
     """The best candidate for a setting, with the (cases,) held-out scores that chose it."""
 
-    choice: int
+    choice: Any
     cases: Cases
     scores: Floats
     f_score: float
@@ -69,11 +70,15 @@ class Tuner:
 
         return self.choose(score, ks, MOST_SEARCHES if searches else MOST_ROWS)
 
-    def separation(self, rule: str, candidates: Sequence[float], k: int | None) -> float:
+    def separation(
+        self, rule: str, candidates: Sequence[float | None], k: int | None
+    ) -> float | None:
         """The candidate with the best F-score."""
-        return max(sorted(candidates), key=lambda value: self.rule(rule, value, k).f_score)
+        if len(candidates) == 1:
+            return candidates[0]
+        return max(candidates, key=lambda value: self.rule(rule, value, k).f_score)
 
-    def choose(self, score: FoldScorer, candidates: Sequence[int], most_scored: int) -> Tuned:
+    def choose(self, score: FoldScorer, candidates: Sequence[Any], most_scored: int) -> Tuned:
         """The candidate whose held-out scores give the best F-score (Eq. 45)."""
         scored = self._cases.sample(most_scored)
         scores = np.zeros((len(candidates), len(scored)))

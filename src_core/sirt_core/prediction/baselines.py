@@ -1,0 +1,96 @@
+"""Plain methods to compare with. Each learns from training cases and scores other answers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from sirt_core.arrays import Floats
+from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.metric import Metric
+from sirt_core.prediction.scorecard import contrasts, leading_axis, looked_up, moments
+from sirt_core.prediction.votes import neighbor_scores
+from sirt_core.survey.survey import Answers
+
+# The L1 penalty, as shares of the one that zeroes every coefficient.
+PENALTIES = tuple(np.geomspace(0.7, 0.002, 9).tolist())
+LMNN_ROWS = 500
+
+
+def sum_scores(training: Cases, answers: Answers, _: object = None) -> Floats:
+    """(1, people): the sum of places, with gaps at the mean.
+
+    Items that run against the rest are reversed, and the whole is turned toward the outcome.
+    """
+    counts = training.counts()
+    places = np.arange(counts.shape[1])
+    means = counts @ places / (counts.sum(axis=1) + 1e-300)
+    axis = leading_axis(moments(training, contrasts(counts)[0]))
+    table = np.sign(axis.round(9))[:, None] * (places - means[:, None])
+    # The totals have a mean of 0, so the positives' sum gives the direction.
+    direction = np.sign(np.vdot(training.take(training.classes == 1).counts(), table))
+    return np.asarray(direction * looked_up(table, answers).sum(axis=1))[None]
+
+
+def euclidean_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
+    """(ks, people): Eq. 31 with A = I."""
+    metric = Metric(np.ones(answers.shape[1]), training.questions)
+    return neighbor_scores(metric, training, answers, ks)
+
+
+def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
+    """(ks, people): Eq. 31 under a full metric, learned on a balanced sample."""
+    from scipy.spatial.distance import cdist
+
+    from sirt_core.prediction.lmnn import learn_map
+
+    table = contrasts(training.counts())[0]
+    sample = training.sample(LMNN_ROWS)
+    mapping = learn_map(looked_up(table, sample.answers), sample.classes, sample.weights)
+
+    def distances(people: Answers, others: Answers) -> Floats:
+        mapped = [looked_up(table, rows) @ mapping for rows in (people, others)]
+        return np.asarray(cdist(mapped[0], mapped[1], "sqeuclidean").round(9))
+
+    return neighbor_scores(distances, training, answers, ks)
+
+
+def l1_scores(training: Cases, answers: Answers, penalties: Sequence[float]) -> Floats:
+    """(penalties, people): L1 logistic regression on standardized answers, classes balanced."""
+    table = contrasts(training.counts())[0]
+    weights = training.weights / training.class_sizes[training.classes] / 2
+    path = l1_path(looked_up(table, training.answers), training.classes, weights, penalties)
+    return np.asarray(path[:, :1] + path[:, 1:] @ looked_up(table, answers).T)
+
+
+def l1_path(
+    features: Floats, classes: Answers, weights: Floats, penalties: Sequence[float]
+) -> Floats:
+    """(penalties, 1 + features), by L-BFGS-B on the coefficients' positive and negative parts.
+
+    Each solution starts the next, which scikit-learn's liblinear cannot do.
+    """
+    from scipy.optimize import minimize
+
+    n_features = features.shape[1]
+    strongest = np.abs((weights * (classes - weights @ classes)) @ features).max()
+
+    def loss(parts: Floats, penalty: float) -> tuple[float, Floats]:
+        up, down = parts[1:].reshape(2, -1)
+        scores = parts[0] + features @ (up - down)
+        chances = expit(scores)
+        residuals = weights * (chances - classes)
+        slope = residuals @ features
+        value = -weights @ np.log(np.abs(1 - classes - chances) + 1e-300)
+        gradient = np.concatenate([[residuals.sum()], penalty + slope, penalty - slope])
+        return float(value + penalty * parts[1:].sum()), gradient
+
+    parts, path = np.zeros(1 + 2 * n_features), []
+    bounds = [(None, None)] + [(0, None)] * (2 * n_features)
+    for share in penalties:
+        options = {"ftol": 1e-10, "gtol": 1e-4}
+        parts = minimize(
+            loss, parts, (share * strongest,), "L-BFGS-B", True, bounds=bounds, options=options
+        ).x  # type: ignore[call-overload]
+        path.append([parts[0], *np.subtract(*parts[1:].reshape(2, -1))])
+    return np.array(path)

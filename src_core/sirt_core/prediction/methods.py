@@ -1,0 +1,94 @@
+"""One fold of an evaluation: every method is tuned and fitted on its training rows alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from sirt_core.arrays import Floats, Mask
+from sirt_core.prediction import baselines
+from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.rules import RULES, Rule, calibrated_rule, scorecard_rule
+from sirt_core.prediction.scorecard import is_blank
+from sirt_core.prediction.supervised import OutcomeModel
+from sirt_core.prediction.tuning import MOST_ROWS, MOST_SEARCHES, Tuner, rule_scores
+from sirt_core.survey.survey import Answers
+
+BASELINES = ("sum_score", "euclidean_knn", "l1_logistic", "lmnn")
+METHODS = (*RULES, *BASELINES)
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """What each method made of the held-out rows.
+
+    Attributes:
+        scores, chances, predicted: (methods, rows).
+        unconverged: How many of the fold's final item fits stopped short.
+    """
+
+    scores: Floats
+    chances: Floats
+    predicted: Mask
+    unconverged: int
+
+
+def predict_fold(
+    template: SupervisedIRT, methods: Sequence[str], cases: Cases, held_out: Mask
+) -> FoldResult:
+    fold = _Fold(template, cases.take(~held_out), cases.answers[held_out])
+    rules, scores = zip(*map(fold.predict, methods), strict=True)
+    chances = np.array([rule.probability(row) for rule, row in zip(rules, scores, strict=True)])
+    chances[:, is_blank(fold.answers)] = fold.training.prevalence
+    thresholds = np.array([rule.threshold for rule in rules])
+    if template.threshold is not None:
+        thresholds[np.array(methods) == template._checked()[0]] = template.threshold
+    unconverged = sum(not model.converged_ for model in fold.fits.values())
+    return FoldResult(
+        np.array(scores), chances, np.array(scores) > thresholds[:, None], unconverged
+    )
+
+
+class _Fold:
+    def __init__(self, template: SupervisedIRT, training: Cases, answers: Answers) -> None:
+        self._template, self.training, self.answers = template, training, answers
+        self._tuner = Tuner(template, training)
+        self.fits: dict[float | None, OutcomeModel] = {}
+
+    def predict(self, method: str) -> tuple[Rule, Floats]:
+        """The method's rule, and its (people,) scores of the held-out answers."""
+        if method == "scorecard":
+            rule = scorecard_rule(self.training)
+            assert rule.scorecard is not None
+            return rule, rule.scorecard.scores(self.answers)
+        tuner, k = self._tuner, self._template.k
+        score: Callable[[Cases, Answers, Any], Floats]
+        if method in RULES:
+            separation = tuner.separation(method, self._template._checked()[1], k)
+            if separation not in self.fits:
+                self.fits[separation] = self._template._refit(self.training.survey(), separation)
+            tuned = tuner.rule(method, separation, k)
+            score = partial(rule_scores, method, self.fits[separation])
+        else:
+            score, candidates, most_scored = self._baseline(method)
+            tuned = tuner.choose(
+                lambda _, training, answers: score(training, answers, candidates),
+                candidates,
+                most_scored,
+            )
+        scores = score(self.training, self.answers, [tuned.choice])[0]
+        return calibrated_rule(method, tuned.cases, tuned.scores), scores
+
+    def _baseline(
+        self, method: str
+    ) -> tuple[Callable[[Cases, Answers, Any], Floats], Sequence[Any], int]:
+        """Its scoring function, the candidates for its setting, and the most rows to tune on."""
+        if method == "sum_score":
+            return baselines.sum_scores, [0], MOST_ROWS
+        if method == "l1_logistic":
+            return baselines.l1_scores, baselines.PENALTIES, MOST_ROWS
+        score = baselines.lmnn_scores if method == "lmnn" else baselines.euclidean_scores
+        return score, self._tuner.ks(None), MOST_SEARCHES

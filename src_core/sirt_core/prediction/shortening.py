@@ -1,0 +1,213 @@
+"""`shorten`: the best form of each length, and what each costs in held-out accuracy."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.prediction import arguments
+from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.constraints import Constraints, ItemNames, Quotas, Subscales, marked
+from sirt_core.prediction.estimates import Estimate, Judge
+from sirt_core.prediction.form import Form
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.scorecard import ScorecardFit
+from sirt_core.prediction.search import best_forms
+from sirt_core.prediction.study import read_study, set_aside, sound_folds
+from sirt_core.prediction.trial import Columns, Trial
+from sirt_core.prediction.work import Progress
+from sirt_core.summary import summary_html
+from sirt_core.survey.survey import Survey
+from sirt_core.survey.values import counted
+
+# Every length is tried up to here; longer ones are this many times the last.
+EVERY_LENGTH_TO, GROWTH = 30, 1.4
+
+
+@dataclass(frozen=True, eq=False)
+class _Setting:
+    """What stays when the search is redone."""
+
+    template: SupervisedIRT
+    survey: Survey
+    trial: Trial
+    holdout: Cases | None
+    subscales: Subscales
+    quotas: Quotas
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shortening:
+    """The result of `shorten`. A column `x` comes with `x_low` and `x_high`, its 95% interval.
+
+    Attributes:
+        curve: By length: the `auc` when the items are chosen anew in each fold, its `loss` against
+            the full form, and the `items` chosen from all rows.
+        frequency: Items by lengths: the share of folds that chose the item.
+        full: The `auc` with every item, dropped ones too.
+        length: The shortest whose loss is at most `max_loss`, or else the one that loses least.
+    """
+
+    curve: pd.DataFrame
+    frequency: pd.DataFrame
+    full: "pd.Series[float]"
+    length: int
+    max_loss: float
+    notes: tuple[str, ...]
+    _setting: _Setting
+    _constraints: Constraints
+
+    @property
+    def survey(self) -> Survey:
+        """The rows that were searched, without any holdout."""
+        return self._setting.survey
+
+    @property
+    def holdout_size(self) -> int:
+        holdout = self._setting.holdout
+        return 0 if holdout is None else len(holdout)
+
+    def __repr__(self) -> str:
+        return "\n".join([self._headline(), *(f"- {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str:
+        table = self.curve[["auc", "auc_low", "auc_high", "loss"]]
+        return summary_html(self._headline(), table, self.notes)
+
+    def form(self, length: int | None = None, *, items: ItemNames = None) -> Form:
+        """The recommended form, the best of a `length`, or one of exactly these `items`."""
+        if length is not None and items is not None:
+            raise ValueError("Give a length or items, not both.")
+        setting, limits = self._setting, self._constraints
+        if items is None and (length is None or length in self.curve.index):
+            items = self.curve["items"].loc[self.length if length is None else length]
+        if items is not None:
+            columns = self._columns(items)
+        else:
+            arguments.whole("length", length, limits.shortest, limits.longest)
+            lengths = [*self.curve.index[self.curve.index < length], length]
+            *_, columns = best_forms(setting.trial.target, limits, lengths)
+        survey = setting.survey.select([limits.names[column] for column in columns])
+        return Form(survey, setting.template, setting.trial, columns)
+
+    def accuracy(self, items: ItemNames) -> "pd.Series[float]":
+        """The `auc` and `loss` of these items on the folds of `curve`.
+
+        The points are refitted in each fold, but the choice of items is not: items picked by
+        looking at these data score better here than they will on new people.
+        """
+        trial = self._setting.trial
+        return pd.Series(trial.columns(trial.fixed(self._columns(items))))
+
+    def holdout_accuracy(self, items: ItemNames = None) -> "pd.Series[float]":
+        """The `auc` and `loss` on the untouched rows. Ask once, when the form is settled."""
+        training, holdout = self._setting.trial.cases, self._setting.holdout
+        if holdout is None:
+            raise ValueError("No rows were held out. Use shorten(..., holdout=0.25).")
+        judge = Judge(holdout, [np.ones(len(holdout), bool)])
+
+        def auc(columns: Columns) -> Estimate:
+            card = ScorecardFit(training.select(columns)).scorecard
+            return judge.auc(card.scores(holdout.answers[:, columns]))
+
+        own = auc(self.form(items=items)._columns)
+        full = auc(self._columns(self._constraints.names))
+        return pd.Series(own.columns("auc") | (full - own).columns("loss"))
+
+    def search(
+        self,
+        keep: ItemNames = None,
+        drop: ItemNames = None,
+        *,
+        max_loss: float | None = None,
+        progress: Progress = True,
+    ) -> "Shortening":
+        """The search with other items kept and dropped, on the same folds and quotas."""
+        setting = self._setting
+        limits = Constraints(setting.survey.items, keep, drop, setting.subscales, setting.quotas)
+        return _search(setting, limits, self.max_loss if max_loss is None else max_loss, progress)
+
+    def _columns(self, items: ItemNames) -> Columns:
+        columns = np.flatnonzero(marked("items", items, self._constraints.names))
+        if not len(columns):
+            raise ValueError("A form needs at least one item.")
+        return tuple(columns.tolist())
+
+    def _headline(self) -> str:
+        return (
+            f"{self.length} of {counted(len(self.frequency), 'item')}: a held-out AUC of "
+            f"{self.curve['auc'].loc[self.length]:.3f}, against {self.full['auc']:.3f} with all"
+        )
+
+
+def shorten(
+    X: Any,
+    y: Any = None,
+    sample_weight: Any = None,
+    *,
+    keep: ItemNames = None,
+    drop: ItemNames = None,
+    subscales: Subscales = None,
+    quotas: Quotas = None,
+    max_loss: float = 0.01,
+    holdout: float = 0.0,
+    n_folds: int = 5,
+    seed: int = 0,
+    progress: Progress = True,
+    n_jobs: int | None = None,
+) -> Shortening:
+    """Find short forms that predict the outcome, and cross-validate the whole search.
+
+    Args:
+        X, y, sample_weight: As for `SupervisedIRT.fit`. X may also be a fitted model.
+        keep, drop: Items that are in every form, or in none.
+        subscales: The items of each subscale, as a dict or a Q-matrix.
+        quotas: The least number of items, or (least, most), for all subscales or by name.
+            By default each subscale gets at least one.
+        max_loss: How much AUC the recommended form may lose against the full one.
+        holdout: A share of the people that nothing sees until `holdout_accuracy`.
+        progress, n_jobs: As for `evaluate`.
+    """
+    model, X = (X, None) if hasattr(X, "fit") and hasattr(X, "get_params") else (SupervisedIRT(), X)
+    template, survey, cases, notes = read_study(model, X, y, sample_weight)
+    limits = Constraints(survey.items, keep, drop, subscales, quotas)
+    arguments.between("max_loss", max_loss, 0, 1)
+    untouched = None
+    if arguments.between("holdout", holdout, 0, 0.9):
+        survey, cases, untouched = set_aside(survey, cases, holdout, seed)
+        notes += (f"Held out, and used for nothing here: {counted(len(untouched), 'row')}.",)
+    trial = Trial(cases, sound_folds(cases, n_folds, seed), progress, n_jobs)
+    setting = _Setting(template, survey, trial, untouched, subscales, quotas, notes)
+    return _search(setting, limits, max_loss, progress)
+
+
+def _search(
+    setting: _Setting, limits: Constraints, max_loss: float, progress: Progress
+) -> Shortening:
+    arguments.between("max_loss", max_loss, 0, 1)
+    trial, names, notes = setting.trial, limits.names, setting.notes
+    lengths = [limits.shortest]
+    while (last := lengths[-1]) < limits.longest:
+        lengths.append(
+            min(last + 1 if last < EVERY_LENGTH_TO else round(last * GROWTH), limits.longest)
+        )
+    index = pd.Index(lengths, name="length")
+    by_fold = trial.search(limits, lengths, progress)
+    curve = pd.DataFrame([trial.columns(forms) for forms in by_fold], index)
+    final = best_forms(trial.target, limits, lengths)
+    curve["items"] = pd.Series([tuple(names[item] for item in form) for form in final], index)
+    shares = [
+        np.bincount(np.concatenate(forms), None, len(names)) / len(forms) for forms in by_fold
+    ]
+    frequency = pd.DataFrame(np.transpose(shares), pd.Index(names, name="item"), index)
+
+    full = pd.Series(trial.columns(trial.fixed(tuple(range(len(names)))))).filter(like="auc")
+    within = index[curve["loss"] <= max_loss + 1e-12]
+    if full["auc_low"] <= 0.5:
+        notes += ("Even the full form cannot be told from chance (0.5), so no form is any use.",)
+    if within.empty:
+        notes += (f"No allowed form is within {max_loss:g} of the full form's AUC.",)
+    length = int(curve["loss"].idxmin() if within.empty else within[0])
+    return Shortening(curve, frequency, full, length, max_loss, notes, setting, limits)

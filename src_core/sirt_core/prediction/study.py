@@ -1,0 +1,67 @@
+"""What `evaluate` and `shorten` both start from: a survey's cases, split into sound folds."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from sirt_core.arrays import Mask
+from sirt_core.prediction import arguments
+from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.repeats import grouped_cases
+from sirt_core.prediction.supervised import check_outcome
+from sirt_core.survey.inputs import as_survey
+from sirt_core.survey.survey import MISSING, Survey
+from sirt_core.survey.values import counted
+
+MOST_FOLDS = 100
+
+
+def read_study(
+    model: Any, X: Any, y: Any, sample_weight: Any
+) -> tuple[SupervisedIRT, Survey, Cases, tuple[str, ...]]:
+    """An unfitted copy of the model, the survey (the model's own if X is None), cases and notes."""
+    if not isinstance(model, SupervisedIRT):
+        raise TypeError(f"The model must be a SupervisedIRT, not {type(model).__name__}.")
+    model._checked()
+    if X is None and (X := getattr(model, "survey_", None)) is None:
+        raise ValueError("This needs people's answers, and the model holds none. Pass the survey.")
+    survey = as_survey(X, y, sample_weight)
+    check_outcome(survey)
+    cases, notes = grouped_cases(
+        survey, survey.questions, lambda: SupervisedIRT()._refit(survey, None)
+    )
+    if unknown := int(np.count_nonzero(survey.classes == MISSING)):
+        notes += (f"Left out, with no outcome: {counted(unknown, 'row')}.",)
+    return clone(model), survey, cases, notes
+
+
+def sound_folds(cases: Cases, n_folds: int, seed: int) -> list[Mask]:
+    """The held-out rows of each fold. There are fewer folds if a class has fewer people."""
+    arguments.whole("n_folds", n_folds, 2, MOST_FOLDS)
+    arguments.whole("seed", seed, 0)
+    fewest = min(len(np.unique(cases.groups[cases.classes == y])) for y in (0, 1))
+    folds = list(cases.folds(max(min(n_folds, fewest), 2), seed))
+    testable = any(cases.take(rows).class_sizes.all() for rows in folds)
+    if not (testable and all(cases.take(~rows).can_teach() for rows in folds)):
+        raise ValueError(
+            "There are too few people to hold some out: every fold must leave both outcomes and an "
+            f"item that varies. The rarer outcome has {counted(fewest, 'independent row')}."
+        )
+    return folds
+
+
+def set_aside(survey: Survey, cases: Cases, share: float, seed: int) -> tuple[Survey, Cases, Cases]:
+    """The survey and the cases without a share of the groups, and the cases of those groups."""
+    arguments.whole("seed", seed, 0)
+    turns = cases.turns(seed)
+    chosen = np.floor((turns + 1) * share) > np.floor(turns * share)
+    rest, holdout = cases.take(~chosen), cases.take(chosen)
+    if not (holdout.class_sizes.all() and rest.class_sizes.all()):
+        raise ValueError(f"A holdout of {share:.0%} leaves one side without both outcomes.")
+    weights = np.bincount(rest.rows, rest.weights, len(survey)).astype(float)
+    if survey.weights is not None and survey.weight_kind == "frequency":
+        survey = replace(survey, weights=weights)
+    return survey.take(weights > 0), rest, holdout
