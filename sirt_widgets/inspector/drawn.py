@@ -13,6 +13,8 @@ _NEGLIGIBLE = 1e-3
 
 def trait_curves(case: Case) -> dict[str, Any]:
     """The posterior and both priors as densities, over the range in which any of them shows."""
+    from scipy.interpolate import CubicSpline
+
     curves = np.vstack([case.posterior, case.priors]) / (case.trait[1] - case.trait[0])
     shown = case.trait[(curves > _NEGLIGIBLE * curves.max(axis=1, keepdims=True)).any(axis=0)]
     mean = case.posterior @ case.trait
@@ -20,7 +22,9 @@ def trait_curves(case: Case) -> dict[str, Any]:
     spread = np.sqrt(case.posterior @ (case.trait - mean) ** 2)
     # A long test's posterior is narrow, and would fall between even points.
     axis = np.union1d(axis, np.clip(mean + spread * np.linspace(-4, 4, 41), shown[0], shown[-1]))
-    posterior, *priors = (_smoothly(axis, case.trait, curve).round(4) for curve in curves)
+    # The grid has about one node an SD, but the log of a bell is nearly a parabola.
+    logs = CubicSpline(case.trait, np.log(np.maximum(curves, 1e-300)), axis=1)(axis)
+    posterior, *priors = np.exp(logs).round(4)
     return {
         "axis": axis.round(3),
         "posterior": posterior,
@@ -30,41 +34,34 @@ def trait_curves(case: Case) -> dict[str, Any]:
     }
 
 
-def _smoothly(axis: Any, nodes: Any, density: Any) -> Any:
-    """The grid has about one node an SD, but the log of a bell is nearly a parabola."""
-    from scipy.interpolate import CubicSpline
-
-    return np.exp(CubicSpline(nodes, np.log(np.maximum(density, 1e-300)))(axis))
-
-
 def nearest(case: Case, page: int) -> dict[str, Any] | None:
     """The vote of all the neighbors, and the answers of one page of them."""
     if (table := case.neighbors) is None:
         return None
+    labels, distances, tied, shares = (
+        table[name].tolist() for name in ("neighbor", "distance", "tied", "tied_positive")
+    )
     first = PAGE * max(0, min(page, (len(table) - 1) // PAGE))
-    shown = slice(first, first + PAGE)
-    last = table["distance"].to_numpy() == table["distance"].max()
+    tie = None
+    if distances:
+        tie = {"people": tied[-1], "places": distances.count(distances[-1]), "positive": shares[-1]}
     return {
         "count": len(table),
         # Each place counts as the mix of all who tie for it, so the order of ties has no say.
-        "vote": table["tied_positive"].mean(),
-        "tie": {
-            "people": table["tied"].iloc[-1] if len(table) else 0,
-            "places": last.sum(),
-            "positive": table["tied_positive"].iloc[-1] if len(table) else 0,
-        },
+        "vote": np.mean(shares) if shares else None,
+        "tie": tie,
         "first": first,
         "pageSize": PAGE,
         "people": [
             {
-                "label": str(table["neighbor"].iloc[rank]),
+                "label": str(labels[rank]),
                 "outcome": case.their_classes[rank],
-                "distance": table["distance"].iloc[rank],
-                "tied": table["tied"].iloc[rank],
+                "distance": distances[rank],
+                "tied": tied[rank],
                 "answers": case.their_answers[rank],
                 "parts": case.parts[rank].round(5),
             }
-            for rank in range(len(table))[shown]
+            for rank in range(len(table))[first : first + PAGE]
         ],
     }
 

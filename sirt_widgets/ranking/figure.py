@@ -1,12 +1,14 @@
-"""The ranking on paper: each item's bar, and the two parts of its gap."""
+"""The ranking on paper: each item's bar with its two parts, and accuracy by length."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import paper, wrapped
@@ -15,6 +17,7 @@ _TITLES = {
     "ks": "Largest gap between\nthe groups (KS)",
     "kl": "Divergence between\nthe groups (KL)",
 }
+_LONG = 40
 _PARTS = {"through_trait": "Through the trait", "direct": "The question's own"}
 
 
@@ -51,6 +54,10 @@ def ranking_figure(
             for group, color in zip(groups, palette.CLASS_COLORS, strict=True)
             if color in colors
         ]
+        if f"{measure}_low" in table:
+            ends = table[[f"{measure}_low", f"{measure}_high"]].to_numpy().T
+            bars.hlines(places, *ends, color=palette.INK, linewidth=1)
+            keys.append(Line2D([], [], color=palette.INK, linewidth=1, label="95% interval"))
         if measure == "ks":
             look = {"color": palette.INK, "marker": "|", "markersize": 11, "linestyle": ""}
             keys += bars.plot(table["observed_ks"], places, label="Observed gap", **look)
@@ -62,4 +69,34 @@ def ranking_figure(
             keys.append(Patch(color=color, label=title))
         parts.set_xlabel("The two parts\nof the largest gap")
         figure.legend(handles=keys, loc="outside lower center", ncols=3)
+    return figure
+
+
+def length_figure(curve: Mapping[str, Any], form: Mapping[str, Any] | None) -> Figure:
+    """Accuracy by length and the ticked form, from `Curve` and `Form` as the browser has them."""
+    points = pd.DataFrame(curve["points"]).astype(float)
+    lengths, recommended = points["length"], len(curve["recommended"])
+    with paper(7, 3.8) as figure:
+        figure.suptitle("How short the questionnaire can be", x=0.01, ha="left")
+        axes = figure.subplots()
+        axes.fill_between(lengths, points["auc_low"], points["auc_high"], alpha=0.16)
+        axes.plot(lengths, points["auc"], ".-", label="Best form of each length, with its 95% band")
+        axes.axhline(
+            curve["full"]["auc"], color=palette.MUTED, lw=1, ls="--", label="All questions"
+        )
+        axes.axvline(
+            recommended, color=palette.series_color(1), label=f"Recommended: {recommended}"
+        )
+        if form is not None:
+            axes.vlines(form["length"], form["auc_low"], form["auc_high"], color=palette.INK, lw=1)
+            name = "The ticked form (flattered if picked by eye)"
+            axes.plot(form["length"], form["auc"], "o", color=palette.INK, mfc="white", label=name)
+        axes.set(xlabel="Number of questions", ylabel="Accuracy on new people (AUC)")
+        if lengths.max() > _LONG:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter(ScalarFormatter())
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.grid(axis="y")
+        figure.legend(loc="outside lower center", ncols=2)
     return figure

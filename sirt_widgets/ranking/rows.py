@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 _NUMBERS = ["ks", "kl", "direction", "through_trait", "direct", "observed_ks"]
 _SHARES = ["negative", "positive", "observed_negative", "observed_positive"]
+_ENDS = ["low", "high", "rank_low", "rank_high"]
 _DECIMALS = 5
 
 
@@ -27,10 +28,25 @@ def browser_rows(model: "SupervisedIRT", table: pd.DataFrame) -> list[dict[Any, 
             {"label": label, **dict(zip(_SHARES, values, strict=True))}
         )
     records = table[["text", *_NUMBERS]].to_dict("records")
-    return [
+    rows = [
         {**record, "name": name, "answers": answers.get(name, [])}
         for name, record in zip(table.index, records, strict=True)
     ]
+    if "ks_low" in table:
+        for row, record in zip(rows, table.to_dict("records"), strict=True):
+            if row["answers"]:
+                row["intervals"] = {measure: _interval(record, measure) for measure in ("ks", "kl")}
+    return rows
+
+
+def _interval(record: dict[Any, Any], measure: str) -> dict[str, Any]:
+    low, high, *ranks = (record[f"{measure}_{end}"] for end in _ENDS)
+    return {"low": low, "high": high, "ranks": ranks}
+
+
+def with_intervals(table: pd.DataFrame, intervals: pd.DataFrame) -> pd.DataFrame:
+    """The table with the ends of the intervals from `informativeness_intervals`."""
+    return table.join(intervals[[f"{measure}_{end}" for measure in ("ks", "kl") for end in _ENDS]])
 
 
 def arranged(table: pd.DataFrame, measure: str, sort: str, search: str) -> pd.DataFrame:

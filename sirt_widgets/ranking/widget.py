@@ -1,36 +1,51 @@
 """Questions ranked by how well their answers tell the outcome's classes apart."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import traitlets
 
 from sirt_core.survey.question import ItemName
-from sirt_widgets.kit.models import class_labels, require_fitted
+from sirt_widgets.kit.background import Job
+from sirt_widgets.kit.models import outcome_of, require_fitted
 from sirt_widgets.kit.plain import Drawn
-from sirt_widgets.kit.selection import SelectingWidget
-from sirt_widgets.ranking.rows import arranged, browser_rows, ranking_table
+from sirt_widgets.kit.widget import action
+from sirt_widgets.ranking.rows import arranged, browser_rows, ranking_table, with_intervals
+from sirt_widgets.ranking.short_form import ShortFormWidget
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from sirt_core.prediction.model import SupervisedIRT
+    from sirt_core.prediction.shortening import Shortening
 
 _ROWS_IN_PICTURE = 12
+# Up to this size, and with the quick solver, resampling starts unasked.
+_FEW_ANSWERS, _FEW_ITEMS = 50_000, 30
 
 
-class InformativenessRanking(SelectingWidget):
+class InformativenessRanking(ShortFormWidget):
     """A bar for each question, with its direction, its two parts and each group's answers.
+
+    In short-form mode it shows accuracy by length, and makes a form of the ticked questions.
 
     Args:
         model: A fitted `SupervisedIRT`.
+        subscales, quotas: As in `sw.shorten`.
         **settings: Any of the attributes.
 
     Attributes:
-        selection: The names of the ticked items; the last is in focus.
+        selection: The names of the selected items; the last is in focus.
         measure: "ks" or "kl".
         sort: "informativeness", "through_trait", "direct" or "questionnaire".
         search: Words that an item's name or wording must hold for it to be listed.
+        intervals: Whether to resample for intervals. None does so on small data, once shown.
+        mode: "ranking" or "short_form". `switch=False` hides the buttons that change it.
+        ticked: The items of the short form, or None to follow the recommended one.
+        keep, drop: The pinned and the banned items. They overrule `ticked`.
+        max_loss: The loss in AUC that the recommended form may have.
+        holdout: The share of the people to keep out of the search and the ranking.
     """
 
     _bundle = "informativeness-ranking"
@@ -40,41 +55,98 @@ class InformativenessRanking(SelectingWidget):
         ["informativeness", "through_trait", "direct", "questionnaire"], "informativeness"
     ).tag(sync=True)
     search = traitlets.Unicode().tag(sync=True)
+    intervals = traitlets.Bool(None, allow_none=True).tag(sync=True)
+    _people = Drawn()
     _rows = Drawn()
     _outcome = Drawn()
 
     def __init__(self, model: "SupervisedIRT", **settings: Any) -> None:
         self.model = require_fitted(model, "InformativenessRanking", supervised=True)
         self._table = ranking_table(model)
+        self._names = self._table.index.tolist()
         super().__init__(**settings)
-        outcome = model.outcome_question_
-        assert outcome is not None
         with self.hold_sync():
-            self._outcome = {"text": outcome.text, "labels": class_labels(outcome)}
-            self._rows = browser_rows(model, self._table)
+            self._outcome, self._people = outcome_of(model), _crowd(model)
+            self._rank(model)
+        self.observe(self._follow_intervals, "intervals")
+        self._search()
 
     def table(self) -> pd.DataFrame:
         """The rows that are listed now, in their order, with `rank` and `selected`."""
+        if self.holdout:
+            self.wait()
         table = arranged(self._table, self.measure, self.sort, self.search)
         return table.assign(selected=table.index.isin(self.selection))
 
     def figure(self, top: int = 25) -> "Figure":
-        """The first `top` of the rows that are listed now, as a matplotlib figure."""
-        from sirt_widgets.ranking.figure import ranking_figure
+        """The first `top` listed rows as a matplotlib figure; for a short form, its curve."""
+        from sirt_widgets.ranking.figure import length_figure, ranking_figure
 
+        if self.mode == "short_form" and self._people != "none":
+            self.shortening()
+            if self._items():
+                self._wait_for("form")
+            return length_figure(self._curve, self._form)
         if top < 1:
             raise ValueError(f"`top` is the number of rows to draw, at least 1, not {top}.")
         rows, groups = self.table().head(top), self._outcome["labels"]
         return ranking_figure(rows, len(self._table), self.measure, groups, self.selection)
 
-    def _picture(self) -> "Figure":
-        return self.figure(_ROWS_IN_PICTURE)
+    def _rank(self, model: "SupervisedIRT") -> None:
+        self._ranked, self._resampled = model, False
+        self._cancel("intervals")
+        self._show_rows(ranking_table(model).reindex(self._names))
+        if self.intervals:
+            self._resample()
+
+    def _show_rows(self, table: pd.DataFrame) -> None:
+        self._table, self._rows = table, browser_rows(self._ranked, table)
+
+    def _on_split(self, found: "Shortening") -> None:
+        """Rank without the holdout: it would not be untouched if the bars came from it."""
+        from sklearn.base import clone
+
+        if self.holdout:
+            refit = partial(clone(self.model)._fit_survey, found.survey, quiet=True)
+            self._in_background("Ranking", lambda job: refit(), self._rank, "rank")
+        elif self._ranked is not self.model or "rank" in self._lanes:
+            self._cancel("rank")
+            self._rank(self.model)
+
+    def _follow_intervals(self, change: Any) -> None:
+        if self.intervals:
+            self._resample()
+        elif self.intervals is False:
+            self._rank(self._ranked)
+
+    @action
+    def _resample(self) -> None:
+        if self._resampled:
+            return
+        self._resampled, model, table = True, self._ranked, self._table
+
+        def work(job: Job) -> pd.DataFrame:
+            found = model.informativeness_intervals(progress=lambda done, of: job.report(done / of))
+            return with_intervals(table, found)
+
+        self._in_background("Resampling for intervals", work, self._show_rows, "intervals")
+
+    def _picture(self) -> "Figure | None":
+        searching = self._asked is not None and (self.mode == "short_form" or self.holdout)
+        return None if searching and not self._is_ready_soon() else self.figure(_ROWS_IN_PICTURE)
 
     def _item_names(self) -> list[ItemName]:
-        return self._table.index.tolist()
+        return self._names
 
     def _summary(self) -> str:
         return f"{len(self._table)} items"
 
     def _arguments(self) -> dict[str, object]:
         return {"model": self.model}
+
+
+def _crowd(model: "SupervisedIRT") -> str:
+    if model.survey_ is None:
+        return "none"
+    small = model.survey_.answers.size <= _FEW_ANSWERS and len(model.questions_) <= _FEW_ITEMS
+    return "few" if small and model.solver == "newton" else "many"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import paper, wrapped
@@ -46,5 +46,6 @@ def threshold_figure(rule: "Rule", groups: Sequence[str], rates: "pd.Series[floa
         curve.text(0.97, 0.04, f"AUC {scores.auc:.3f}", ha="right")
         curve.set(xlabel="False alarms (1 − specificity)", ylabel="Found (sensitivity)")
         for axis in (spread.yaxis, curve.xaxis, curve.yaxis):
-            axis.set_major_formatter(PercentFormatter(1, decimals=0))
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(PercentFormatter(1))
     return figure

@@ -4,9 +4,10 @@ import { bar } from "../../charts/bar";
 import { legend, swatch } from "../../charts/legend";
 import { type Child, div, span } from "../../kit/dom";
 import { fixed, percent, signed } from "../../kit/numbers";
+import type { Outcome } from "../../kit/outcome";
 import { classColor, INK } from "../../kit/palette";
 import { higherGroup, parts } from "./columns";
-import type { Answer, Outcome, Row } from "./state";
+import type { Answer, Row } from "./state";
 
 const SET_ASIDE = "Everyone answered this question alike, or no one did, so it tells nothing.";
 

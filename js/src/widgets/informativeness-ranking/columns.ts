@@ -4,10 +4,11 @@ import { bar } from "../../charts/bar";
 import { legend } from "../../charts/legend";
 import { div, html, span } from "../../kit/dom";
 import { fixed, signed } from "../../kit/numbers";
+import type { Outcome } from "../../kit/outcome";
 import { classColor, INK, seriesColor } from "../../kit/palette";
 import type { Column } from "./list";
 import { ranks } from "./order";
-import type { Measure, Outcome, Row } from "./state";
+import type { Measure, Row } from "./state";
 
 export const MEASURES = [
   {
@@ -37,47 +38,64 @@ export function higherGroup(row: Row): 0 | 1 {
 /** Text for a screen reader, in place of a bar. */
 const spoken = (text: string) => span("sirt-spoken", text);
 
-export function columns(rows: readonly Row[], measure: Measure, outcome: Outcome): Column[] {
+export function columns(rows: readonly Row[], measure: Measure, outcome: Outcome) {
   const rankOf = ranks(rows, measure);
   const observed = (row: Row) => (measure === "ks" && row.answers.length ? row.observed_ks : null);
-  const longest = Math.max(...rows.flatMap((row) => [row[measure], observed(row) ?? 0]));
+  const interval = (row: Row) => row.intervals?.[measure];
+  const longest = Math.max(
+    ...rows.flatMap((row) => [row[measure], observed(row) ?? 0, interval(row)?.high ?? 0]),
+  );
   const partValues = rows.flatMap(parts).map(({ value }) => value);
   const partSpan = [Math.min(0, ...partValues), Math.max(0, ...partValues)] as const;
   const about = MEASURES.find(({ value }) => value === measure);
-  return [
-    {
+  return {
+    rank: {
       heading: "Rank",
       width: "46px",
       class: "sirt-rank",
       cell: (row) => [span("sirt-tick"), rankOf.get(row[measure])],
     },
-    {
+    range: rows.some(interval) && {
+      heading: "Could be",
+      hint: "Its rank in 95% of resamples of the people",
+      width: "58px",
+      class: "sirt-range",
+      cell: (row) => [...new Set(interval(row)?.ranks)].join("–"),
+    },
+    question: {
       heading: "Question",
       width: "5fr",
       cell: (row) => html("div", { class: "sirt-two-lines", title: row.text }, row.text),
     },
-    {
+    measure: {
       heading: about?.label,
       hint: about?.hint,
       width: "4fr",
       class: "sirt-measure",
       cell(row) {
         if (!row.answers.length) return div("sirt-note", "Set aside");
-        const seen = observed(row);
+        const [seen, range] = [observed(row), interval(row)];
         return [
           bar(
             [0, longest],
             [
               { to: row[measure], color: classColor(higherGroup(row)) },
+              range !== undefined && {
+                from: range.low,
+                to: range.high,
+                color: INK,
+                shape: "whisker",
+              },
               seen !== null && { to: seen, color: INK, shape: "tick" },
             ],
           ),
           span("", fixed(row[measure], longest < 0.1 ? 3 : 2)),
           spoken(`“${outcome.labels[higherGroup(row)]}” answers higher`),
+          range && spoken(`95% interval ${fixed(range.low)} to ${fixed(range.high)}`),
         ];
       },
     },
-    {
+    parts: {
       heading: "Gap’s parts",
       hint: "What the question gets through the shared trait, and what is its own",
       width: "2fr",
@@ -93,10 +111,15 @@ export function columns(rows: readonly Row[], measure: Measure, outcome: Outcome
         parts(row).map(({ label, value }) => spoken(`${label} ${signed(value)}`)),
       ],
     },
-  ];
+  } satisfies Record<string, Column | false>;
 }
 
-export function columnKeys(rows: readonly Row[], measure: Measure, outcome: Outcome): HTMLElement {
+export function columnKeys(
+  rows: readonly Row[],
+  measure: Measure,
+  outcome: Outcome,
+  withParts: boolean,
+): HTMLElement {
   const present = new Set(rows.filter((row) => row.answers.length).map(higherGroup));
   return legend([
     ...([1, 0] as const).map(
@@ -107,6 +130,7 @@ export function columnKeys(rows: readonly Row[], measure: Measure, outcome: Outc
         },
     ),
     measure === "ks" && { label: "Observed gap", color: INK, shape: "tick" },
-    ...(rows[0] ? parts(rows[0]) : []),
+    rows.some((row) => row.intervals) && { label: "95% interval", color: INK, shape: "line" },
+    ...(withParts && rows[0] ? parts(rows[0]) : []),
   ]);
 }

@@ -2,18 +2,27 @@ import { button } from "../../controls/button";
 import { search } from "../../controls/search";
 import { segmented } from "../../controls/segmented";
 import { select } from "../../controls/select";
-import { div, fill, html, span } from "../../kit/dom";
+import { div, fill, html } from "../../kit/dom";
 import { counted } from "../../kit/numbers";
-import { focusOf, toggled } from "../../kit/selection";
+import { titleWithOutcome } from "../../kit/outcome";
+import { focusOf, toggled, withFocus } from "../../kit/selection";
 import { defineWidget } from "../../kit/widget";
 import { answerPanel, sentence } from "./answers";
 import { columnKeys, columns, MEASURES } from "./columns";
 import { list } from "./list";
 import { arranged } from "./order";
-import type { Measure, Row, Sort, State } from "./state";
+import { formSentence, shortFormPanel } from "./short-form";
+import type { Measure, Mode, Row, Sort, State } from "./state";
+import { ticks } from "./ticks";
 import "./style.css";
 
 const TITLE = "Which questions tell the groups apart";
+const SHORT_TITLE = "How short the questionnaire can be";
+const MODES = [
+  { value: "ranking", label: "Ranking" },
+  { value: "short_form", label: "Short form" },
+] as const;
+const TICKING = "a box or Space ticks one, P pins it to every form, and B bans it";
 const SORTS = [
   { value: "informativeness", label: "Most informative" },
   { value: "through_trait", label: "Through the trait" },
@@ -24,7 +33,17 @@ const SORTS = [
 export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
   let listed: Row[] = [];
   let pointed: Row | undefined;
+  const shortening = () => view.get("mode") === "short_form";
+  const ticking = () => shortening() && view.get("_people") !== "none";
 
+  const form = ticks(view);
+  const panel = div("");
+  const mode = segmented<Mode>("Show", MODES, (value) => view.set({ mode: value }));
+  // A saved page can turn to the short form only if it holds the search's result.
+  if (view.get("switch") && !view.get("_curve") && !shortening()) view.needsPython(mode.element);
+  const resample = button("How sure is this order?", () => view.set({ intervals: true }), {
+    title: "Refit the model to resamples of the people, for an interval around each bar and rank",
+  });
   const query = search("Search the questions", (text) => view.set({ search: text }));
   const measure = segmented<Measure>("Measure", MEASURES, (value) => view.set({ measure: value }));
   const sort = select<Sort>("Sort", SORTS, (value) => view.set({ sort: value }));
@@ -38,7 +57,10 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
     tabindex: 0,
   });
   const items = list("Questions", {
-    onToggle: ({ name }) => view.set({ selection: toggled(view.get("selection"), name) }),
+    onToggle({ name }) {
+      view.set({ selection: (ticking() ? withFocus : toggled)(view.get("selection"), name) });
+    },
+    onKey: (row, key) => ticking() && form.onKey(row, key),
     onPoint(row) {
       if (row === pointed) return;
       pointed = row;
@@ -46,7 +68,9 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
     },
   });
   view.body.append(
-    div("sirt-toolbar", query.element, measure.element, sort.element),
+    mode.element,
+    panel,
+    div("sirt-toolbar", query.element, measure.element, sort.element, resample),
     div(
       "sirt-ranking",
       div("sirt-stack", items.element, keys, div("sirt-toolbar sirt-count", count, clear)),
@@ -59,7 +83,7 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
     const row = pointed ?? view.get("_rows").find(({ name }) => name === focus) ?? listed[0];
     const outcome = view.get("_outcome");
     fill(details, row && answerPanel(row, outcome));
-    view.setCaption(row && sentence(row, outcome));
+    view.setCaption(ticking() ? formSentence(view) : row && sentence(row, outcome));
   }
 
   function showSelection() {
@@ -67,29 +91,64 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
     const total = counted(view.get("_rows").length, "question");
     const matching = listed.length < view.get("_rows").length && `${listed.length} of `;
     const chosen = selection.length ? `${selection.length} selected` : "click one to select it";
-    fill(count, matching, total, "; ", chosen);
+    const hint = view.hasPython ? TICKING : "changing the form needs Python";
+    fill(count, matching, total, "; ", ticking() ? hint : chosen);
     clear.disabled = selection.length === 0;
+    clear.hidden = ticking();
     items.setSelection(selection);
     showDetails();
   }
 
-  view.watch(["_rows", "_outcome", "measure", "sort", "search"], () => {
+  view.watch(["mode", "switch"], () => {
+    mode.set(view.get("mode"));
+    mode.element.hidden = !view.get("switch");
+    panel.hidden = !shortening();
+    if (shortening() && !panel.firstChild) panel.append(shortFormPanel(view));
+    view.setTitle(titleWithOutcome(shortening() ? SHORT_TITLE : TITLE, view.get("_outcome")));
+  });
+
+  view.watch(["_rows", "measure", "sort", "search", "mode"], () => {
     const [rows, outcome, measured] = [
       view.get("_rows"),
       view.get("_outcome"),
       view.get("measure"),
     ];
-    const named = outcome.text.toLowerCase() !== "outcome";
-    view.setTitle(TITLE, " ", named && span("sirt-outcome", `Outcome: ${outcome.text}`));
     query.set(view.get("search"));
     measure.set(measured);
     sort.set(view.get("sort"));
     pointed = undefined;
     listed = arranged(rows, measured, view.get("sort"), view.get("search"));
-    items.setRows(listed, columns(rows, measured, outcome));
-    items.element.scrollTop = 0;
-    fill(keys, columnKeys(rows, measured, outcome));
+    const { rank, range, question, measure: gap, parts } = columns(rows, measured, outcome);
+    const { box, chosen, rules } = form.columns;
+    const shown = ticking()
+      ? [box, { ...question, width: "7fr" }, gap, chosen, rules]
+      : [rank, range, question, gap, parts];
+    items.setRows(
+      listed,
+      shown.filter((column) => column !== false),
+    );
+    fill(keys, columnKeys(rows, measured, outcome, !ticking()));
     showSelection();
+  });
+
+  view.watch(["measure", "sort", "search"], () => items.element.scrollTo(0, 0));
+
+  view.watch(["_rows", "intervals", "mode"], () => {
+    resample.hidden =
+      shortening() ||
+      view.get("_people") === "none" ||
+      view.get("intervals") === true ||
+      view.get("_rows").some((row) => row.intervals) ||
+      !view.hasPython;
+    if (!shortening() && view.get("intervals") === null && view.get("_people") === "few") {
+      view.ask("_resample");
+    }
+  });
+
+  view.watch(["_rows", "_curve", "_form", "ticked", "keep", "drop", "mode"], () => {
+    if (!ticking()) return;
+    form.draw();
+    showDetails();
   });
 
   view.watch(["selection"], () => {

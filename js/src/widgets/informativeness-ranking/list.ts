@@ -16,11 +16,13 @@ export interface Column {
 
 export interface ListEvents {
   onToggle(row: Row): void;
+  /** Has the first say on a key. Return true if it was used. */
+  onKey(row: Row, key: string): boolean;
   /** The row under the pointer or the keyboard's focus; undefined when they leave. */
   onPoint(row: Row | undefined): void;
 }
 
-export function list(label: string, { onToggle, onPoint }: ListEvents) {
+export function list(label: string, { onToggle, onKey, onPoint }: ListEvents) {
   let lines: { row: Row; element: HTMLElement }[] = [];
   const head = html("div", { role: "row", class: "sirt-line sirt-line-head" });
   const body = html("div", {
@@ -51,7 +53,8 @@ export function list(label: string, { onToggle, onPoint }: ListEvents) {
           onPoint(row);
         },
         keydown(event) {
-          if (event.target !== line) return;
+          if (event.target !== line || event.ctrlKey || event.metaKey) return;
+          if (onKey(row, event.key)) return event.preventDefault();
           const next = placeAfterKey(event.key, place, lines.length);
           if (next !== undefined) lines[next]?.element.focus();
           else if (event.key === " " || event.key === "Enter") onToggle(row);
@@ -73,12 +76,15 @@ export function list(label: string, { onToggle, onPoint }: ListEvents) {
           html("div", { role: "columnheader", title: hint }, heading),
         ),
       );
+      // Slow results arrive while the keyboard is in the list.
+      const focused = lines.find((line) => line.element.matches(":focus"))?.row.name;
       lines = rows.map((row, place) => ({ row, element: newLine(row, place, columns) }));
       fill(
         body,
         lines.map((line) => line.element),
       );
       enterAt(0);
+      lines.find(({ row }) => row.name === focused)?.element.focus({ preventScroll: true });
       empty.hidden = rows.length > 0;
     },
     setSelection(selection: readonly ItemName[]) {

@@ -1,7 +1,9 @@
 /** What sirt_widgets/ranking/widget.py sends. */
 
+import type { Outcome } from "../../kit/outcome";
 import type { ItemName } from "../../kit/selection";
 
+export type Mode = "ranking" | "short_form";
 export type Measure = "ks" | "kl";
 export type Sort = "informativeness" | "through_trait" | "direct" | "questionnaire";
 
@@ -28,11 +30,40 @@ export interface Row {
   observed_ks: number | null;
   /** Empty for an item that was set aside. */
   answers: Answer[];
+  intervals?: Record<Measure, Interval>;
 }
 
-export interface Outcome {
-  text: string;
-  labels: [negative: string, positive: string];
+/** A measure's 95% interval over resamples of the people, and that of its rank. */
+export interface Interval {
+  low: number;
+  high: number;
+  ranks: [best: number, worst: number];
+}
+
+export interface Accuracy {
+  auc: number;
+  auc_low: number;
+  auc_high: number;
+}
+
+/** Held-out accuracy by length, with the questions chosen anew in each fold. */
+export interface Curve {
+  points: (Accuracy & { length: number })[];
+  full: Accuracy;
+  recommended: ItemName[];
+  notes: string[];
+}
+
+export interface Form extends Accuracy {
+  length: number;
+  /** For each row: the share of the folds that chose it for a form of about this length. */
+  chosen: (number | null)[];
+}
+
+export interface Check extends Accuracy {
+  items: ItemName[];
+  /** The form's AUC short of the full questionnaire's. */
+  loss: number;
 }
 
 export interface State {
@@ -43,4 +74,18 @@ export interface State {
   /** In the questionnaire's order. */
   _rows: Row[];
   _outcome: Outcome;
+  mode: Mode;
+  switch: boolean;
+  intervals: boolean | null;
+  ticked: ItemName[] | null;
+  keep: ItemName[];
+  drop: ItemName[];
+  max_loss: number;
+  holdout: number;
+  /** "few" are quick to resample. */
+  _people: "none" | "few" | "many";
+  _curve: Curve | null;
+  _form: Form | null;
+  /** Every look at the holdout. */
+  _checks: Check[] | null;
 }

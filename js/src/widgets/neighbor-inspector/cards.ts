@@ -25,6 +25,9 @@ export function predictionCard(found: Case, sheet: Sheet, outcome: Outcome): Chi
     return div("sirt-note", "This rule predicts by neighbors, and the model has no people.");
   }
   const { probability, probability_at_cutoff: cutoff } = prediction;
+  const ownPart = found.rule.startsWith("neighbors")
+    ? "The rule’s voters can include this person."
+    : "The model learned from this person too.";
   const known = sheet.outcome !== MISSING;
   return [
     div(
@@ -43,7 +46,7 @@ export function predictionCard(found: Case, sheet: Sheet, outcome: Outcome): Chi
     div("sirt-note", `The tick is the cut-off: above ${chance(cutoff)}, it predicts that outcome.`),
     div("sirt-note", `Rule: ${prediction.rule}. Score ${fixed(prediction.score)}.`),
     known && div("", "True outcome: ", group(sheet.outcome, outcome)),
-    known && sheet.stored && div("sirt-note", "The model learned from this person too."),
+    known && sheet.stored && div("sirt-note", ownPart),
   ];
 }
 
@@ -70,7 +73,7 @@ export function voteCard(found: Case, outcome: Outcome & { prevalence: number })
     );
   }
   const { count, vote, tie } = nearest;
-  if (vote === null) {
+  if (vote === null || tie === null) {
     const why = isBlank(found)
       ? "Answer a question to find them."
       : "No one answered the same questions.";

@@ -44,7 +44,7 @@ export interface Nearest {
   count: number;
   vote: number | null;
   /** Those at the distance of the last place. */
-  tie: { people: number; places: number; positive: number };
+  tie: { people: number; places: number; positive: number } | null;
   /** The rank, from 0, of the first of `people`, who are one page of the neighbors. */
   first: number;
   pageSize: number;

@@ -1,0 +1,122 @@
+/** The panel above the list in short-form mode: the curve, the ticked form, and the holdout. */
+
+import { legend } from "../../charts/legend";
+import { plot } from "../../charts/plot";
+import { button } from "../../controls/button";
+import { entry } from "../../controls/entry";
+import { type Child, div, fill, html, span } from "../../kit/dom";
+import { counted, fixed, percent } from "../../kit/numbers";
+import type { View } from "../../kit/widget";
+import { CURVE_KEYS, curvePicture, withInterval } from "./curve";
+import type { State } from "./state";
+import { formItems } from "./ticks";
+import "./short-form.css";
+
+const HOLDOUT = 0.25;
+const NO_PEOPLE =
+  "A short form needs people’s answers, and this model was saved without them. Fit it again, or" +
+  " save it with include_people=True.";
+const BY_EYE =
+  "A form picked by eye on this curve looks better than it is: the same people guided the choice" +
+  " and scored it. The curve itself is fair, apart from your pins and bans: its questions" +
+  " are chosen anew in each fold.";
+
+const againstFull = (loss: number) =>
+  `${fixed(Math.abs(loss), 3)} ${loss >= 0 ? "below" : "above"} all questions`;
+
+export function formSentence(view: View<State>): Child {
+  const [curve, form] = [view.get("_curve"), view.get("_form")];
+  if (!curve) return null;
+  const total = view.get("_rows").filter(({ answers }) => answers.length).length;
+  return [
+    `The recommended form has ${curve.recommended.length} of the ${counted(total, "question")}.`,
+    form &&
+      ` Given one person of each group, the ticked form tells which is which ${percent(form.auc, 1)}` +
+        ` of the time (the AUC); all questions together, ${percent(curve.full.auc, 1)}.`,
+  ];
+}
+
+export function shortFormPanel(view: View<State>): HTMLElement {
+  if (view.get("_people") === "none") return div("sirt-card", NO_PEOPLE);
+  const chart = plot("Accuracy on new people by the number of questions", 270);
+  const summary = html("div", { class: "sirt-result sirt-summary", role: "status" });
+  const recommend = button("Recommended", () => view.set({ ticked: null }));
+  const clear = button("Untick all", () => view.set({ ticked: [] }));
+  const loss = entry(
+    "Accept a loss in AUC of",
+    (text) => text && view.set({ max_loss: Number(text) }),
+    { type: "number", min: 0, max: 0.5, step: 0.005 },
+  );
+  const reserve = button(`Set ${percent(HOLDOUT)} of the people aside`, () =>
+    view.set({ holdout: HOLDOUT, ticked: null }),
+  );
+  const check = button("Check this form on them", () => view.ask("_check"));
+  const [holdout, notes] = [html("div", { role: "status" }), div("sirt-note")];
+  const take = view.hasPython ? (length: number) => view.ask("_take", { length }) : undefined;
+
+  view.watch(
+    ["_curve", "_form", "_checks", "ticked", "keep", "drop", "max_loss", "holdout"],
+    () => {
+      const [curve, form, items] = [view.get("_curve"), view.get("_form"), formItems(view)];
+      const [share, checks] = [view.get("holdout"), view.get("_checks") ?? []];
+      const ready = view.hasPython && curve !== null;
+      if (curve) chart.draw(curvePicture(curve, form, items.length, take));
+      fill(notes, curve?.notes.join(" "));
+      loss.set(String(view.get("max_loss")));
+      recommend.disabled = !ready || view.get("ticked") === null;
+      clear.disabled = check.disabled = !ready || items.length === 0;
+      [reserve.hidden, check.hidden] = [share > 0, share === 0];
+      fill(
+        summary,
+        div("sirt-size", curve ? counted(items.length, "question") : "No result yet"),
+        curve && form
+          ? [
+              div("", `AUC ${withInterval(form)}`),
+              div("sirt-note", againstFull(curve.full.auc - form.auc)),
+            ]
+          : curve && div("", "Tick questions below to make a form."),
+      );
+      const seen = checks.find(
+        (look) => look.items.length === items.length && look.items.every((n) => items.includes(n)),
+      );
+      fill(
+        holdout,
+        share === 0
+          ? "For a figure to report, keep some people out of the search and the ranking, then test the final form on them once. Do so before you choose."
+          : `${percent(share)} of the people are set aside: the curve and the ranking don’t use them. `,
+        seen &&
+          span("sirt-heading", `On them: AUC ${withInterval(seen)}, ${againstFull(seen.loss)}. `),
+        checks.length > 1 &&
+          span(
+            "sirt-warning",
+            `${checks.length} forms have been checked, so they are no longer untouched: only the first figure is fair.`,
+          ),
+      );
+    },
+  );
+
+  return div(
+    "sirt-short-form",
+    div(
+      "sirt-stack",
+      div("sirt-result", chart.element),
+      legend(CURVE_KEYS),
+      div("sirt-warning", BY_EYE),
+      notes,
+    ),
+    div(
+      "sirt-stack",
+      div(
+        "sirt-card sirt-stack",
+        summary,
+        view.needsPython(div("sirt-toolbar", recommend, clear, loss.element)),
+      ),
+      div(
+        "sirt-card sirt-stack",
+        div("sirt-heading", "An untouched test"),
+        holdout,
+        view.needsPython(div("sirt-toolbar", reserve, check)),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,204 @@
+"""The ranking's short-form mode: the search, the ticked form, and the holdout."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import traitlets
+
+from sirt_core.survey.question import ItemName
+from sirt_widgets.kit.background import Job
+from sirt_widgets.kit.plain import Drawn, plain
+from sirt_widgets.kit.selection import ItemNames, SelectingWidget
+from sirt_widgets.kit.widget import action
+
+if TYPE_CHECKING:
+    from sirt_core.prediction.constraints import Quotas, Subscales
+    from sirt_core.prediction.form import Form
+    from sirt_core.prediction.model import SupervisedIRT
+    from sirt_core.prediction.shortening import Shortening
+
+_BY_POINTS = "These are the AUCs of scorecards, as on the scoring sheet, not of the model’s rule."
+_ACCURACY = ["auc", "auc_low", "auc_high"]
+
+
+class _Ticks(ItemNames):
+    allow_none = True
+
+    def make_dynamic_default(self) -> Any:
+        return None
+
+
+class ShortFormWidget(SelectingWidget):
+    """The part of `InformativenessRanking` that makes a short form."""
+
+    model: "SupervisedIRT"
+
+    mode = traitlets.Enum(["ranking", "short_form"], "ranking").tag(sync=True)
+    switch = traitlets.Bool(True).tag(sync=True)
+    ticked = _Ticks()
+    keep = ItemNames()
+    drop = ItemNames()
+    max_loss = traitlets.Float(0.01, min=0, max=0.5).tag(sync=True)
+    holdout = traitlets.Float(0.0, min=0, max=0.5).tag(sync=True)
+    _curve = Drawn()
+    _form = Drawn()
+    _checks = Drawn()
+
+    def __init__(
+        self,
+        subscales: "Subscales" = None,
+        quotas: "Quotas" = None,
+        **settings: Any,
+    ) -> None:
+        if isinstance(subscales, pd.DataFrame):
+            subscales = {str(name): cells.index[cells != 0] for name, cells in subscales.items()}
+        subscales = subscales and {name: list(items) for name, items in subscales.items()}
+        given = {"subscales": subscales, "quotas": quotas}
+        self._limits = {name: plain(value) for name, value in given.items() if value is not None}
+        self._found: Shortening | None = None
+        self._asked: dict[str, Any] | None = None
+        self._searched: dict[str, Any] = {}
+        super().__init__(**settings)
+        self.observe(self._search, ["mode", "keep", "drop", "max_loss", "holdout"])
+        self.observe(self._score, ["ticked", "keep", "drop"])
+
+    def shortening(self) -> "Shortening":
+        """The result of `sw.shorten` under the present pins and bans. It waits for the search."""
+        if self.model.survey_ is None:
+            raise ValueError(
+                "A short form needs people's answers, and the model was saved without them. "
+                "Fit it again, or save it with include_people=True."
+            )
+        self._search(needed=True)
+        self._wait_for("search")
+        assert self._found is not None
+        return self._found
+
+    def form(self) -> "Form":
+        """The ticked form, with its `items`, its `model()` and its `scoring_sheet()`."""
+        return self.shortening().form(items=self._some_items())
+
+    def accuracy(self) -> "pd.Series[float]":
+        """The ticked form's cross-validated AUC. It flatters a form that was picked by eye."""
+        return self.shortening().accuracy(self._some_items())
+
+    def check_holdout(self) -> "pd.Series[float]":
+        """The ticked form's AUC on the people who were set aside. Each form checked is counted."""
+        if not self.holdout:
+            raise ValueError("No one is set aside. Start with a holdout, such as holdout=0.25.")
+        self.shortening()
+        self._check()
+        self._wait_for("check")
+        return self._checked
+
+    def take(self, length: int) -> None:
+        """Tick the best form of this length."""
+        self.ticked = self.shortening().form(length).items
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | self._limits
+
+    @traitlets.validate("ticked", "keep", "drop")
+    def _check_items(self, proposal: Any) -> Any:
+        name, names = proposal.trait.name, set(proposal.value or ())
+        other = {"keep": "drop", "drop": "keep"}.get(name)
+        if other and (both := names.intersection(getattr(self, other))):
+            raise traitlets.TraitError(f"{sorted(both, key=str)} can't be both kept and dropped.")
+        useless = [question.name for question in self.model.set_aside_ if question.name in names]
+        if useless and name != "drop":
+            raise traitlets.TraitError(f"{useless} can't be in a form: no two answers differ.")
+        return proposal.value
+
+    def _items(self) -> list[ItemName]:
+        """The form in the questionnaire's order: ticks and pins, less bans."""
+        ticked = self._curve["recommended"] if self.ticked is None else self.ticked
+        chosen = {*ticked, *self.keep} - set(self.drop)
+        return [name for name in self._item_names() if name in chosen]
+
+    def _some_items(self) -> list[ItemName]:
+        if not (items := self._items()):
+            raise ValueError("No question is ticked.")
+        return items
+
+    def _search(self, change: Any = None, needed: bool = False) -> None:
+        asked = {name: getattr(self, name) for name in ("keep", "drop", "max_loss", "holdout")}
+        wanted = needed or self.mode == "short_form" or self.holdout or self._asked is not None
+        if not wanted or asked == self._asked or self.model.survey_ is None:
+            return
+        self._asked = asked
+        if asked["holdout"] != self._searched.get("holdout"):
+            self._cancel("form")
+            self._cancel("check")
+            self._found = self._curve = self._form = self._checks = None
+        earlier, model, limits = self._found, self.model, self._limits
+
+        def work(job: Job) -> "Shortening":
+            from sirt_core.prediction.shortening import shorten
+
+            def progress(done: int, total: int) -> None:
+                job.report(done / total)
+
+            useless = [question.name for question in model.set_aside_]
+            choices = asked | {"drop": [*asked["drop"], *useless]}
+            holdout = choices.pop("holdout")
+            if earlier is None:
+                return shorten(model, holdout=holdout, progress=progress, **choices, **limits)
+            return earlier.search(progress=progress, **choices)
+
+        def done(found: "Shortening") -> None:
+            self._found, self._searched = found, asked
+            self._curve = {
+                "points": found.curve[_ACCURACY]
+                .rename_axis("length")
+                .reset_index()
+                .to_dict("records"),
+                "full": found.full[_ACCURACY].to_dict(),
+                "recommended": found.form().items,
+                "notes": found.notes if model.rule == "scorecard" else (*found.notes, _BY_POINTS),
+            }
+            self._score()
+            if earlier is None:
+                self._on_split(found)
+
+        self._in_background("Searching for short forms", work, done, "search")
+
+    def _on_split(self, found: "Shortening") -> None:
+        """Called when it is known who is set aside."""
+
+    def _score(self, change: Any = None) -> None:
+        if (found := self._found) is None:
+            return
+        if not (items := self._items()):
+            self._cancel("form")
+            self._form = None
+            return
+        names = self._item_names()
+
+        def work(job: Job) -> dict[str, Any]:
+            lengths = found.frequency.columns
+            length = lengths[abs(lengths - len(items)).argmin()]
+            chosen = found.frequency[length].reindex(names)
+            return {**found.accuracy(items)[_ACCURACY], "length": len(items), "chosen": chosen}
+
+        self._in_background(
+            "Scoring the form", work, lambda form: self.set_trait("_form", form), "form"
+        )
+
+    @action
+    def _take(self, length: int) -> None:
+        """Like `take`, but a click must not wait: it uses the curve that is on show."""
+        if self._found is not None:
+            self.ticked = self._found.form(length).items
+
+    @action
+    def _check(self) -> None:
+        if (found := self._found) is None:
+            return
+        items = self._some_items()
+
+        def done(accuracy: "pd.Series[float]") -> None:
+            self._checked = accuracy
+            others = [look for look in self._checks or () if look["items"] != items]
+            self._checks = [*others, {**accuracy[[*_ACCURACY, "loss"]], "items": items}]
+
+        self._in_background("Checking", lambda job: found.holdout_accuracy(items), done, "check")

@@ -1,0 +1,85 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+import traitlets
+
+import sirt_widgets as sw
+from fitted_models import awkward, without_people
+
+
+@cache
+def small():
+    return sw.SupervisedIRT().fit(sw.simulate(400, 6, "graded", separation=1.0).survey)
+
+
+def test_the_form_follows_the_search_until_it_is_ticked():
+    model = small()
+    widget = sw.InformativenessRanking(model, mode="short_form", selection="q1", max_loss=0.02)
+    expected = sw.shorten(model, max_loss=0.02)
+    assert set(widget.form().items) == set(expected.form().items)
+    widget.take(2)
+    assert set(widget.form().items) == set(expected.form(2).items)
+
+    widget.ticked, widget.keep, widget.drop = ["q1", "q2", "q3"], ["q5"], ["q2"]
+    assert list(widget.form().items) == ["q1", "q3", "q5"]
+    assert widget.selection == ["q1"]
+    expected = sw.shorten(model, keep=["q5"], drop=["q2"], max_loss=0.02)
+    pd.testing.assert_frame_equal(widget.shortening().curve, expected.curve)
+    assert widget.wait()._form["auc"] == expected.accuracy(["q1", "q3", "q5"])["auc"]
+    assert [question.name for question in widget.form().model().questions_] == ["q1", "q3", "q5"]
+    restored = eval(widget.code())
+    assert restored.form().scoring_sheet().points.equals(widget.form().scoring_sheet().points)
+    ring = widget.figure().axes[0].lines[-1].get_xydata()
+    assert ring.tolist() == [[3, widget._form["auc"]]]
+
+
+def test_the_holdout_has_no_say_in_the_ranking_and_each_look_is_counted():
+    widget = sw.InformativenessRanking(small(), mode="short_form", holdout=0.25, ticked=["q1"])
+    searched = widget.shortening().survey
+    assert len(searched) == pytest.approx(300, abs=3)
+    expected = sw.SupervisedIRT().fit(searched).informativeness()["ks"]
+    pd.testing.assert_series_equal(widget.table()["ks"], expected)
+    assert widget.check_holdout().equals(widget.check_holdout())
+    widget.ticked = ["q1", "q2"]
+    widget.check_holdout()
+    assert [look["items"] for look in widget._checks] == [["q1"], ["q1", "q2"]]
+    widget.holdout = 0
+    assert widget.wait().table()["ks"].equals(small().informativeness()["ks"])
+
+
+def test_intervals_come_only_when_asked_and_are_the_models():
+    widget = sw.InformativenessRanking(small())
+    assert "ks_low" not in widget.wait().table()
+    widget.intervals = True
+    table, expected = widget.wait().table(), small().informativeness_intervals()
+    columns = ["ks_low", "ks_high", "ks_rank_low", "ks_rank_high"]
+    assert table[columns].equals(expected.loc[table.index, columns])
+    widget.intervals = False
+    assert "ks_low" not in widget.table()
+    long = sw.SupervisedIRT().fit(sw.simulate(100, 31, separation=1.0).survey)
+    assert (widget._people, sw.InformativenessRanking(long)._people) == ("few", "many")
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_papers_model_with_weights_gives_a_form():
+    survey = replace(small().survey_, weights=np.arange(400) % 3 + 0.5, weight_kind="sampling")
+    model = sw.SupervisedIRT.from_paper(omega=1.0, k=15).fit(survey)
+    widget = sw.InformativenessRanking(model, mode="short_form", keep="q2").wait()
+    assert "q2" in widget.form().items
+    assert widget._form["auc_low"] < widget._form["auc"] < widget._form["auc_high"]
+
+
+def test_what_cannot_be_done_is_explained():
+    with pytest.raises(ValueError, match="saved without them"):
+        sw.InformativenessRanking(without_people(), mode="short_form").form()
+    with pytest.raises(traitlets.TraitError, match="both kept and dropped"):
+        sw.InformativenessRanking(small(), keep="q1", drop=["q1"])
+    with pytest.raises(traitlets.TraitError, match="no two answers differ"):
+        sw.InformativenessRanking(awkward(), ticked="constant")
+    with pytest.raises(ValueError, match="No question is ticked"):
+        sw.InformativenessRanking(awkward(), ticked=[]).form()
+    with pytest.raises(ValueError, match="No one is set aside"):
+        sw.InformativenessRanking(small()).check_holdout()
