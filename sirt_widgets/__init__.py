@@ -25,6 +25,8 @@ _HOMES = {
     "load": "sirt_core.storage.files",
     "evaluate": "sirt_core.prediction.evaluation",
     "shorten": "sirt_core.prediction.shortening",
+    "report": "sirt_widgets.reports.page",
+    "export_tables": "sirt_widgets.reports.export",
     "read_survey": "sirt_core.survey.reading",
     "bq_regression": "sirt_core.bq.regression",
     "QMatrixModel": "sirt_core.bq.model",

@@ -1,0 +1,84 @@
+"""Seeded panels from a growth model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.simulation.skills import draw_responses
+from sirt_core.tracking.design import NOT_RECORDED, Design
+from sirt_core.tracking.model import GrowthModel
+from sirt_core.tracking.panel import lay_out
+
+
+@dataclass(frozen=True, eq=False)
+class PanelSimulation:
+    """A simulated `panel`, and the true `skills` by (person, wave), missed waves included."""
+
+    panel: pd.DataFrame
+    skills: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"PanelSimulation({self.panel['person'].nunique()} people, {len(self.panel)} rows)"
+
+
+def simulate_panel(
+    model: GrowthModel,
+    n_people: int = 300,
+    n_waves: int = 5,
+    *,
+    missing: float = 0.0,
+    missed_waves: float = 0.0,
+    seed: int = 0,
+) -> PanelSimulation:
+    """Draw people, their paths and their answers.
+
+    Actions are assigned at random: at each wave, or once if the model's actions last. Background
+    is drawn once for each person: numbers from a normal curve, and labels with equal chances.
+
+    Args:
+        missing: The share of answers to leave blank at random.
+        missed_waves: The share of rows after the first wave to leave out at random.
+    """
+    if n_people < 1 or n_waves < 1 or not 0 <= missed_waves < 1:
+        raise ValueError(
+            "n_people and n_waves must be at least 1, and missed_waves from 0 up to 1."
+        )
+    state, random = model.parameters_, np.random.default_rng(seed)
+    design, dynamics = state.design, state.dynamics
+    first = design.first_wave or 0
+    waves = first + design.spacing * np.arange(n_waves)
+    index = pd.MultiIndex.from_product(
+        [range(1, n_people + 1), waves.tolist()], names=["person", "wave"]
+    )
+    table = index.to_frame(index=False).assign(**_draw_inputs(design, n_people, n_waves, random))
+    offsets = dynamics.offsets(design.inputs(lay_out(table, first, design.spacing)))
+    path = [np.zeros(offsets.shape[1:])]
+    for wave, offset in enumerate(offsets):
+        path.append(dynamics.draw(wave, path[-1], offset, random))
+    skills = np.stack(path[1:], axis=1).reshape(len(index), -1)
+    panel = table.join(draw_responses(state.measurement, state.scales, skills, missing, random))
+    kept = (random.random(len(panel)) >= missed_waves) | (table["wave"] == first)
+    truth = pd.DataFrame(skills, index, list(state.q.skills))
+    return PanelSimulation(panel[kept].reset_index(drop=True), truth)
+
+
+def _draw_inputs(
+    design: Design, n_people: int, n_waves: int, random: np.random.Generator
+) -> dict[str, list[object]]:
+    columns = {}
+    if design.action is not None:
+        options = [None if design.actions[0] == NOT_RECORDED else design.actions[0]]
+        options += [action for action in design.actions[1:] if action != NOT_RECORDED]
+        repeats = n_waves if design.lasting else 1
+        drawn = random.choice(np.array(options, dtype=object), n_people * n_waves // repeats)
+        columns[design.action] = drawn.repeat(repeats).tolist()
+    for name, levels in design.levels:
+        drawn = random.choice(np.array(levels, dtype=object), n_people)
+        columns[name] = drawn.repeat(n_waves).tolist()
+    for term in design.background:
+        if term.level is None:
+            columns[term.column] = (
+                random.normal(term.center, term.unit, n_people).repeat(n_waves).tolist()
+            )
+    return columns

@@ -1,0 +1,54 @@
+"""Seeded answers from models of several skills."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.measurement import Measurement
+from sirt_core.bq.model import QMatrixModel
+from sirt_core.bq.scales import Scales
+from sirt_core.simulation.questionnaires import draw_answers
+
+
+@dataclass(frozen=True, eq=False)
+class SkillSimulation:
+    """Simulated `responses` (people by items), and the true `skills` (people by skills)."""
+
+    responses: pd.DataFrame
+    skills: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"SkillSimulation({len(self.responses)} people, {self.responses.shape[1]} items)"
+
+
+def simulate_skills(
+    model: QMatrixModel, n_people: int = 1000, *, missing: float = 0.0, seed: int = 0
+) -> SkillSimulation:
+    """Draw new people from a fitted `QMatrixModel`, and leave out `missing` of the answers."""
+    if n_people < 1:
+        raise ValueError("n_people must be at least 1.")
+    estimate, random = model.estimate_, np.random.default_rng(seed)
+    parameters = estimate.solution.parameters
+    skills = random.standard_normal((n_people, len(parameters.root))) @ parameters.root.T
+    responses = draw_responses(parameters.measurement, estimate.scales, skills, missing, random)
+    return SkillSimulation(responses, pd.DataFrame(skills, columns=list(estimate.q.skills)))
+
+
+def draw_responses(
+    items: Measurement, scales: Scales, skills: Floats, missing: float, random: np.random.Generator
+) -> pd.DataFrame:
+    """An answer to each item, in its own codes or units, for each row of (people, skills)."""
+    if not 0 <= missing < 1:
+        raise ValueError("missing is a share, from 0 up to 1.")
+    values = skills @ items.loadings.T + items.intercepts[:, 0]
+    values += random.standard_normal(values.shape) * np.sqrt(items.residual_variances)
+    values = values * scales.units + scales.origins
+    if len(discrete := np.flatnonzero(~items.is_normal)):
+        places = draw_answers(items.discrete_items, skills, random)
+        for column, answers in zip(discrete, places.T, strict=True):
+            question = scales.questions[column]
+            values[:, column] = np.take(question.codes, answers) if question else answers
+    values[random.random(values.shape) < missing] = np.nan
+    return pd.DataFrame(values, columns=list(scales.items))

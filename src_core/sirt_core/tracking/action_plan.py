@@ -1,0 +1,102 @@
+"""The sequence of actions that gives the highest expected skill at a horizon."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats
+from sirt_core.summary import summary_html
+from sirt_core.tracking.design import NOT_RECORDED
+from sirt_core.tracking.labeled import as_vector, finite
+from sirt_core.tracking.outlook import Outlook, check_horizon
+
+MOST_PARTIAL_PLANS = 200_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ActionPlan:
+    """The best sequence.
+
+    Attributes:
+        actions: By the wave after which each is taken.
+        forecast: By (wave, skill), under those actions.
+        expected: The goal's expected value at the horizon.
+        gain: How much of that is above taking the reference action throughout.
+    """
+
+    actions: "pd.Series[Any]"
+    forecast: pd.DataFrame
+    expected: float
+    gain: float
+    cost: float
+
+    def __repr__(self) -> str:
+        return f"ActionPlan({self.actions.tolist()}, gain {self.gain:.2f}, cost {self.cost:g})"
+
+    def _repr_html_(self) -> str:
+        return summary_html(repr(self), self.actions.to_frame())
+
+
+def plan_actions(
+    outlook: Outlook, horizon: int, goal: Any, costs: Any, budget: float | None
+) -> ActionPlan:
+    """Linear growth makes each step's worth independent of the others, so the search is exact."""
+    design, dynamics, skills = outlook.state.design, outlook.state.dynamics, outlook.state.q.skills
+    if not design.actions:
+        raise ValueError("This model has no actions to plan. Fit it with action=.")
+    check_horizon(horizon)
+    if goal is None:
+        goal = 1 / len(skills)
+    weights = finite(
+        as_vector({goal: 1} if isinstance(goal, str) else goal, skills, "goal", 0), "goal"
+    )
+    prices = finite(as_vector(costs, design.actions, "costs", rest=0), "costs")
+    if prices.min() < 0:
+        raise ValueError("Actions' costs must not be negative.")
+    # No one can choose that an action go unrecorded, unless a blank is how "none" was written.
+    options = [p for p, name in enumerate(design.actions) if name != NOT_RECORDED or p == 0]
+    effects = dynamics.effects[:, design.action_inputs]
+    carried = [np.linalg.matrix_power(dynamics.transition, left) for left in range(int(horizon))]
+    worth = weights @ np.array(carried[::-1]) @ effects
+    if budget is None:
+        best = (worth - prices)[:, options].argmax(axis=1).tolist()
+    else:
+        best = _within_budget(worth[:, options], prices[options], budget)
+    chosen = [options[place] for place in best]
+    actions = [design.actions[place] for place in chosen]
+    forecast = outlook.forecast(actions)
+    waves = pd.Index(outlook.wave + design.spacing * np.arange(len(actions)), name="wave")
+    return ActionPlan(
+        pd.Series(actions, waves, name="action"),
+        forecast,
+        float(forecast["mean"].to_numpy()[-len(skills) :] @ weights),
+        float(worth[np.arange(len(chosen)), chosen].sum()),
+        float(prices[chosen].sum()),
+    )
+
+
+def _within_budget(worth: Floats, prices: Floats, budget: float) -> list[int]:
+    """A knapsack: after each step, keep the plans that no cheaper plan matches in worth."""
+    if not (least := len(worth) * prices.min()) <= budget + 1e-9:
+        raise ValueError(f"The cheapest plan costs {least:g}, which is more than the budget.")
+    spent, reached, trail = np.zeros(1), np.zeros(1), []
+    for step in worth:
+        spent, reached = (
+            np.add.outer(spent, prices).ravel().round(10),
+            np.add.outer(reached, step).ravel(),
+        )
+        order = np.lexsort([-reached, spent])
+        order = order[spent[order] <= budget + 1e-9]
+        record = np.maximum.accumulate(reached[order])
+        kept = order[np.diff(record, prepend=-np.inf) > 0]
+        if len(kept) > MOST_PARTIAL_PLANS:
+            raise ValueError("There are too many plans to compare. Round the costs.")
+        spent, reached = spent[kept], reached[kept]
+        trail.append(kept)
+    place, chosen = len(spent) - 1, []
+    for kept in reversed(trail):
+        place, action = divmod(int(kept[place]), len(prices))
+        chosen.append(action)
+    return chosen[::-1]

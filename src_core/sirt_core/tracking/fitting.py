@@ -1,0 +1,140 @@
+"""From a panel to estimates: codes it, checks what it can determine, and runs EM."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats, Mask
+from sirt_core.bq.identification import analyze_structure
+from sirt_core.bq.likelihood import Progress
+from sirt_core.bq.q_matrix import QMatrix, listed, refuse_repeats
+from sirt_core.bq.responses import prepare
+from sirt_core.bq.scales import ItemModel
+from sirt_core.bq.start import cold_start
+from sirt_core.bq.sweep import sweep_where
+from sirt_core.tracking.design import NOT_RECORDED, Design, learn_design
+from sirt_core.tracking.e_step import EStep
+from sirt_core.tracking.em import fit_by_em
+from sirt_core.tracking.errors import growth_errors
+from sirt_core.tracking.panel import KEYS, Panel, answered_cells, lay_out, still_ahead
+from sirt_core.tracking.parameters import Free
+from sirt_core.tracking.state import FitRecord, GrowthState
+
+# With this many items for every skill, single items' errors no longer matter to growth's.
+LONG_SCALE = 6
+
+
+def fit_growth(
+    table: pd.DataFrame,
+    q: QMatrix,
+    item_model: ItemModel,
+    action: str | None,
+    background: Sequence[str],
+    reference: object,
+    mask: Any,
+    progress: Progress | None,
+) -> tuple[GrowthState, Callable[[], Floats]]:
+    """The estimates, and a function that works out their standard errors."""
+    grid = lay_out(table)
+    others = [*background, *([] if action is None else [action])]
+    refuse_repeats([*KEYS, *others, *q.items], "Person, wave, action, background and items")
+    data = prepare(grid.items(q.items, others), q.items, item_model)
+    q = q.select(data.scales.items)
+    if empty := list(compress(q.skills, ~q.cells.any(axis=0))):
+        raise ValueError(f"No item with two different answers measures {listed(empty)}.")
+    answered = answered_cells(grid, data.everyone)
+    if (answered.sum(axis=0) > 1).sum() < 2:
+        raise ValueError("Growth needs people who answered at two or more waves.")
+    if not answered[0].any():
+        raise ValueError(f"No one answered at wave {grid.waves[0]}, the first. Leave its rows out.")
+    design = learn_design(grid, answered, action, background, reference)
+    e_step = EStep(Panel.of(grid, data.everyone, design.inputs(grid)))
+
+    pooled = cold_start(data, q)
+    items = np.isfinite(pooled.measurement.table)
+    items[:, : len(q.skills)] = q.cells
+    triangle = np.tri(len(q.skills), dtype=bool)
+    coefficients = _free_coefficients(mask, q.skills, design)
+    _refuse_confounded(e_step.panel, design, coefficients[:, len(q.skills) :])
+    free = Free(items, _free_start(e_step, design, len(q.skills)), triangle, coefficients, triangle)
+    estimate, converged, steps = fit_by_em(e_step, free, pooled, progress)
+
+    e_step.factors = None
+    units = float((~np.isnan(e_step.values)).sum(axis=0) @ np.log(data.scales.units))
+    notes = (*data.notes, data.scales.describe(), *_design_notes(design))
+    log_likelihood, people = e_step(*estimate).log_likelihood - units, int(e_step.people.sum())
+    record = FitRecord(log_likelihood, converged, steps, people, len(grid.waves), notes)
+    with_items = q.cells.sum(axis=0).min() < LONG_SCALE or analyze_structure(q).deficiency > 0
+    errors = partial(growth_errors, e_step, estimate, free, bool(with_items))
+    return GrowthState(q, data.scales, design, *estimate, record), errors
+
+
+def _free_coefficients(mask: Any, skills: Sequence[Any], design: Design) -> Mask:
+    """(skills, skills + inputs). What the mask does not name is free."""
+    size = len(skills)
+    names = [*skills, None, *design.names]
+    sources = [None] * (size + 1) + [design.action] * len(design.actions)
+    sources += [term.column for term in design.background]
+    free = np.ones((size, len(names)), dtype=bool)
+    if mask is not None:
+        if not isinstance(mask, pd.DataFrame | dict):
+            if np.shape(mask) != (size, size):
+                raise ValueError("A mask without names is skills by skills. Pass a DataFrame.")
+            mask = pd.DataFrame(mask, list(skills), list(skills))
+        table = pd.DataFrame(mask).astype(float)
+        if not (table.isin([0, 1]) | table.isna()).all(axis=None):
+            raise ValueError("The mask may hold only 0 and 1.")
+        if unknown := [name for name in table.index if name not in skills]:
+            raise ValueError(f"The mask's rows are the skills that change, not {listed(unknown)}.")
+        rows = [list(skills).index(name) for name in table.index]
+        for name, column in table.items():
+            if names.count(name) > 1:
+                raise ValueError(f"The mask's column {name} could mean two things. Rename one.")
+            places = [p for p, pair in enumerate(zip(names, sources, strict=True)) if name in pair]
+            if not places:
+                known = listed([*skills, *design.names], 20)
+                raise ValueError(f"The mask has a column {name}, but growth depends on {known}.")
+            free[np.ix_(rows, places)] &= (column != 0).to_numpy()[:, None]
+    if design.actions:
+        free[:, size + 1] = False
+    return free
+
+
+def _free_start(e_step: EStep, design: Design, n_skills: int) -> Mask:
+    """(skills, inputs): the constant, and the background that varies at the first wave."""
+    inputs = e_step.panel.inputs[0][e_step.people]
+    free = np.ones((1, inputs.shape[1]), dtype=bool)
+    free[:, design.action_inputs] = False
+    return sweep_where((inputs.T @ inputs)[None], free)[1].repeat(n_skills, axis=0)
+
+
+def _refuse_confounded(panel: Panel, design: Design, free: Mask) -> None:
+    inputs = panel.inputs[still_ahead(panel.answered)]
+    products = np.tile(inputs.T @ inputs, (len(free), 1, 1))
+    if (lost := (free & ~sweep_where(products, free)[1]).any(axis=0)).any():
+        raise ValueError(
+            f"The effect of {listed(compress(design.names, lost[1:]))} cannot be estimated: no "
+            "answers follow it, or it repeats the other actions and background. Leave it out, "
+            "or give it 0 in the mask."
+        )
+
+
+def _design_notes(design: Design) -> list[str]:
+    notes = []
+    if design.spacing > 1:
+        notes.append(
+            f"One step of growth is a difference of {design.spacing} in the wave's number."
+        )
+    if design.actions:
+        notes.append(f"Effects of {design.action} are differences from {design.actions[0]}.")
+    if design.lasting:
+        notes.append(
+            f"No one's {design.action} changes, so it also holds at the waves they missed."
+        )
+    if NOT_RECORDED in design.actions:
+        notes.append(f'Steps with no {design.action} count as an action, "{NOT_RECORDED}".')
+    return notes

@@ -1,0 +1,145 @@
+"""Exact filtering and smoothing when each wave's evidence is a normal curve in the skills.
+
+Everything is in information form, so a missed wave is a precision of 0, the number of items
+costs nothing here, and no covariance is ever inverted: the innovation may be singular.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.sweep import invert_stack
+from sirt_core.tracking.dynamics import Dynamics, times
+
+
+class Factor(NamedTuple):
+    """exp(pull . x - x' precision x / 2), with pull (..., skills)."""
+
+    pull: Floats
+    precision: Floats
+
+    def at(self, *place: int | slice) -> "Factor":
+        return Factor(self.pull[place], self.precision[place])
+
+    def log(self, skills: Floats) -> Floats:
+        """(cases, points), at (cases, skills, points)."""
+        slopes = (self.precision / -2) @ skills
+        slopes += self.pull[:, :, None]
+        logs: Floats = np.einsum("nkr,nkr->nr", slopes, skills)
+        return logs
+
+
+class Move(NamedTuple):
+    """Normal noise around a center c, times a factor: N(gain @ c + shift, covariance).
+
+    Attributes:
+        mass, log_mass: The integral of that product is exp(log_mass) times `mass` at c.
+    """
+
+    gain: Floats
+    shift: Floats
+    covariance: Floats
+    mass: Factor
+    log_mass: Floats
+
+
+class Beliefs(NamedTuple):
+    """Means (waves, people, skills) and covariances (waves, people, skills, skills)."""
+
+    means: Floats
+    covariances: Floats
+
+
+class Smoothed(NamedTuple):
+    """Beliefs given all waves.
+
+    Attributes:
+        lagged: (waves - 1, people, skills, skills), between each wave (rows) and the one before.
+        log_mass: (people,), the log of the expected product of the factors.
+    """
+
+    means: Floats
+    covariances: Floats
+    lagged: Floats
+    log_mass: Floats
+
+
+def guided_move(root: Floats, factor: Factor) -> Move:
+    """Multiply noise of covariance root @ root' by each person's factor."""
+    identity = np.eye(len(root))
+    pull, precision = factor
+    inverse, log_determinant = invert_stack((identity + _between(root.T, precision)).T)
+    covariance = _between(root, inverse.T)
+    gain, shift = identity - covariance @ precision, times(covariance, pull)
+    mass = Factor(pull - times(precision, shift), precision @ gain)
+    return Move(gain, shift, covariance, mass, ((pull * shift).sum(axis=1) - log_determinant) / 2)
+
+
+def smoothing_moves(
+    dynamics: Dynamics, offsets: Floats, factors: Factor
+) -> tuple[list[Move], Floats]:
+    """The backward pass: the move into each wave given all factors, and `Smoothed.log_mass`."""
+    moves = []
+    later = Factor(np.zeros(1), np.zeros(1))
+    log_mass = np.zeros(offsets.shape[1])
+    for wave in reversed(range(len(offsets))):
+        both = Factor(factors.pull[wave] + later.pull, factors.precision[wave] + later.precision)
+        moves.append(move := guided_move(dynamics.root(wave), both))
+        slope = move.mass.pull - times(move.mass.precision, offsets[wave])
+        log_mass += move.log_mass + ((move.mass.pull + slope) * offsets[wave]).sum(axis=1) / 2
+        later = Factor(
+            slope @ dynamics.transition, _between(dynamics.transition.T, move.mass.precision)
+        )
+    return moves[::-1], log_mass
+
+
+def smooth(dynamics: Dynamics, offsets: Floats, factors: Factor) -> Smoothed:
+    """Beliefs given the (waves, people) factors of all waves."""
+    moves, log_mass = smoothing_moves(dynamics, offsets, factors)
+    means, covariances = np.empty(factors.pull.shape), np.empty(factors.precision.shape)
+    lagged = np.empty_like(covariances[1:])
+    for wave, move in enumerate(moves):
+        center, covariances[wave] = offsets[wave], move.covariance
+        if wave:
+            center = center + means[wave - 1] @ dynamics.transition.T
+            carry = move.gain @ dynamics.transition
+            lagged[wave - 1] = carry @ covariances[wave - 1]
+            covariances[wave] += lagged[wave - 1] @ carry.mT
+        means[wave] = times(move.gain, center) + move.shift
+    return Smoothed(means, covariances, lagged, log_mass)
+
+
+def filter_forward(
+    dynamics: Dynamics, offsets: Floats, observe: Callable[[int, Floats, Floats], Factor]
+) -> tuple[Beliefs, Factor]:
+    """Beliefs given the waves so far, and the factors that `observe` gave.
+
+    Args:
+        observe: From a wave and its predicted means and covariances to that wave's factors.
+    """
+    mean = offsets[0]
+    covariance = np.tile(dynamics.start_covariance, (len(mean), 1, 1))
+    parts = []
+    for wave in range(len(offsets)):
+        if wave:
+            mean, covariance = dynamics.step(mean, covariance, offsets[wave])
+        factor = observe(wave, mean, covariance)
+        mean, covariance = update(mean, covariance, factor)
+        parts.append((mean, covariance, *factor))
+    means, covariances, pulls, precisions = map(np.stack, zip(*parts, strict=True))
+    return Beliefs(means, covariances), Factor(pulls, precisions)
+
+
+def update(mean: Floats, covariance: Floats, factor: Factor) -> tuple[Floats, Floats]:
+    """The (people, skills) mean and the covariance of a normal belief times a factor."""
+    after = np.linalg.solve(np.eye(mean.shape[1]) + covariance @ factor.precision, covariance)
+    return mean + times(after, factor.pull - times(factor.precision, mean)), (after + after.mT) / 2
+
+
+def _between(outer: Floats, stack: Floats) -> Floats:
+    """outer @ matrix @ outer' for a stack of symmetric matrices, as two large products."""
+    size = len(outer)
+    half = (stack.reshape(-1, size) @ outer.T).reshape(stack.shape)
+    return (half.mT.reshape(-1, size) @ outer.T).reshape(stack.shape)

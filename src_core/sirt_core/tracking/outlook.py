@@ -1,0 +1,82 @@
+"""One person's skills at their last wave, and what is expected of them after it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats, Mask
+from sirt_core.tracking.panel import keyed, tidy
+from sirt_core.tracking.running import Tracking, track_panel
+from sirt_core.tracking.state import GrowthState
+from sirt_core.tracking.tracks import half_width, read_panel, standard_deviations
+
+PARTICLES = 4000
+MOST_STEPS_AHEAD = 200
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Outlook:
+    """A belief about one person's skills at `wave`.
+
+    Attributes:
+        inputs: (inputs,), those of the person's last row. Their background is taken to stay.
+        answered: (items,), True for what they have answered at this wave.
+    """
+
+    state: GrowthState
+    wave: int
+    mean: Floats
+    covariance: Floats
+    inputs: Floats
+    answered: Mask
+
+    def after(self, action: object = None) -> "Outlook":
+        """One wave later, under this action, or else under the one of the person's last row."""
+        design, dynamics = self.state.design, self.state.dynamics
+        inputs = self.inputs.copy()
+        if action is not None:
+            inputs[design.action_inputs] = np.arange(len(design.actions)) == design.place(action)
+        mean, covariance = dynamics.step(self.mean, self.covariance, dynamics.effects @ inputs)
+        wave, answered = self.wave + design.spacing, np.zeros_like(self.answered)
+        return replace(self, wave=wave, mean=mean, covariance=covariance, answered=answered)
+
+    def forecast(self, actions: Sequence[object], level: float = 0.9) -> pd.DataFrame:
+        """By (wave, skill): mean, sd, lower and upper, with one action for each step."""
+        check_horizon(len(actions))
+        path = [self]
+        for action in actions:
+            path.append(path[-1].after(action))
+        mean = np.ravel([step.mean for step in path[1:]])
+        sd = standard_deviations(np.array([step.covariance for step in path[1:]])).ravel()
+        waves, reach = [step.wave for step in path[1:]], half_width(sd, level)
+        index = pd.MultiIndex.from_product([waves, self.state.q.skills], names=["wave", "skill"])
+        return pd.DataFrame(
+            {"mean": mean, "sd": sd, "lower": mean - reach, "upper": mean + reach}, index
+        )
+
+
+def outlook_of(state: GrowthState, table: pd.DataFrame, person: object) -> Outlook:
+    """From the person's rows of a panel. None will do for a panel of one person."""
+    table = keyed(table)
+    if person is None and table["person"].nunique() > 1:
+        raise ValueError("The panel holds several people. Name one with person=.")
+    if state.design.first_wave is None:
+        first = read_panel(state, table).grid.waves.start
+        state = replace(state, design=replace(state.design, first_wave=first))
+    rows = table if person is None else table[table["person"] == tidy(person)]
+    if rows.empty:
+        raise ValueError(f"The panel has no person {person!r}.")
+    panel = read_panel(state, rows)
+    tracks = track_panel(state, panel, Tracking(n_particles=PARTICLES))
+    answered = ~np.isnan(panel.values[panel.grid.rows[-1, 0]])
+    mean, covariance = tracks.mean.to_numpy()[-1], tracks.covariances[-1]
+    return Outlook(state, panel.grid.waves[-1], mean, covariance, panel.inputs[-1, 0], answered)
+
+
+def check_horizon(horizon: int) -> None:
+    if horizon not in range(1, MOST_STEPS_AHEAD + 1):
+        raise ValueError(
+            f"The horizon must be from 1 to {MOST_STEPS_AHEAD} waves, not {horizon!r}."
+        )

@@ -1,0 +1,168 @@
+"""A panel's rows, placed on a grid of waves and people."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.bq.q_matrix import listed, refuse_repeats
+from sirt_core.survey.question import ItemName
+
+KEYS = ("person", "wave")
+MOST_WAVES, MOST_CELLS = 2_000, 5_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grid:
+    """Every person at every wave, whether or not the panel has that row.
+
+    Attributes:
+        table: The panel, sorted by person and wave.
+        rows: (waves, people), the place in `table`, or -1 for a missed wave.
+    """
+
+    table: pd.DataFrame
+    people: pd.Index
+    waves: range
+    rows: Integers
+
+    def column(self, name: str) -> "pd.Series[Any]":
+        """A column that must be there."""
+        return _column(self.table, name)
+
+    def items(self, items: Sequence[ItemName], others: Sequence[str]) -> pd.DataFrame:
+        """The items' columns. An absent one is unanswered, and a warning names it."""
+        rest = self.table.drop(columns=[*KEYS, *others], errors="ignore")
+        known = {str(column): column for column in rest.columns}
+        absent = [item for item in items if str(item) not in known]
+        if absent and list(items) == list(range(rest.shape[1])):
+            return rest.set_axis(list(items), axis=1)
+        if len(absent) == len(items):
+            raise ValueError(
+                f"The panel has none of the items {listed(items)}. "
+                f"Its columns are {listed(self.table.columns)}."
+            )
+        if absent:
+            message = f"The panel has no column for {listed(absent)}: taken as not asked."
+            warnings.warn(message, stacklevel=4)
+        chosen = rest.reindex(columns=[known.get(str(item), item) for item in items])
+        return chosen.set_axis(list(items), axis=1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Panel:
+    """A grid's answers and inputs as numbers.
+
+    Attributes:
+        values: (rows + 1, items), as `bq.evidence` reads them. The last row, all NaN, is the
+            one that a missed wave's -1 points to.
+        inputs: (waves, people, inputs), as `Design.inputs` gives them.
+    """
+
+    grid: Grid
+    values: Floats
+    inputs: Floats
+
+    @classmethod
+    def of(cls, grid: Grid, values: Floats, inputs: Floats) -> "Panel":
+        """From the (rows, items) values of the grid's table."""
+        return cls(grid, np.vstack([values, np.full(values.shape[1], np.nan)]), inputs)
+
+    @property
+    def answered(self) -> Mask:
+        """(waves, people): where there is at least one answer."""
+        return answered_cells(self.grid, self.values)
+
+
+def answered_cells(grid: Grid, values: Floats) -> Mask:
+    """(waves, people): where the table's (rows, items) values hold at least one answer."""
+    answered: Mask = np.append(~np.isnan(values).all(axis=1), False)[grid.rows]
+    return answered
+
+
+def still_ahead(cells: Mask) -> Mask:
+    """(waves, people): whether the person has a True at a later wave."""
+    later = np.logical_or.accumulate(cells[::-1])[::-1]
+    return np.concatenate([later[1:], np.zeros_like(later[:1])])
+
+
+def lay_out(panel: pd.DataFrame, first: int | None = None, spacing: int | None = None) -> Grid:
+    """Place the rows. By default waves start at the lowest, and step by their common divisor."""
+    table = keyed(panel)
+    numbers = _wave_numbers(table["wave"])
+    first = int(numbers.min()) if first is None else first
+    spacing = spacing or int(np.gcd.reduce(numbers - first)) or 1
+    steps, between = np.divmod(numbers - first, spacing)
+    if (stray := (steps < 0) | (between != 0)).any():
+        raise ValueError(
+            f"The model's waves are {first}, {first + spacing}, {first + 2 * spacing} and so on, "
+            f"but the panel has wave {listed(np.unique(numbers[stray]))}."
+        )
+    places, people = pd.factorize(table["person"], sort=True)
+    waves = range(first, int(numbers.max()) + 1, spacing)
+    if len(waves) > MOST_WAVES or len(waves) * len(people) > MOST_CELLS:
+        raise ValueError(
+            f"Waves {first} to {waves[-1]} are {len(waves):,} steps for {len(people):,} people. "
+            f"The limits are {MOST_WAVES:,} waves, and {MOST_CELLS:,} people times waves. "
+            "Number the waves 0, 1, 2 and so on, or track fewer people at a time."
+        )
+    cells = places * len(waves) + steps
+    order = np.argsort(cells, kind="stable")
+    if len(repeated := np.unique(cells[order][1:][np.diff(cells[order]) == 0])):
+        pairs = (
+            f"person {people[c // len(waves)]} at wave {waves[c % len(waves)]}" for c in repeated
+        )
+        raise ValueError(f"The panel has more than one row for {listed(pairs)}. Keep one of each.")
+    rows = np.full((len(waves), len(people)), -1)
+    rows[steps[order], places[order]] = np.arange(len(order))
+    return Grid(table.take(order).reset_index(drop=True), pd.Index(people), waves, rows)
+
+
+def keyed(panel: pd.DataFrame) -> pd.DataFrame:
+    """The panel with `person` and `wave` as columns, and without wholly blank rows."""
+    if not isinstance(panel, pd.DataFrame):
+        raise TypeError("The panel must be a DataFrame, with one row for each person and wave.")
+    table = panel.rename(columns=tidy)
+    if in_index := [key for key in KEYS if key in table.index.names and key not in table]:
+        table = table.reset_index(in_index)
+    table = table.rename(
+        columns={c: key for key in KEYS if key not in table for c in table if str(c).lower() == key}
+    )
+    refuse_repeats(table.columns.tolist(), "The panel's columns")
+    table = table.dropna(how="all")
+    for key in KEYS:
+        if (blank := _column(table, key).isna()).any():
+            raise ValueError(f"The panel's {key} is blank in row {listed(table.index[blank])}.")
+    if table.empty:
+        raise ValueError("The panel has no rows.")
+    if not pd.api.types.is_integer_dtype(table["person"]):
+        table = table.assign(person=table["person"].astype(object).map(tidy))
+    return table
+
+
+def tidy(label: Any) -> Any:
+    """A label as plain Python, without stray spaces or the ".0" that a blank cell brings."""
+    label = label.item() if isinstance(label, np.generic) else label
+    if isinstance(label, float) and label.is_integer():
+        return int(label)
+    return label.strip() if isinstance(label, str) else label
+
+
+def _column(table: pd.DataFrame, name: str) -> "pd.Series[Any]":
+    if name not in table:
+        raise ValueError(f"The panel has no column {name!r}. It has {listed(table.columns)}.")
+    return table[name]
+
+
+def _wave_numbers(column: "pd.Series[Any]") -> Integers:
+    numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float, na_value=np.nan)
+    if (odd := ~((np.abs(numbers) < 1e15) & (numbers == np.round(numbers)))).any():
+        raise ValueError(
+            f"Waves must be whole numbers, not {listed(column[odd].unique(), 4)}. Number them in "
+            'order of time, as in panel["wave"].map({"before": 0, "after": 1}).'
+        )
+    return numbers.astype(np.int64)

@@ -1,0 +1,146 @@
+"""Chooses between the exact answer and particles, and takes people through in blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.evidence import Evidence
+from sirt_core.bq.q_matrix import listed
+from sirt_core.tracking.cloud import Summary
+from sirt_core.tracking.factors import log_levels, normal_filter
+from sirt_core.tracking.kalman import guided_move, smoothing_moves
+from sirt_core.tracking.panel import Panel
+from sirt_core.tracking.particles import Sampler, run_particles
+from sirt_core.tracking.protocols import EvidenceModel, Growth
+from sirt_core.tracking.samplers import Answers, Bootstrap, Guided, LinearGrowth
+from sirt_core.tracking.state import GrowthState
+from sirt_core.tracking.tracks import Method, Tracks, check_level, exact_summary, label_tracks
+
+# A block's particles have this many numbers, which stay in the cache.
+BLOCK_CELLS = 80_000
+# One person's particles at all waves may have this many.
+MOST_PATH_CELLS = 100_000_000
+# Logistic likelihoods have heavier tails than their normal curves, so the guide is made wider.
+GUIDE_CURVATURE = 0.8
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """How to track; `GrowthModel.track` describes each setting."""
+
+    method: Method = "auto"
+    n_particles: int = 1000
+    smooth: bool = False
+    level: float = 0.9
+    seed: int = 0
+    growth: Growth | None = None
+    evidence: EvidenceModel | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in ("auto", "exact", "particles"):
+            raise ValueError(f'method must be "auto", "exact" or "particles", not {self.method!r}.')
+        if not isinstance(self.n_particles, Integral) or self.n_particles < 2:
+            raise ValueError(
+                f"n_particles must be a whole number from 2 up, not {self.n_particles!r}."
+            )
+        check_level(self.level)
+
+    @property
+    def plugged_in(self) -> bool:
+        return self.growth is not None or self.evidence is not None
+
+
+def track_panel(state: GrowthState, panel: Panel, how: Tracking) -> Tracks:
+    """Everyone's skills at every wave."""
+    is_linear_normal = state.measurement.is_normal.all() and not how.plugged_in
+    if how.method == "exact" and not is_linear_normal:
+        raise ValueError(
+            'Only normal items under linear growth have an exact answer. Use "particles".'
+        )
+    if is_linear_normal and how.method != "particles":
+        method, (summary, logs) = "exact", exact_summary(state, panel, how.smooth, how.level)
+    else:
+        method, (summary, logs) = "particles", _particle_summary(state, panel, how)
+    if how.evidence is None:
+        logs = logs - (~np.isnan(panel.values) @ np.log(state.scales.units))[panel.grid.rows].sum(0)
+    if (lost := np.isneginf(logs)).any():
+        raise ValueError(
+            f"No particle can give the answers of person {listed(panel.grid.people[lost])}. "
+            "Check the evidence model, or use more particles."
+        )
+    return label_tracks(state, panel, summary, logs, method, how.smooth, how.level)
+
+
+def _particle_summary(state: GrowthState, panel: Panel, how: Tracking) -> tuple[Summary, Floats]:
+    (n_waves, people), n_skills = panel.grid.rows.shape, len(state.q.skills)
+    cells = n_skills * how.n_particles
+    if cells * n_waves > MOST_PATH_CELLS:
+        raise ValueError(f"Particles times skills times waves may be at most {MOST_PATH_CELLS:,}.")
+    size = max(1, min(BLOCK_CELLS, MOST_PATH_CELLS // 10 // n_waves) // cells)
+    blocks = [slice(first, first + size) for first in range(0, people, size)]
+    offsets = np.random.default_rng([how.seed, 0]).random(n_waves)
+    samplers = (_bootstraps if how.plugged_in else _guides)(state, panel, how, blocks)
+    summaries, logs = [], []
+    for sampler, levels in samplers:
+        shape = (len(levels), n_skills, how.n_particles)
+        summary, log_weight = run_particles(sampler, shape, offsets, how.smooth, how.level)
+        summaries.append(summary)
+        logs.append(log_weight + levels)
+    joined = (np.concatenate(parts, axis=1) for parts in zip(*summaries, strict=True))
+    return Summary(*joined), np.concatenate(logs)
+
+
+def _guides(
+    state: GrowthState, panel: Panel, how: Tracking, blocks: list[slice]
+) -> Iterator[tuple[Sampler, Floats]]:
+    """Each block's sampler, and the part of its log-likelihoods that the weights leave out."""
+    dynamics, evidence = state.dynamics, Evidence(state.measurement)
+    exact = bool(state.measurement.is_normal.all())
+    all_offsets = dynamics.offsets(panel.inputs)
+    n_waves, people, n_skills = all_offsets.shape
+    all_factors = normal_filter(dynamics, evidence, panel, exact, GUIDE_CURVATURE)[1]
+    all_levels = log_levels(evidence, panel, n_skills) if exact else np.zeros(people)
+    # All people share their noise, so that no one's result depends on who else is in the panel.
+    random = np.random.default_rng([how.seed, 1])
+    half = random.standard_normal((n_waves, n_skills, (how.n_particles + 1) // 2))
+    noise = np.stack([half, -half], axis=3).reshape(n_waves, n_skills, -1)[..., : how.n_particles]
+    for block in blocks:
+        offsets, factors = all_offsets[:, block], all_factors.at(slice(None), block)
+        levels = all_levels[block]
+        if how.smooth:
+            moves, log_mass = smoothing_moves(dynamics, offsets, factors)
+            levels = levels + log_mass
+        else:
+            moves = [guided_move(dynamics.root(wave), factors.at(wave)) for wave in range(n_waves)]
+        answers = None if exact else Answers(evidence, panel.values, panel.grid.rows[:, block])
+        yield (
+            Guided(dynamics.transition, offsets, factors, moves, noise, answers, how.smooth),
+            levels,
+        )
+
+
+def _bootstraps(
+    state: GrowthState, panel: Panel, how: Tracking, blocks: list[slice]
+) -> Iterator[tuple[Sampler, Floats]]:
+    grid, design = panel.grid, state.design
+    if how.evidence is None:
+        answers = Answers(Evidence(state.measurement), panel.values, grid.rows)
+    else:
+        own_units = panel.values * state.scales.units + state.scales.origins
+        answers = Answers(how.evidence, own_units, grid.rows)
+    offsets, inputs = state.dynamics.offsets(panel.inputs), panel.inputs.copy()
+    for place, term in enumerate(design.background, design.background_inputs.start):
+        inputs[:, :, place] = inputs[:, :, place] * term.unit + term.center
+    random = np.random.default_rng([how.seed, 1])
+    for block in blocks:
+        tables = [
+            pd.DataFrame(cells[block, 1:], grid.people[block], design.names).assign(wave=wave)
+            for wave, cells in zip(grid.waves, inputs, strict=True)
+        ]
+        growth = how.growth or LinearGrowth(state.dynamics, offsets[:, block], grid.waves)
+        own = replace(answers, rows=grid.rows[:, block])
+        yield Bootstrap(growth, tables, own, random), np.zeros(len(tables[0]))

@@ -1,0 +1,42 @@
+"""All that a growth model knows. None of it is a person's row."""
+
+from dataclasses import dataclass
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.measurement import Measurement
+from sirt_core.bq.q_matrix import QMatrix
+from sirt_core.bq.scales import Scales
+from sirt_core.tracking.design import Design
+from sirt_core.tracking.dynamics import Dynamics
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    """How the fit went. `log_likelihood` is that of the answers in their own units."""
+
+    log_likelihood: float
+    converged: bool
+    steps: int
+    n_people: int
+    n_waves: int
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class GrowthState:
+    """Frozen dataclasses of arrays, numbers and text.
+
+    Attributes:
+        q: Without the items that were set aside.
+        measurement: With normal items in the standard units of `scales`.
+        record: None for a model that was given its parameters.
+        errors: (skills, skills + inputs), the standard errors of transition and effects.
+    """
+
+    q: QMatrix
+    scales: Scales
+    design: Design
+    measurement: Measurement
+    dynamics: Dynamics
+    record: FitRecord | None = None
+    errors: Floats | None = None

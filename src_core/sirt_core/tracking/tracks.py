@@ -1,0 +1,137 @@
+"""People's skills at each wave: reads a panel, runs the chosen method, and labels the result."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from sirt_core.arrays import Floats
+from sirt_core.bq.evidence import Evidence
+from sirt_core.bq.q_matrix import listed
+from sirt_core.summary import summary_html
+from sirt_core.tracking import kalman
+from sirt_core.tracking.cloud import Summary
+from sirt_core.tracking.factors import log_levels, normal_filter
+from sirt_core.tracking.panel import Panel, lay_out
+from sirt_core.tracking.state import GrowthState
+
+Method = Literal["auto", "exact", "particles"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tracks:
+    """Every person at every wave, missed ones included. Tables are (person, wave) by skills.
+
+    Attributes:
+        lower, upper: The central interval that holds the skill with probability `level`.
+        covariances: (rows, skills, skills), in the order of the tables' rows.
+        n_answers: How many items were answered; 0 at a missed wave.
+        effective_particles: What the particles behind each row are worth; infinite if exact.
+        log_likelihood: Of each person's answers.
+    """
+
+    mean: pd.DataFrame
+    sd: pd.DataFrame
+    lower: pd.DataFrame
+    upper: pd.DataFrame
+    covariances: Floats
+    n_answers: "pd.Series[int]"
+    effective_particles: "pd.Series[float]"
+    log_likelihood: "pd.Series[float]"
+    method: str
+    smooth: bool
+    level: float
+
+    def __repr__(self) -> str:
+        people = len(self.log_likelihood)
+        kind = "smoothed" if self.smooth else "filtered"
+        return f"Tracks({people} people, {len(self.mean) // people} waves, {kind}, {self.method})"
+
+    def _repr_html_(self) -> str:
+        # A saved notebook keeps this, so it shows no one's own path.
+        by_wave = self.mean.groupby("wave").mean()
+        return summary_html(repr(self), by_wave, ["The people's average. Each path is in .mean."])
+
+
+def read_panel(state: GrowthState, table: pd.DataFrame) -> Panel:
+    """A panel on the model's waves, scales and inputs."""
+    design, scales = state.design, state.scales
+    grid = lay_out(table, design.first_wave, design.spacing)
+    values = scales.read(grid.items(scales.items, design.columns))[0]
+    # Items that were given by their parameters have no codebook to check their answers.
+    highest = np.isfinite(state.measurement.intercepts).sum(axis=1)
+    off_scale = ~scales.is_normal & ((values < 0) | (values > highest) | (values % 1 > 0))
+    for row, column in np.argwhere(off_scale)[:1]:
+        raise ValueError(
+            f"{scales.items[column]} takes the answers {listed(range(highest[column] + 1))}, not "
+            f"{values[row, column]:g}. Count from 0, or give the item a residual variance."
+        )
+    return Panel.of(grid, values, design.inputs(grid))
+
+
+def exact_summary(
+    state: GrowthState, panel: Panel, smooth: bool, level: float
+) -> tuple[Summary, Floats]:
+    """The Kalman filter or smoother, and each person's log-likelihood."""
+    dynamics, evidence = state.dynamics, Evidence(state.measurement)
+    filtered, factors = normal_filter(dynamics, evidence, panel, exact=True)
+    smoothed = kalman.smooth(dynamics, dynamics.offsets(panel.inputs), factors)
+    means, covariances = smoothed[:2] if smooth else filtered
+    reach = half_width(standard_deviations(covariances), level)
+    summary = Summary(
+        means, covariances, means - reach, means + reach, np.full(means.shape[:2], np.inf)
+    )
+    return summary, smoothed.log_mass + log_levels(evidence, panel, means.shape[2])
+
+
+def label_tracks(
+    state: GrowthState,
+    panel: Panel,
+    summary: Summary,
+    log_likelihood: Floats,
+    method: str,
+    smooth: bool,
+    level: float,
+) -> Tracks:
+    """Tables from arrays that are (waves, people, ...)."""
+    grid = panel.grid
+    index = pd.MultiIndex.from_product([grid.people, grid.waves], names=["person", "wave"])
+    means, covariances, lower, upper, effective = (
+        part.swapaxes(0, 1).reshape(len(index), *part.shape[2:]) for part in summary
+    )
+    mean, sd, low, high = (
+        pd.DataFrame(part, index, list(state.q.skills))
+        for part in (means, standard_deviations(covariances), lower, upper)
+    )
+    counts = (~np.isnan(panel.values)).sum(axis=1)[grid.rows.T.ravel()]
+    return Tracks(
+        mean,
+        sd,
+        low,
+        high,
+        covariances,
+        pd.Series(counts, index, name="n_answers"),
+        pd.Series(effective, index, name="effective_particles"),
+        pd.Series(log_likelihood, grid.people.rename("person"), name="log_likelihood"),
+        method,
+        smooth,
+        level,
+    )
+
+
+def standard_deviations(covariances: Floats) -> Floats:
+    """(..., skills), from (..., skills, skills)."""
+    return np.sqrt(np.maximum(covariances.diagonal(axis1=-2, axis2=-1), 0))
+
+
+def half_width(deviations: Floats, level: float) -> Floats:
+    """Of normal intervals with this probability."""
+    check_level(level)
+    return deviations * float(ndtri((1 + level) / 2))
+
+
+def check_level(level: float) -> None:
+    if not 0 < level < 1:
+        raise ValueError(f"level is a probability such as 0.9, not {level!r}.")
