@@ -29,7 +29,8 @@ def case_figure(case: Case, groups: Sequence[str], made_up: bool) -> Figure:
         )
     with paper(8, 3.1 + 0.36 * len(items)) as figure:
         figure.suptitle(title, x=0.01, ha="left")
-        upper, lower = figure.subfigures(2, 1, height_ratios=[0.9 + 0.36 * len(items), 1.6])
+        rows = figure.add_gridspec(2, 1, height_ratios=[0.9 + 0.36 * len(items), 1.6])
+        upper, lower = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
         points, others = upper.subplots(1, 2, sharey=True, width_ratios=[2, 3])
         _draw_points(points, case, items)
         _draw_neighbors(others, case, items)

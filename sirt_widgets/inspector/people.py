@@ -38,7 +38,7 @@ class People:
             return cls(nobody, pd.RangeIndex(0), nobody[:, 0], False)
         answers, index = model.encode(source)
         known = isinstance(source, Survey) and source.outcome_question == model.outcome_question_
-        classes = source.classes if known else np.full(len(answers), MISSING, np.int8)
+        classes: Any = source.classes if known else np.full(len(answers), MISSING, np.int8)
         return cls(answers, index, classes, source is model.survey_)
 
     def __len__(self) -> int:

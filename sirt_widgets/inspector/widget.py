@@ -48,7 +48,7 @@ class NeighborInspector(SelectingWidget):
 
     row = traitlets.CInt(allow_none=True).tag(sync=True)
     # Not synced, so that it can never reach an exported page; `_sheet` carries it to the browser.
-    answers = traitlets.Dict()
+    answers: "traitlets.Dict[Any, Any]" = traitlets.Dict()
     k = traitlets.CInt(None, allow_none=True, min=1, max=MOST_NEIGHBORS).tag(sync=True)
     metric = traitlets.CaselessStrEnum(["ks", "kl"], None, allow_none=True).tag(sync=True)
     threshold = Cutoff()

@@ -79,7 +79,7 @@ class ShortFormWidget(SelectingWidget):
         return self.shortening().form(items=self._some_items())
 
     def accuracy(self) -> "pd.Series[float]":
-        """The ticked form's cross-validated AUC. It flatters a form that was picked by eye."""
+        """The ticked form's cross-validated AUC. It flatters one chosen on these people."""
         return self.shortening().accuracy(self._some_items())
 
     def check_holdout(self) -> "pd.Series[float]":
@@ -139,7 +139,7 @@ class ShortFormWidget(SelectingWidget):
                 job.report(done / total)
 
             useless = [question.name for question in model.set_aside_]
-            choices = asked | {"drop": [*asked["drop"], *useless]}
+            choices: dict[str, Any] = asked | {"drop": [*asked["drop"], *useless]}
             holdout = choices.pop("holdout")
             if earlier is None:
                 return shorten(model, holdout=holdout, progress=progress, **choices, **limits)
@@ -175,10 +175,13 @@ class ShortFormWidget(SelectingWidget):
         names = self._item_names()
 
         def work(job: Job) -> dict[str, Any]:
-            lengths = found.frequency.columns
-            length = lengths[abs(lengths - len(items)).argmin()]
-            chosen = found.frequency[length].reindex(names)
-            return {**found.accuracy(items)[_ACCURACY], "length": len(items), "chosen": chosen}
+            length = min(found.curve.index, key=lambda tried: abs(tried - len(items)))
+            return {
+                **found.accuracy(items)[_ACCURACY],
+                "length": len(items),
+                "searched": set(items) == set(found.curve["items"][length]),
+                "chosen": found.frequency[length].reindex(names),
+            }
 
         self._in_background(
             "Scoring the form", work, lambda form: self.set_trait("_form", form), "form"
@@ -198,7 +201,8 @@ class ShortFormWidget(SelectingWidget):
 
         def done(accuracy: "pd.Series[float]") -> None:
             self._checked = accuracy
-            others = [look for look in self._checks or () if look["items"] != items]
-            self._checks = [*others, {**accuracy[[*_ACCURACY, "loss"]], "items": items}]
+            looks = self._checks or []
+            if all(look["items"] != items for look in looks):
+                self._checks = [*looks, {**accuracy[[*_ACCURACY, "loss"]], "items": items}]
 
         self._in_background("Checking", lambda job: found.holdout_accuracy(items), done, "check")

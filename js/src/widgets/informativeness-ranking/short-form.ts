@@ -8,7 +8,7 @@ import { type Child, div, fill, html, span } from "../../kit/dom";
 import { counted, fixed, percent } from "../../kit/numbers";
 import type { View } from "../../kit/widget";
 import { CURVE_KEYS, curvePicture, withInterval } from "./curve";
-import type { State } from "./state";
+import type { Curve, Form, State } from "./state";
 import { formItems } from "./ticks";
 import "./short-form.css";
 
@@ -24,15 +24,40 @@ const BY_EYE =
 const againstFull = (loss: number) =>
   `${fixed(Math.abs(loss), 3)} ${loss >= 0 ? "below" : "above"} all questions`;
 
+const pointAt = (curve: Curve, length: number) => curve.points.find((at) => at.length === length);
+
 export function formSentence(view: View<State>): Child {
-  const [curve, form] = [view.get("_curve"), view.get("_form")];
-  if (!curve) return null;
+  const curve = view.get("_curve");
+  const point = curve && pointAt(curve, curve.recommended.length);
+  if (!curve || !point) return null;
   const total = view.get("_rows").filter(({ answers }) => answers.length).length;
   return [
-    `The recommended form has ${curve.recommended.length} of the ${counted(total, "question")}.`,
-    form &&
-      ` Given one person of each group, the ticked form tells which is which ${percent(form.auc, 1)}` +
-        ` of the time (the AUC); all questions together, ${percent(curve.full.auc, 1)}.`,
+    `The recommended form has ${point.length} of the ${counted(total, "question")}. Given one new`,
+    ` person of each group, it tells which is which ${percent(point.auc, 1)} of the time (the AUC);`,
+    ` all questions together, ${percent(curve.full.auc, 1)}.`,
+  ];
+}
+
+/** The search's own form is flattered too, since these people chose it: the curve speaks for it. */
+function formFigures(curve: Curve, form: Form): Child {
+  const point = pointAt(curve, form.length);
+  if (point && form.searched) {
+    return [
+      div("", `AUC ${withInterval(point)} on new people`),
+      div(
+        "sirt-note",
+        `${againstFull(curve.full.auc - point.auc)}. The ring, at ${fixed(form.auc, 3)}, is scored`,
+        " on the same people that guided the search.",
+      ),
+    ];
+  }
+  return [
+    div("", `AUC ${withInterval(form)}, if not picked by eye`),
+    div(
+      "sirt-note",
+      `${againstFull(curve.full.auc - form.auc)}.`,
+      point && ` The search’s form of this length can expect ${fixed(point.auc, 3)} on new people.`,
+    ),
   ];
 }
 
@@ -70,10 +95,7 @@ export function shortFormPanel(view: View<State>): HTMLElement {
         summary,
         div("sirt-size", curve ? counted(items.length, "question") : "No result yet"),
         curve && form
-          ? [
-              div("", `AUC ${withInterval(form)}`),
-              div("sirt-note", againstFull(curve.full.auc - form.auc)),
-            ]
+          ? formFigures(curve, form)
           : curve && div("", "Tick questions below to make a form."),
       );
       const seen = checks.find(
@@ -89,7 +111,7 @@ export function shortFormPanel(view: View<State>): HTMLElement {
         checks.length > 1 &&
           span(
             "sirt-warning",
-            `${checks.length} forms have been checked, so they are no longer untouched: only the first figure is fair.`,
+            `${checks.length} forms have been checked, so they are no longer untouched: only the first figure, ${fixed(checks[0]?.auc ?? null, 3)}, is fair.`,
           ),
       );
     },

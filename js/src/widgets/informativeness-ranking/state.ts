@@ -56,6 +56,8 @@ export interface Curve {
 
 export interface Form extends Accuracy {
   length: number;
+  /** Whether it is the search's own form of this length. */
+  searched: boolean;
   /** For each row: the share of the folds that chose it for a form of about this length. */
   chosen: (number | null)[];
 }

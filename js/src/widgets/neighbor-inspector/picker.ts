@@ -32,7 +32,7 @@ export function picker(view: View<State>): HTMLElement {
     view.set({ row: null });
   });
   const undo = button("Undo changes", () => view.ask("_undo"));
-  const status = html("span", { class: "sirt-note", role: "status" });
+  const status = html("span", { class: "sirt-note sirt-place", role: "status" });
 
   view.watch(["_sheet", "row", "among"], () => {
     const sheet = view.get("_sheet");
