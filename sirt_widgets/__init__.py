@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 # Each name is imported when first used, so that a slider never waits for scikit-learn.
 _HOMES = {
     "CodebookEditor": "sirt_widgets.codebook.widget",
+    "Diagnostics": "sirt_widgets.diagnostics.widget",
+    "explore": "sirt_widgets.workbench.widget",
     "EstimationLab": "sirt_widgets.teaching.estimation.widget",
     "Exercises": "sirt_widgets.teaching.exercises.widget",
     "ScoringLab": "sirt_widgets.teaching.scoring.widget",
@@ -31,6 +33,7 @@ _HOMES = {
     "bq_regression": "sirt_core.bq.regression",
     "QMatrixModel": "sirt_core.bq.model",
     "GrowthModel": "sirt_core.tracking.model",
+    "TrajectoryViewer": "sirt_widgets.trajectory.widget",
     "simulate_panel": "sirt_core.simulation.panels",
     "simulate_skills": "sirt_core.simulation.skills",
     "QMatrixEditor": "sirt_widgets.q_editor.widget",
@@ -54,3 +57,10 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """`%load_ext sirt_widgets` adds the `%sirt` magic."""
+    from sirt_widgets.extension import SirtMagics
+
+    shell.register_magics(SirtMagics)

@@ -88,6 +88,3 @@ def scoring_step(current: Parameters, gradient: Floats, answered: Floats, free: 
     while not items.with_table(items.table + step).is_ordered():
         step /= 2
     return items.table + step
-
-
-_scoring_step = scoring_step

@@ -1,10 +1,12 @@
 """Seeded panels from a growth model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sirt_core.arrays import Floats
 from sirt_core.simulation.skills import draw_responses
 from sirt_core.tracking.design import NOT_RECORDED, Design
 from sirt_core.tracking.model import GrowthModel
@@ -53,7 +55,7 @@ def simulate_panel(
     )
     table = index.to_frame(index=False).assign(**_draw_inputs(design, n_people, n_waves, random))
     offsets = dynamics.offsets(design.inputs(lay_out(table, first, design.spacing)))
-    path = [np.zeros(offsets.shape[1:])]
+    path: list[Floats] = [np.zeros(offsets.shape[1:])]
     for wave, offset in enumerate(offsets):
         path.append(dynamics.draw(wave, path[-1], offset, random))
     skills = np.stack(path[1:], axis=1).reshape(len(index), -1)
@@ -65,7 +67,7 @@ def simulate_panel(
 
 def _draw_inputs(
     design: Design, n_people: int, n_waves: int, random: np.random.Generator
-) -> dict[str, list[object]]:
+) -> dict[str, list[Any]]:
     columns = {}
     if design.action is not None:
         options = [None if design.actions[0] == NOT_RECORDED else design.actions[0]]

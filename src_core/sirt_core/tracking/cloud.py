@@ -74,7 +74,8 @@ def pass_back(shares: Floats, parents: Integers | None) -> Floats:
     if parents is None:
         return shares
     places = parents + np.arange(0, shares.size, shares.shape[1])[:, None]
-    return np.bincount(places.ravel(), shares.ravel(), shares.size).reshape(shares.shape)
+    totals = np.bincount(places.ravel(), shares.ravel(), shares.size)
+    return totals.astype(float, copy=False).reshape(shares.shape)
 
 
 def summarize(skills: Floats, shares: Floats, level: float) -> Summary:

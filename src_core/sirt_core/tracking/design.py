@@ -39,7 +39,7 @@ class Background:
         else:
             labels = _labels(column)
             numbers = np.where(pd.isna(labels), np.nan, labels == self.level)
-        filled = _filled(np.append(numbers, np.nan)[grid.rows])
+        filled: Floats = _filled(np.append(numbers, np.nan)[grid.rows])
         if (blank := np.isnan(filled[0])).any():
             raise ValueError(
                 f"{self.column} is blank at every wave for person {listed(grid.people[blank])}. "

@@ -22,7 +22,7 @@ from sirt_core.tracking.kalman import Factor, Smoothed, smooth
 from sirt_core.tracking.panel import Panel, still_ahead
 
 # Gauss-Hermite nodes for each skill, by the number of skills. More skills take Sobol points.
-NODES = {1: 11, 2: 5, 3: 3, 4: 3}
+NODES = {1: 11, 2: 5, 3: 4, 4: 3}
 SOBOL_PAIRS = 64
 FEWEST_SWEEPS, MOST_SWEEPS, SETTLED = 2, 20, 2e-3
 

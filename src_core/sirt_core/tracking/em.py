@@ -5,7 +5,7 @@ import numpy as np
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import parameters as one_wave
 from sirt_core.bq.evidence import weighted_squares
-from sirt_core.bq.importance_em import _scoring_step
+from sirt_core.bq.importance_em import scoring_step
 from sirt_core.bq.likelihood import Progress
 from sirt_core.bq.m_step import regress_jointly
 from sirt_core.bq.measurement import Measurement
@@ -93,7 +93,7 @@ def _improve_items(
         gradient = expectation.item_gradient[~normal, :-1]
         gradient[:, :size] -= gradient[:, size:].sum(axis=1, keepdims=True) * center
         pooled = one_wave.Parameters(centered, np.linalg.cholesky(spread))
-        fitted = _scoring_step(pooled, gradient, seen[:, ~normal].sum(axis=0), free[~normal, :-1])
+        fitted = scoring_step(pooled, gradient, seen[:, ~normal].sum(axis=0), free[~normal, :-1])
         fitted[:, size:] -= (fitted[:, :size] @ center)[:, None]
         table[~normal, :-1] = fitted
     return Measurement.from_table(table, size)

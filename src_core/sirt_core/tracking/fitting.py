@@ -44,7 +44,7 @@ def fit_growth(
     refuse_repeats([*KEYS, *others, *q.items], "Person, wave, action, background and items")
     data = prepare(grid.items(q.items, others), q.items, item_model)
     q = q.select(data.scales.items)
-    if empty := list(compress(q.skills, ~q.cells.any(axis=0))):
+    if empty := list(compress(q.skills, q.cells.sum(axis=0) == 0)):
         raise ValueError(f"No item with two different answers measures {listed(empty)}.")
     answered = answered_cells(grid, data.everyone)
     if (answered.sum(axis=0) > 1).sum() < 2:
@@ -116,8 +116,9 @@ def _refuse_confounded(panel: Panel, design: Design, free: Mask) -> None:
     inputs = panel.inputs[still_ahead(panel.answered)]
     products = np.tile(inputs.T @ inputs, (len(free), 1, 1))
     if (lost := (free & ~sweep_where(products, free)[1]).any(axis=0)).any():
+        names = listed(compress(design.names, np.ravel(lost)[1:]))
         raise ValueError(
-            f"The effect of {listed(compress(design.names, lost[1:]))} cannot be estimated: no "
+            f"The effect of {names} cannot be estimated: no "
             "answers follow it, or it repeats the other actions and background. Leave it out, "
             "or give it 0 in the mask."
         )

@@ -74,6 +74,6 @@ def _intercepts(given: Any, items: Sequence[Any]) -> Floats:
     """(items, thresholds), padded with minus infinity."""
     if isinstance(given, Mapping):
         given = pd.DataFrame([np.atleast_1d(row) for row in given.values()], list(given))
-    table = pd.DataFrame(given) if np.ndim(given) == 2 else {0: given}
+    table: Any = pd.DataFrame(given) if np.ndim(given) == 2 else {0: given}
     columns = np.column_stack([as_vector(table[name], items, "intercepts") for name in table])
     return np.where(np.isnan(columns), -np.inf, columns)

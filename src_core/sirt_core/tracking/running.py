@@ -82,7 +82,7 @@ def _particle_summary(state: GrowthState, panel: Panel, how: Tracking) -> tuple[
         raise ValueError(f"Particles times skills times waves may be at most {MOST_PATH_CELLS:,}.")
     size = max(1, min(BLOCK_CELLS, MOST_PATH_CELLS // 10 // n_waves) // cells)
     blocks = [slice(first, first + size) for first in range(0, people, size)]
-    offsets = np.random.default_rng([how.seed, 0]).random(n_waves)
+    offsets = np.random.default_rng([how.seed, 0]).uniform(size=len(panel.grid.waves))
     samplers = (_bootstraps if how.plugged_in else _guides)(state, panel, how, blocks)
     summaries, logs = [], []
     for sampler, levels in samplers:

@@ -1,0 +1,1 @@
+"""One person's path of skills, among the group's."""

@@ -1,0 +1,121 @@
+"""What the viewer draws: the group's spread, and one person's path, answers and forecasts."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.simulation.panels import simulate_panel
+from sirt_core.tracking.design import NOT_RECORDED
+from sirt_core.tracking.model import GrowthModel
+from sirt_core.tracking.outlook import outlook_of
+from sirt_core.tracking.panel import Panel
+from sirt_core.tracking.state import GrowthState
+from sirt_core.tracking.tracks import half_width, read_panel
+
+LEVEL = 0.9
+LONGEST_FORECAST = 12
+# The group's band comes from at most this many people, evenly spread over the panel.
+GROUP_PEOPLE, GROUP_PARTICLES = 1000, 100
+MADE_UP_PEOPLE = 50
+
+
+class Paths:
+    """A model and a panel, read once.
+
+    Attributes:
+        people, waves: All of the panel's.
+        actions: Those that a forecast can be made under.
+    """
+
+    def __init__(self, model: GrowthModel, panel: pd.DataFrame) -> None:
+        state = model.parameters_
+        grid = read_panel(state, panel).grid
+        # One person's rows must not start the waves afresh.
+        design = replace(state.design, first_wave=grid.waves.start)
+        self.model = GrowthModel.from_state(replace(state, design=design))
+        self.people: list[Any] = grid.people.tolist()
+        self.waves = list(grid.waves)
+        self.actions = [a for p, a in enumerate(design.actions) if a != NOT_RECORDED or p == 0]
+        self._rows = grid.rows
+        items = grid.items(state.scales.items, design.columns)
+        self._table = grid.table[["person", "wave", *design.columns]].join(items)
+
+    def made_up(self) -> "Paths":
+        """The same waves, with people who are drawn from the model."""
+        return Paths(self.model, simulate_panel(self.model, MADE_UP_PEOPLE, len(self.waves)).panel)
+
+    def about(self) -> dict[str, Any]:
+        """What comes from the model alone."""
+        state = self.model.parameters_
+        items = zip(state.scales.items, state.scales.questions, state.q.cells, strict=True)
+        return {
+            "skills": state.q.skills,
+            "actions": self.actions,
+            "items": [
+                {"text": question.text if question else str(name), "skills": cells}
+                for name, question, cells in items
+            ],
+        }
+
+    def group(self) -> dict[str, Any]:
+        """By skill and wave: the mean, and a normal band with the spread of true skills."""
+        stride = -(-len(self.people) // GROUP_PEOPLE)
+        tracks = self.model.track(
+            self._rows_of(slice(None, None, stride)), n_particles=GROUP_PARTICLES, smooth=True
+        )
+        means = tracks.mean.groupby("wave")
+        variance = means.var(ddof=0) + (tracks.sd**2).groupby("wave").mean()
+        mean, reach = means.mean(), half_width(np.sqrt(variance.to_numpy()), LEVEL)
+        band = _band(mean, mean - reach, mean + reach)
+        return {**band, "waves": mean.index.tolist(), "people": len(self.people)}
+
+    def path(self, place: int) -> dict[str, Any]:
+        """One person, up to their last row, with a forecast under each action."""
+        rows, state = self._rows_of(slice(place, place + 1)), self.model.parameters_
+        panel, outlook = read_panel(state, rows), outlook_of(state, rows, None)
+        path: dict[str, Any] = {"waves": list(panel.grid.waves), "forecasts": []}
+        for name, smooth in (("filtered", False), ("smoothed", True)):
+            tracks = self.model.track(rows, smooth=smooth, level=LEVEL)
+            path[name] = _band(tracks.mean, tracks.lower, tracks.upper)
+        for action in self.actions or [None]:
+            table = outlook.forecast([action] * LONGEST_FORECAST, LEVEL)
+            parts = (
+                table[name].to_numpy().reshape(LONGEST_FORECAST, -1)
+                for name in ("mean", "lower", "upper")
+            )
+            path["forecasts"].append(_band(*parts))
+        path["ahead"] = table.index.unique("wave").tolist()
+        taken = panel.inputs[:, 0, state.design.action_inputs]
+        path["actions"] = [
+            state.design.actions[row.argmax()] if row.any() else None for row in taken
+        ]
+        path["answers"] = _answers(state, panel)
+        return path
+
+    def _rows_of(self, people: slice) -> pd.DataFrame:
+        rows = self._rows[:, people]
+        return self._table.take(rows[rows >= 0])
+
+
+def _band(mean: Any, lower: Any, upper: Any) -> dict[str, Any]:
+    """Each (waves, skills) table as lists by skill."""
+    parts = {"mean": mean, "lower": lower, "upper": upper}
+    return {name: np.asarray(part).T.round(4) for name, part in parts.items()}
+
+
+def _answers(state: GrowthState, panel: Panel) -> list[list[str | None]]:
+    """By wave and item, in words where the question has them."""
+    scales = state.scales
+    values = panel.values[panel.grid.rows[:, 0]] * scales.units + scales.origins
+
+    def in_words(value: float, column: int) -> str | None:
+        question = scales.questions[column]
+        if np.isnan(value):
+            return None
+        if question and scales.models[column] != "normal":
+            return question.labels[int(value)]
+        return f"{round(value, 8):.4g}" if abs(value) < 1000 else f"{value:,.0f}"
+
+    return [[in_words(value, column) for column, value in enumerate(row)] for row in values]
