@@ -50,7 +50,7 @@ def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
 
     def distances(people: Answers, others: Answers) -> Floats:
         mapped = [looked_up(table, rows) @ mapping for rows in (people, others)]
-        return np.asarray(cdist(mapped[0], mapped[1], "sqeuclidean").round(9))
+        return np.asarray(cdist(mapped[0], mapped[1], "sqeuclidean").round(9), np.float32)
 
     return neighbor_scores(distances, training, answers, ks)
 
@@ -88,7 +88,7 @@ def l1_path(
     parts, path = np.zeros(1 + 2 * n_features), []
     bounds = [(None, None)] + [(0, None)] * (2 * n_features)
     for share in penalties:
-        options = {"ftol": 1e-10, "gtol": 1e-4}
+        options = {"ftol": 1e-10, "gtol": 3e-4}
         parts = minimize(
             loss, parts, (share * strongest,), "L-BFGS-B", True, bounds=bounds, options=options
         ).x  # type: ignore[call-overload]

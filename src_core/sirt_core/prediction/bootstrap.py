@@ -39,7 +39,7 @@ def bootstrap_columns(
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
     draws = np.concatenate([values for values, _ in results])
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, values, drawn in zip(
         METRICS, informativeness_of(model, cases.questions), draws.swapaxes(0, 1), strict=True
     ):
@@ -64,7 +64,7 @@ def resampled(cases: Cases, random: np.random.Generator) -> Cases:
     positive, sizes = cases.group_outcomes()
     times = np.zeros(len(sizes))
     for stratum in (positive == 0, (positive > 0) & (positive < 1), positive == 1):
-        size = np.count_nonzero(stratum)
+        size = int(stratum.sum())
         times[stratum] = np.bincount(random.integers(max(size, 1), size=size), minlength=size)
     weights = cases.weights * np.repeat(times, sizes)
     return replace(cases, weights=weights).take(weights > 0)

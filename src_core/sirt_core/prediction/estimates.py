@@ -70,7 +70,9 @@ class Judge:
         weights = self._cases.weights * among
         weights /= weights.sum()
         mean = float(weights @ values)
-        return Estimate(mean, self._by_group(weights * (values - mean)), 1 / (weights @ weights))
+        return Estimate(
+            mean, self._by_group(weights * (values - mean)), 1 / float(weights @ weights)
+        )
 
     def auc(self, scores: Floats) -> Estimate:
         """From pairs within a fold, since two folds' scores are not on one scale (DeLong)."""

@@ -20,7 +20,7 @@ def learn_map(points: Floats, classes: Answers, weights: Floats) -> Floats:
     np.fill_diagonal(apart, np.inf)
     targets = apart.argsort(axis=1, kind="stable")[:, :n_targets]
     balanced = weights / np.bincount(classes, weights)[classes] / 2
-    result = minimize(
+    result = minimize(  # type: ignore[call-overload]
         lambda flat: objective(flat, points, classes, balanced, targets),
         np.eye(n_features).ravel(),
         jac=True,

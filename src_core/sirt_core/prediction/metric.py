@@ -5,14 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.irt.patterns import BLOCK_ROWS
 from sirt_core.prediction.supervised import OutcomeModel
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers
 
 METRICS = ("ks", "kl")
 # Whole-number weights make every sum exact, so that equal distances tie in any order of items.
-RESOLUTION = 2**26
+# They add up to the most that the precision allows. Single precision, which is twice as fast, is
+# used if that leaves an average step of an answer this many units.
+SINGLE_TOTAL, DOUBLE_TOTAL, FEWEST_UNITS = 2**22, 2**40, 4000
+BLOCK_ROWS = 512
 
 
 class Metric:
@@ -26,32 +28,37 @@ class Metric:
     """
 
     def __init__(self, diagonal: Floats, questions: Sequence[Question]) -> None:
-        unit = max(diagonal.max(), 1e-12) / RESOLUTION
-        self._weights = np.maximum(np.rint(diagonal / unit), 1)
-        self._steps = np.rint(self._weights / _spans(questions) ** 2)
-        self._scale = unit * self._weights.sum()
+        squared_spans = _spans(questions) ** 2
+        single = squared_spans.sum() * FEWEST_UNITS <= SINGLE_TOTAL
+        self._dtype = np.float32 if single else np.float64
+        diagonal = diagonal + 1e-12
+        shares = diagonal / diagonal.sum() * (SINGLE_TOTAL if single else DOUBLE_TOTAL)
+        self._steps = np.maximum(np.rint(shares / squared_spans), 1)
+        self._weights = self._steps * squared_spans
+        self._scale = diagonal.sum()
 
     def __call__(self, people: Answers, others: Answers) -> Floats:
         """(people, others), squared distances."""
         answered = people != MISSING
         places, steps = people * answered.astype(float), self._steps * answered
-        squares, crossed, weights = steps * places**2, -2 * steps * places, self._weights * answered
-        left = np.column_stack([crossed, steps, squares.sum(axis=1)])
+        weights = self._weights * answered
         result = np.empty((len(people), len(others)), np.float32)
+        gaps = np.flatnonzero(others.min(axis=0) == MISSING)
+        squares = steps * places**2
+        mine = np.column_stack([-2 * steps * places, steps, squares.sum(axis=1), -squares[:, gaps]])
+        my_weights = np.column_stack([weights.sum(axis=1), -weights[:, gaps]])
+        mine, my_weights = mine.astype(self._dtype), my_weights.astype(self._dtype)
         for first in range(0, len(others), BLOCK_ROWS):
-            block = others[first : first + BLOCK_ROWS]
-            theirs = np.maximum(block, 0).astype(float)
-            sums = left @ np.column_stack([theirs, theirs**2, np.ones(len(block))]).T
-            shared = weights.sum(axis=1, keepdims=True)
+            rows = slice(first, first + BLOCK_ROWS)
+            known = np.maximum(others[rows], 0).astype(self._dtype)
+            lacking = np.ones((len(known), 1 + len(gaps)), self._dtype)
+            lacking[:, 1:] = others[rows, gaps] == MISSING
+            sums = mine @ np.column_stack([known, known**2, lacking]).T
+            shared = my_weights @ lacking.T if len(gaps) else my_weights
             with np.errstate(invalid="ignore"):
-                distances = sums / shared
-                if len(gapped := np.flatnonzero(block.min(axis=1) == MISSING)):
-                    gaps = (block[gapped] == MISSING).T.astype(float)
-                    left_over = shared - weights @ gaps
-                    distances[:, gapped] = (sums[:, gapped] - squares @ gaps) / left_over
-            result[:, first : first + BLOCK_ROWS] = distances
-        result *= self._scale
-        return np.fmin(result, np.inf, out=result)
+                np.divide(sums, shared, out=result[:, rows], casting="same_kind")
+        result *= np.float32(self._scale)
+        return np.fmin(np.abs(result, out=result), np.inf, out=result)
 
     def by_item(self, people: Answers, others: Answers) -> Floats:
         """(pairs, items): the parts of the squared distance between paired rows."""

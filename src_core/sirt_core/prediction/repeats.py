@@ -15,6 +15,8 @@ from sirt_core.survey.survey import Survey
 # Repeats count as copies when they exceed the model's forecast by this share of all rows, and
 # their odds by this factor. One trait is too few for many surveys, so some excess is usual.
 LEAST_EXCESS, LEAST_ODDS_RATIO = 0.05, 3.0
+# A pattern that the model expects of this share of the people is too large to be one group.
+COMMON = 0.05
 
 
 def grouped_cases(
@@ -43,7 +45,7 @@ def grouped_cases(
         far_more = repeated * (1 - expected) > LEAST_ODDS_RATIO * expected * (1 - repeated)
         if far_more and repeated - expected > LEAST_EXCESS:
             # Common patterns, such as "never" throughout, repeat by chance and stay apart.
-            copied = ((givers > 1) & (twins < 1))[patterns]
+            copied = ((givers > 1) & (twins < COMMON * len(pairs)))[patterns]
             persons = _joined(persons, patterns, np.flatnonzero(copied))
             notes.append(
                 f"{repeated:.0%} of the rows repeat another's answers exactly, where the model "

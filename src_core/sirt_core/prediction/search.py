@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
+from sirt_core.bq.sweep import reverse_sweep, sweep
 from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.constraints import Constraints
 from sirt_core.prediction.scorecard import ScorecardFit, moments
@@ -37,11 +38,6 @@ class Target:
         scale = np.sqrt(crossed @ np.linalg.solve(correlations, crossed)) + 1e-300
         return cls(correlations, crossed / scale)
 
-    def explained(self, items: Sequence[int]) -> float:
-        """The share of the full score's variance that these items reproduce."""
-        own = self.covariances[list(items)]
-        return float(own @ np.linalg.solve(self.correlations[np.ix_(items, items)], own))
-
 
 def best_forms(
     target: Target, constraints: Constraints, lengths: Sequence[int]
@@ -51,7 +47,7 @@ def best_forms(
     An item is judged by what it adds to those already chosen, so a near-duplicate adds little.
     """
     regression = _Regression(target)
-    for item in np.flatnonzero(constraints.kept):
+    for item in np.flatnonzero(constraints.kept).tolist():
         regression.toggle(item)
     for length in lengths:
         while (room := length - regression.chosen.sum()) > 0:
@@ -64,8 +60,9 @@ def best_forms(
             gains *= constraints.swaps(regression.chosen)
             if gains.max(initial=0) < 1e-6:
                 break
-            regression.toggle(leaving[gains.max(axis=1).argmax()])
-            regression.toggle(_first_best(gains[gains.max(axis=1).argmax()], constraints))
+            row = gains.max(axis=1).argmax()
+            regression.toggle(leaving[row])
+            regression.toggle(_first_best(gains[row], constraints))
         constraints.check(regression.chosen, length)
         yield tuple(np.flatnonzero(regression.chosen).tolist())
 
@@ -77,30 +74,26 @@ def _first_best(gains: Floats, constraints: Constraints) -> int:
 
 
 class _Regression:
-    """The full score on the chosen items, as a swept matrix (Goodnight's reversible form)."""
+    """The full score on the chosen items, as a swept matrix whose last variable is the score."""
 
     def __init__(self, target: Target) -> None:
-        self._matrix = np.column_stack([target.correlations, target.covariances])
-        self.chosen: Mask = np.zeros(len(self._matrix), bool)
+        border = target.covariances[:, None]
+        self._matrix: Floats = np.block([[target.correlations, border], [border.T, np.ones(1)]])
+        self.chosen: Mask = np.zeros(len(border), bool)
 
     def toggle(self, item: int) -> None:
-        matrix = self._matrix
-        pivot, column = matrix[item, item], matrix[:, item].copy()
-        row = matrix[item] / pivot
-        matrix -= np.outer(column, row)
-        matrix[item], matrix[:, item] = row, -column / pivot
-        matrix[item, item] = 1 / pivot
+        self._matrix = (reverse_sweep if self.chosen[item] else sweep)(self._matrix, [item])
         self.chosen[item] ^= True
 
     def gains(self) -> Floats:
-        """(items,): what adding an item would explain, or what dropping a chosen one would lose."""
-        return np.asarray(self._matrix[:, -1] ** 2 / self._matrix.diagonal())
+        """(items,): what adding an item would explain. Below 0, what dropping it would."""
+        return np.asarray(self._matrix[-1, :-1] ** 2 / self._matrix.diagonal()[:-1])
 
     def swap_gains(self) -> tuple[list[int], Floats]:
         """The chosen items, and the (chosen, items) gain of replacing one by another."""
         leaving = np.flatnonzero(self.chosen)
-        matrix, pivots = self._matrix, self._matrix.diagonal()[leaving, None]
-        slopes = matrix[leaving, :-1] * ~self.chosen
-        covariances = matrix[:, -1] + slopes * matrix[leaving, -1:] / pivots
-        variances = matrix.diagonal() + slopes**2 / pivots
-        return leaving.tolist(), covariances**2 / variances - self.gains()[leaving, None]
+        matrix, diagonal = self._matrix, self._matrix.diagonal()[:-1]
+        slopes, pivots = matrix[leaving, :-1] * ~self.chosen, diagonal[leaving, None]
+        covariances = matrix[-1, :-1] - slopes * matrix[leaving, -1:] / pivots
+        variances = diagonal - slopes**2 / pivots
+        return leaving.tolist(), covariances**2 / variances + self.gains()[leaving, None]

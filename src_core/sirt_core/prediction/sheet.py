@@ -12,11 +12,11 @@ from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.cutoff import Roc
 from sirt_core.prediction.scorecard import Scorecard, ScorecardFit, looked_up
 from sirt_core.prediction.trial import Columns, Trial
-from sirt_core.summary import summary_html
+from sirt_core.summary import MOST_ROWS, summary_html
 from sirt_core.survey.survey import MISSING, Answers
 
 # By default the scale is the coarsest that keeps this share of the variance of the points.
-SCALES, LEAST_FIDELITY = (3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 30, 50), 0.985
+SCALES, LEAST_FIDELITY = (3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 30, 50), 0.99
 NO_ANSWER = "(no answer)"
 
 
@@ -49,8 +49,12 @@ class ScoringSheet:
         table = points.assign(points=answers).groupby("item", sort=False)
         by_item = table.agg({"text": "first", "points": " · ".join})
         by_total = self.risk["risk"].map("{:.0%}".format).to_frame().T
-        risks = summary_html("Risk by total", by_total, [self._cost()])
-        return summary_html(self._headline(), by_item) + risks
+        # A sheet is no use without its last items, so it takes as many tables as it needs.
+        pages = [
+            summary_html("" if first else self._headline(), by_item[first : first + MOST_ROWS])
+            for first in range(0, len(by_item), MOST_ROWS)
+        ]
+        return "".join([*pages, summary_html("Risk by total", by_total, [self._cost()])])
 
     def _headline(self) -> str:
         return f"Scoring sheet: totals from 0 to {self.risk.index[-1]}, flagged from {self.cutoff}"

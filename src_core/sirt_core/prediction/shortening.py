@@ -81,14 +81,13 @@ class Shortening:
         if length is not None and items is not None:
             raise ValueError("Give a length or items, not both.")
         setting, limits = self._setting, self._constraints
-        if items is None and (length is None or length in self.curve.index):
-            items = self.curve["items"].loc[self.length if length is None else length]
-        if items is not None:
-            columns = self._columns(items)
-        else:
-            arguments.whole("length", length, limits.shortest, limits.longest)
+        length = self.length if length is None else length
+        arguments.whole("length", length, limits.shortest, limits.longest)
+        if items is None and length not in self.curve.index:
             lengths = [*self.curve.index[self.curve.index < length], length]
             *_, columns = best_forms(setting.trial.target, limits, lengths)
+        else:
+            columns = self._columns(self.curve["items"].loc[length] if items is None else items)
         survey = setting.survey.select([limits.names[column] for column in columns])
         return Form(survey, setting.template, setting.trial, columns)
 
@@ -209,5 +208,5 @@ def _search(
         notes += ("Even the full form cannot be told from chance (0.5), so no form is any use.",)
     if within.empty:
         notes += (f"No allowed form is within {max_loss:g} of the full form's AUC.",)
-    length = int(curve["loss"].idxmin() if within.empty else within[0])
+    length = int(lengths[curve["loss"].argmin()] if within.empty else within[0])
     return Shortening(curve, frequency, full, length, max_loss, notes, setting, limits)

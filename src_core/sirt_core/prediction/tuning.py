@@ -17,7 +17,7 @@ from sirt_core.survey.survey import Answers
 N_FOLDS = 5
 SEPARATIONS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 # The most rows that the folds are made of, and of those the most whose neighbors are sought.
-MOST_ROWS, MOST_SEARCHES = 20_000, 2000
+MOST_ROWS, MOST_SEARCHES = 20_000, 1500
 
 # From a fold's number, its training cases and held-out answers, to (candidates, people) scores.
 FoldScorer = Callable[[int, Cases, Answers], Floats]

@@ -12,6 +12,7 @@ REFERENCE_SIZE = 5000
 BLOCK_PAIRS = 2**20
 LARGEST_TRIED_K = 400
 
+# From two sets of answers to their (people, others) distances, in single precision.
 Distances = Callable[[Answers, Answers], Floats]
 
 
@@ -43,8 +44,9 @@ def _shared_places(distances: Floats, ballots: Floats, n_places: int) -> Floats:
     """(2, people, places): each place's vote, which is the mean of all who tie for it."""
     nearest = np.argpartition(distances, n_places - 1, axis=1)[:, :n_places]
     near = np.take_along_axis(distances, nearest, axis=1)
-    nearest = np.take_along_axis(nearest, near.argsort(axis=1), axis=1)
-    near.sort(axis=1)
+    # Floats from 0 up sort as their bits do, so one sort of (distance, row) pairs orders both.
+    pairs = np.sort(near.view(np.int32).astype(np.int64) << 32 | nearest, axis=1)
+    near, nearest = (pairs >> 32).astype(np.int32).view(np.float32), pairs & 0xFFFFFFFF
 
     is_first = np.ones(near.shape, bool)
     is_first[:, 1:] = near[:, 1:] != near[:, :-1]

@@ -1,0 +1,181 @@
+"""`evaluate` and the bootstrap: honest numbers, sound intervals, and the same in parallel."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from joblib import parallel_config
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import brier_score_loss, roc_auc_score
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import sirt_widgets as sw
+from shared_files import shared_data
+from sirt_core.prediction import baselines, work
+from sirt_core.prediction.cases import cases_in_file_order
+from sirt_core.prediction.estimates import Judge
+from sirt_core.prediction.methods import METHODS, predict_fold
+
+MODEL = sw.SupervisedIRT()
+SURVEY = sw.simulate(240, 6, "graded", separation=1.0, prevalence=0.3, missing=0.05).survey
+
+
+def test_the_tables_follow_from_the_predictions():
+    result = sw.evaluate(MODEL, SURVEY, methods="sum_score")
+    rows, own = result.predictions, result.summary.loc["scorecard"]
+    assert rows.index.equals(SURVEY.index)
+    assert np.array_equal(rows["outcome"], SURVEY.outcome)
+    areas = [roc_auc_score(fold["outcome"], fold["scorecard"]) for _, fold in rows.groupby("fold")]
+    assert own["auc"] == pytest.approx(np.mean(areas), abs=2e-3)
+    assert own["brier"] == pytest.approx(brier_score_loss(rows["outcome"], rows["scorecard"]))
+    assert own["f_score"] == pytest.approx(2 / (1 / own["sensitivity"] + 1 / own["specificity"]))
+    assert result.differences["auc"].item() == pytest.approx(result.summary["auc"].diff().iloc[1])
+    bins = result.calibration.loc["scorecard"]
+    assert bins["people"] @ bins["observed"] == pytest.approx(rows["outcome"].sum())
+    assert "not F1" in repr(result) and "sum_score" in result._repr_html_()
+
+    held_out = rows["fold"].to_numpy() == 0
+    refit = sw.SupervisedIRT().fit(SURVEY.take(~held_out))
+    assert np.allclose(refit.predict_proba(SURVEY)[held_out, 1], rows["scorecard"][held_out])
+
+
+def test_no_method_sees_the_outcomes_of_its_held_out_rows():
+    cases = cases_in_file_order(SURVEY.take(np.arange(100)), SURVEY.questions)
+    held_out = np.arange(100) < 30
+    before = predict_fold(MODEL, METHODS, cases, held_out)
+    cases.classes[held_out] ^= 1
+    after = predict_fold(MODEL, METHODS, cases, held_out)
+    assert np.array_equal(before.chances, after.chances)
+    assert np.array_equal(before.predicted, after.predicted)
+    assert all(roc_auc_score(1 - cases.classes[:30], row) > 0.55 for row in before.scores)
+
+
+def test_shuffled_outcomes_give_chance():
+    survey = sw.simulate(600, 30).survey
+    outcome = np.random.default_rng(0).integers(2, size=600)
+    result = sw.evaluate(MODEL, survey, outcome, n_folds=3)
+    assert np.allclose(result.summary[["auc", "f_score"]], 0.5, atol=0.07)
+    assert "cannot be told from chance" in repr(result)
+    assert np.allclose(sw.shorten(survey, outcome, n_folds=3).curve["auc"], 0.5, atol=0.07)
+
+
+@pytest.mark.parametrize("person", ["who", None])
+def test_a_persons_rows_and_unexplained_copies_stay_in_one_fold(person):
+    outcome = np.random.default_rng(1).integers(2, size=100)
+    table = sw.simulate(100, 20).survey.responses.assign(y=outcome, who=np.arange(100))
+    table = pd.concat([table] * 3, ignore_index=True)
+    survey = sw.read_survey(
+        table if person else table.drop(columns="who"), outcome="y", person=person
+    )
+    result = sw.evaluate(MODEL, survey, methods="euclidean_knn")
+    assert (result.predictions.groupby(table["who"])["fold"].nunique() == 1).all()
+    assert (result.summary["auc_low"] < 0.5).all()
+    assert "kept together" in result.notes[0]
+
+
+@pytest.mark.parametrize(("name", "copies"), [("diabetes_symptoms", True), ("nhanes_phq9", False)])
+def test_copies_are_told_from_chance_repeats_in_real_data(name, copies):
+    table = shared_data(name)
+    notes = sw.evaluate(MODEL, table.drop(columns="outcome"), table["outcome"], methods=[]).notes
+    assert any("copies" in note for note in notes) == copies
+
+
+def test_row_and_column_order_change_nothing():
+    methods = ["sum_score", "euclidean_knn"]
+    X, y = SURVEY.responses, SURVEY.outcome
+    turned = X.assign(q1=4 - X["q1"]).iloc[::-1, ::-1].reset_index(drop=True)
+    pd.testing.assert_frame_equal(
+        sw.evaluate(MODEL, X, y, methods=methods).summary,
+        sw.evaluate(MODEL, turned, y.to_numpy()[::-1], methods=methods).summary,
+    )
+
+
+def test_standard_errors_match_the_spread_over_samples():
+    cases = cases_in_file_order(SURVEY, SURVEY.questions)
+    judge, random = Judge(cases, list(cases.folds(3))), np.random.default_rng(0)
+    draws = []
+    for _ in range(300):
+        scores = random.normal(cases.classes)
+        draws.append([judge.auc(scores), *judge.decisions(scores > 0.5).values()])
+    for estimates in zip(*draws, strict=True):
+        claimed = np.sqrt(np.mean([estimate.variance for estimate in estimates]))
+        assert claimed == pytest.approx(np.std([each.value for each in estimates]), rel=0.12)
+
+
+def test_the_l1_path_matches_scikit_learn():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(300, 8))
+    classes = (features[:, 0] + random.logistic(size=300) > 0).astype(np.int8)
+    path = baselines.l1_path(features, classes, np.full(300, 1 / 300), [1.0, 0.1])
+    strongest = np.abs((classes - classes.mean()) @ features).max()
+    peer = LogisticRegression(C=10 / strongest, l1_ratio=1, solver="saga", tol=1e-8, max_iter=999)
+    assert np.allclose(path[0, 1:], 0, atol=5e-3)
+    assert np.allclose(path[1, 1:], peer.fit(features, classes).coef_, atol=5e-3)
+
+
+def test_bad_requests_are_refused_in_words():
+    with pytest.raises(ValueError, match="methods must be"):
+        sw.evaluate(MODEL, SURVEY, methods=["forest"])
+    with pytest.raises(ValueError, match="n_folds"):
+        sw.evaluate(MODEL, SURVEY, n_folds=1)
+    with pytest.raises(ValueError, match="Pass the survey"):
+        sw.evaluate(MODEL)
+    with pytest.raises(TypeError, match="SupervisedIRT"):
+        sw.evaluate(SURVEY)
+    with pytest.raises(ValueError, match="too few people"):
+        sw.evaluate(MODEL, SURVEY, np.arange(240) == 0)
+
+
+def test_intervals_for_the_ranking():
+    X, y = SURVEY.responses, SURVEY.outcome
+    planted = y ^ (np.random.default_rng(0).random(240) < 0.1)
+    model = sw.SupervisedIRT().fit(X.assign(planted=planted, constant=1), y)
+    table = model.informativeness_intervals(60)
+    assert np.allclose(table[["ks", "kl"]], model.informativeness()[["ks", "kl"]])
+    assert table.filter(like="ks_rank").loc["planted"].tolist() == [1, 1, 1]
+    assert table.loc["constant", ["ks_high", "ks_rank_low"]].tolist() == [0, 8]
+    binomial = np.sqrt((planted.groupby(y).var() / y.value_counts()).sum())
+    width = table.loc["planted", "ks_high"] - table.loc["planted", "ks_low"]
+    assert width == pytest.approx(2 * 1.96 * binomial, rel=0.3)
+
+
+def test_progress_is_reported_can_cancel_and_leaves_no_output(capsys):
+    calls = []
+    sw.evaluate(MODEL, SURVEY, methods=[], progress=lambda *step: calls.append(step))
+    assert calls == [(done, 5) for done in range(6)]
+    with pytest.raises(ZeroDivisionError):
+        sw.shorten(SURVEY, progress=lambda done, total: 1 / (done - 2))
+    assert work.run(abs, [-1], 1, "Short", True, None) == [1]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_workers_use_one_thread_each():
+    def threads(_):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2), parallel_config("threading"):
+        assert work.run(threads, range(4), 4, "", False, 2) == [{1}] * 4
+        assert threads(None) == {2}
+
+
+def test_a_dask_cluster_gives_the_serial_results():
+    from distributed import Client, LocalCluster
+
+    model = sw.SupervisedIRT().fit(SURVEY)
+
+    def tables(n_jobs):
+        return [
+            sw.evaluate(model, methods="neighbors_ks", n_folds=2, n_jobs=n_jobs).summary,
+            sw.shorten(model, n_folds=2, n_jobs=n_jobs).curve,
+            model.informativeness_intervals(10, n_jobs=n_jobs),
+        ]
+
+    local = {"host": "127.0.0.1", "dashboard_address": None, "processes": False, "protocol": "tcp"}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster,
+        Client(cluster) as client,
+        parallel_config("dask"),
+    ):
+        parallel = tables(-1)
+        assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 2
+    for theirs, ours in zip(parallel, tables(1), strict=True):
+        pd.testing.assert_frame_equal(theirs, ours)

@@ -1,0 +1,96 @@
+"""The default rule against scikit-learn, refits and simulated truth."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score, roc_curve
+
+import sirt_widgets as sw
+from shared_files import shared_data
+from sirt_core.prediction import logistic, scorecard
+from sirt_core.prediction.cutoff import Roc
+
+
+def regression(features, classes):
+    blocks = [(slice(None), features)].copy
+    free = np.full(features.shape[1], logistic.FREE)
+    return logistic.fit_logistic(blocks, classes, np.ones(len(classes)), free), blocks
+
+
+def test_the_regression_matches_scikit_learn_and_its_shortcut_matches_refits():
+    random = np.random.default_rng(0)
+    features = np.column_stack([np.ones(600), random.normal(size=(600, 8))])
+    classes = (random.random(600) < expit(features[:, 1] - 1)).astype(np.int8)
+    fit, blocks = regression(features, classes)
+    peer = LogisticRegression(C=25, tol=1e-9).fit(features[:, 1:], classes)
+    assert np.allclose(fit.scores, peer.decision_function(features[:, 1:]), atol=2e-3)
+
+    folds = [np.arange(600) % 10 == fold for fold in range(10)]
+    parts = [(rows, [(slice(None), features[rows])].copy) for rows in folds]
+    quick = logistic.held_out_scores(fit, blocks, parts, classes, np.ones(600))
+    exact = np.empty(600)
+    for rows in folds:
+        exact[rows] = features[rows] @ regression(features[~rows], classes[~rows])[0].coefficients
+    assert np.std(quick - exact) < 0.05 * np.std(fit.scores - exact)
+
+
+def test_points_add_up_to_the_score_and_a_gap_gets_the_mean():
+    survey = sw.datasets.load("phq9")
+    model = sw.SupervisedIRT().fit(survey)
+    points = model.points(survey)
+    answered = survey.responses.notna()
+    total = points.sum(axis=1) + model.base_points_
+    assert np.allclose(total[answered.any(axis=1)], model.rule_scores(survey)[answered.any(axis=1)])
+    assert np.allclose(points[answered].mean(), 0)
+    assert model.points({"down": 3} | dict.fromkeys(set(survey.items) - {"down"})).sum(
+        axis=1
+    ).item() == pytest.approx(model.answer_points()["down", "Nearly every day"])
+
+
+def test_blocks_built_afresh_give_the_same_rule(monkeypatch):
+    survey = sw.simulate(700, 6, "graded", separation=1.0, missing=0.1).survey
+    kept = sw.SupervisedIRT().fit(survey).decision_function(survey)
+    monkeypatch.setattr(scorecard, "MOST_KEPT_VALUES", 0)
+    monkeypatch.setattr(scorecard, "BLOCK_ROWS", 64)
+    assert np.allclose(sw.SupervisedIRT().fit(survey).decision_function(survey), kept)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "truth", [lambda X: X[:, 0] + X[:, 1] / 2 - 3, lambda X: (X[:, 0] - 2) ** 2 * 0.7 - 1.5]
+)
+def test_it_finds_a_few_items_among_many_and_an_item_that_bends(truth):
+    random = np.random.default_rng(0)
+    X = random.integers(0, 5, (4000, 40))
+    y = random.random(len(X)) < expit(truth(X))
+    chances = sw.SupervisedIRT().fit(X[:600], y[:600]).predict_proba(X[600:])[:, 1]
+    assert roc_auc_score(y[600:], chances) > roc_auc_score(y[600:], truth(X[600:])) - 0.05
+
+
+def test_the_kept_distribution_is_not_flattered_by_the_fit():
+    survey = sw.simulate(200, 60, separation=0.0).survey
+    outcomes = np.random.default_rng(0).integers(2, size=(6, 200))
+    areas = [sw.SupervisedIRT().fit(survey, y).rule_.distribution.auc for y in outcomes]
+    assert np.mean(areas) == pytest.approx(0.5, abs=0.05)
+
+
+def test_people_who_answered_alike_do_not_drag_the_kept_distribution_down():
+    table = shared_data("nhanes_disability")
+    outcome = table.pop("outcome")
+    model = sw.SupervisedIRT().fit(table, outcome)
+    in_sample = roc_auc_score(outcome, model.decision_function(table))
+    assert model.rule_.distribution.auc == pytest.approx(in_sample, abs=0.015)
+
+
+@given(st.integers(0, 10**6))
+def test_the_roc_matches_scikit_learn(seed):
+    random = np.random.default_rng(seed)
+    classes = np.arange(30, dtype=np.int8) % 2
+    scores, weights = random.integers(0, 6, 30) + classes * 1.0, random.uniform(0.1, 2, 30)
+    roc = Roc(scores, classes, weights)
+    assert roc.auc == pytest.approx(roc_auc_score(classes, scores, sample_weight=weights))
+    false, true, _ = roc_curve(classes, scores, sample_weight=weights, drop_intermediate=False)
+    assert roc.best()[1] == pytest.approx((2 * true * (1 - false) / (true + 1 - false)).max())

@@ -1,0 +1,159 @@
+"""Short forms: the search against brute force, its constraints, the holdout and the sheet."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
+
+import sirt_widgets as sw
+from sirt_core.prediction import shortening
+from sirt_core.prediction.constraints import Constraints
+from sirt_core.prediction.search import Target, best_forms
+
+SURVEY = sw.simulate(500, 8, "graded", separation=1.0, direct_effect_sd=0.5, missing=0.03).survey
+HALVES = {"first": ["q1", "q2", "q3", "q4"], "second": ["q5", "q6", "q7", "q8"]}
+
+
+@pytest.fixture(scope="module")
+def result():
+    return sw.shorten(SURVEY)
+
+
+@given(st.integers(0, 10**6))
+def test_no_allowed_swap_improves_a_form(seed):
+    random = np.random.default_rng(seed)
+    joint = np.corrcoef(random.normal(size=(9, 14)))
+
+    def explained(form):
+        form = list(form)
+        return joint[8, form] @ np.linalg.solve(joint[np.ix_(form, form)], joint[8, form])
+
+    def allowed(form):
+        first = sum(item < 4 for item in form)
+        return 0 in form and 7 not in form and first <= 3 and len(form) - first >= 2
+
+    limits = Constraints(SURVEY.items, "q1", ["q8"], HALVES, {"first": (0, 3), "second": 2})
+    assert (limits.shortest, limits.longest) == (3, 6)
+    for length, form in enumerate(
+        best_forms(Target(joint[:8, :8], joint[8, :8]), limits, range(3, 7)), 3
+    ):
+        assert len(form) == length and allowed(form)
+        rivals = filter(allowed, combinations(range(8), length))
+        near = [rival for rival in rivals if len(set(rival) - set(form)) <= 1]
+        assert explained(form) > max(map(explained, near)) - 1e-6
+
+
+def test_the_curve_ends_at_the_full_form_and_the_shortest_good_one_is_recommended(result):
+    curve = result.curve
+    full = sw.evaluate(sw.SupervisedIRT(), SURVEY, methods=[]).summary["auc"].item()
+    assert curve["auc"][8] == result.full["auc"] == pytest.approx(full)
+    assert np.allclose(curve["auc"] + curve["loss"], full)
+    assert curve["loss"][result.length] <= 0.01 < curve["loss"].loc[: result.length - 1].min()
+    assert np.allclose(result.frequency.sum(), curve.index)
+    assert tuple(result.form().items) == curve["items"][result.length]
+
+
+def test_a_ticked_set_has_the_accuracy_of_its_model_refitted_in_each_fold(result):
+    items = ["q5", "q2"]
+    folds = sw.evaluate(sw.SupervisedIRT(), SURVEY, methods=[]).predictions["fold"].to_numpy()
+    model, areas = result.form(items=items).model(), []
+    for rows in (folds == fold for fold in range(5)):
+        scores = model.fit(SURVEY.select(items).take(~rows)).decision_function(SURVEY)
+        areas.append(roc_auc_score(SURVEY.outcome[rows], scores[rows]))
+    assert result.accuracy(items)["auc"] == pytest.approx(np.mean(areas), abs=1e-3)
+
+
+def test_a_near_duplicate_is_not_taken_with_its_twin_whatever_the_order(result):
+    X, (best,) = SURVEY.responses, result.form(1).items
+    X["twin"] = X[best].where(X.index % 25 > 0, 2)
+    X["same"] = X[best]
+    forms = sw.shorten(X, SURVEY.outcome).curve["items"]
+    assert len({best, "twin", "same"} & set(forms[4])) == 1
+    backward = sw.shorten(X.iloc[::-1, ::-1], SURVEY.outcome[::-1]).curve["items"]
+    assert list(backward.map(set)) == list(forms.map(set))
+
+
+def test_searching_again_equals_starting_again(result):
+    again = result.search(keep=["q3"], drop=["q1", "q2"])
+    pd.testing.assert_frame_equal(
+        again.curve, sw.shorten(SURVEY, keep="q3", drop=["q2", "q1"]).curve
+    )
+    assert (again.frequency.loc[["q1", "q2", "q3"]].T == [0, 0, 1]).all(axis=None)
+
+
+def test_a_q_matrix_gives_each_subscale_a_place():
+    q = pd.DataFrame(
+        {name: np.isin(SURVEY.items, own) for name, own in HALVES.items()}, SURVEY.items
+    )
+    curve = sw.shorten(SURVEY, subscales=q).curve
+    assert curve.index[0] == 2
+    assert (q.loc[list(curve["items"][2])].sum() == 1).all()
+
+
+def test_lengths_between_those_tried_still_have_a_form(monkeypatch):
+    monkeypatch.setattr(shortening, "EVERY_LENGTH_TO", 4)
+    result = sw.shorten(SURVEY, n_folds=2)
+    assert list(result.curve.index) == [1, 2, 3, 4, 6, 8]
+    assert len(result.form(7)) == 7
+
+
+def test_the_holdout_is_untouched_until_it_is_asked_for():
+    result = sw.shorten(SURVEY, holdout=0.3)
+    untouched = ~SURVEY.index.isin(result.survey.index)
+    assert result.holdout_size == untouched.sum() == 150
+    scores = result.form(4).model().decision_function(SURVEY.take(untouched))
+    expected = roc_auc_score(SURVEY.outcome[untouched], scores)
+    assert result.holdout_accuracy(result.form(4).items)["auc"] == pytest.approx(expected)
+    assert len(result.form().model().survey_) == 350
+
+
+def test_the_sheet_scored_by_hand_gives_the_models_risks(result):
+    form = result.form(4)
+    sheet, X = form.scoring_sheet(), SURVEY.responses[form.items]
+    labels = X.map(lambda code: "(no answer)" if np.isnan(code) else str(int(code)))
+    totals = sum(labels[item].map(sheet.points["points"][item]) for item in form.items)
+    risks, exact = sheet.risk["risk"][totals].to_numpy(), form.model().predict_proba(X)[:, 1]
+    assert np.abs(risks - exact).mean() < 0.03
+    assert sheet.points["points"].groupby("item").min().eq(0).all()
+    assert sheet.risk["flagged"].idxmax() == sheet.cutoff
+    assert np.mean((totals >= sheet.cutoff) == SURVEY.outcome) > 0.6
+    assert abs(sheet.rounding["loss"]) < 0.01 < form.scoring_sheet(1).rounding["loss"]
+
+
+def test_wording_stays_text():
+    X = SURVEY.responses.add_prefix("<script>")
+    result = sw.shorten(X, SURVEY.outcome, n_folds=2)
+    for shown in (result.form(), result.form().scoring_sheet()):
+        assert "&lt;script&gt;" in shown._repr_html_() and "<script>" not in shown._repr_html_()
+
+
+def test_items_that_nobody_or_everybody_answers_alike_come_last_and_break_nothing():
+    survey = sw.read_survey(
+        SURVEY.responses.assign(y=SURVEY.outcome, rare=SURVEY.index == 0), outcome="y"
+    )
+    result = sw.shorten(survey)
+    assert "rare" not in result.form(4).items
+    assert result.accuracy("rare")["auc"] == pytest.approx(0.5, abs=0.01)
+    assert np.isfinite(result.form(items="rare").scoring_sheet().risk["risk"]).all()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"keep": ["q9"]}, "lacks: 'q9'"),
+        ({"keep": "q1", "drop": "q1"}, "both kept and dropped"),
+        ({"drop": SURVEY.items}, "Every item"),
+        ({"quotas": 1}, "need subscales"),
+        ({"subscales": HALVES, "quotas": 5}, "cannot be met"),
+        ({"subscales": HALVES, "quotas": {"third": 1}}, "third"),
+        ({"holdout": 1}, "holdout"),
+        ({"max_loss": -1}, "max_loss"),
+    ],
+)
+def test_impossible_requests_are_refused_in_words(options, words):
+    with pytest.raises(ValueError, match=words):
+        sw.shorten(SURVEY, **options)
