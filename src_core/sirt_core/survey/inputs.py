@@ -33,6 +33,7 @@ def as_survey(
         sample_weight: (people,), case weights.
         weight_kind: "frequency", "sampling", or "auto", under which whole numbers are frequencies.
     """
+    labeled = isinstance(X, Survey | pd.DataFrame)
     if isinstance(X, Survey):
         survey = X
     elif _is_file(X):
@@ -44,6 +45,9 @@ def as_survey(
         survey = code_small_numbers(data, names) or replace(
             code_table(Table.of(data), Choices()), given_columns=names
         )
+    if labeled:
+        y = _in_row_order(y, survey.index, "y")
+        sample_weight = _in_row_order(sample_weight, survey.index, "sample_weight")
     if y is not None:
         survey = with_labels(survey, y)
     return survey if sample_weight is None else with_weights(survey, sample_weight, weight_kind)
@@ -90,6 +94,22 @@ def encode(
     table = Table.of(data)
     columns = (replace(c, name=name) for c, name in zip(table.columns, given, strict=True))
     return recode(replace(table, columns=tuple(columns)), questions), table.index
+
+
+def _in_row_order(given: Any, rows: pd.Index, name: str) -> Any:
+    """Values that have X's row labels in another order, matched to X by those labels."""
+    if not isinstance(given, pd.Series | pd.DataFrame) or given.index.equals(rows):
+        return given
+    labels = given.index
+    if len(labels) != len(rows) or not (labels.is_unique and labels.isin(rows).all()):
+        return given
+    # 0, 1, 2... may be what reset_index left, and then says nothing of whose row it is.
+    if any(index.equals(pd.RangeIndex(len(rows))) for index in (labels, rows)):
+        raise ValueError(
+            f"{name} has the row labels of X in another order. To match rows by label, pass "
+            f"{name}.loc[X.index]; to match them by position, pass {name}.to_numpy()."
+        )
+    return given.reindex(rows)
 
 
 def _is_file(X: Any) -> bool:

@@ -108,7 +108,9 @@ def _by_degree(keys: Keys) -> Ranks | None:
     low = {head for head in heads if _opposite(head, heads)}
     if len(parts) + len(middle) + len(top) < len(keys) or len(heads - low) > 1:
         return None
-    if not familiar and not low and (len(parts) < 2 or not any(q for q, _ in parts.values())):
+    # Any remark beside a "no" would pass for a scale, unless its words come with a qualifier.
+    qualified = any(qualifier and head for qualifier, head in parts.values())
+    if not familiar and not low and (len(parts) < 2 or not qualified):
         return None
     degrees = {key: phrases.DEGREE[qualifier] for key, (qualifier, _) in parts.items()}
     negated = {key for key, degree in degrees.items() if degree < 0}
@@ -157,9 +159,11 @@ def _by_quantity(keys: Keys) -> Ranks | None:
     return ranks if banded and len(keys) > 1 and len(units - {""}) <= 1 else None
 
 
+def is_answer_code(key: str) -> bool:
+    """Whether it is LimeSurvey's own code for an answer: A1, A2... or AO01, AO02..."""
+    return re.fullmatch(r"ao?\d+", key) is not None
+
+
 def _by_answer_code(keys: Keys) -> Ranks | None:
-    """LimeSurvey's own codes for a question's answers: A1, A2... or AO01, AO02..."""
-    found = {key: code for key in keys if (code := re.fullmatch(r"ao?(\d+)", key))}
-    return (
-        {key: int(code[1]) for key, code in found.items()} if len(found) == len(keys) > 1 else None
-    )
+    coded = len(keys) > 1 and all(map(is_answer_code, keys))
+    return {key: int(key.lstrip("ao")) for key in keys} if coded else None

@@ -38,7 +38,9 @@ def sort_numbers(numbers: tuple[float, ...]) -> Numbers:
         return Numbers(tuple(rest), tuple(number for number in numbers if number not in rest))
     top = max(rest, default=0)
     if top > 0:
-        rest = [number for number in rest if number > -6 or number >= -top - 2]
+        # A scale that reached down to -9 would show some of the answers on the way there.
+        apart = () if any(-6 < number < -2 for number in rest) else (-7, -8, -9)
+        rest = [n for n in rest if n > -6 or (n >= -top - 2 and n not in apart)]
     usual = [number for number in rest if number <= 10]
     if _is_run(usual, holes=0) and len(usual) > 2 and 0 < len(rest) - len(usual) <= 2:
         # A slip such as 44 for 4 is no answer either.
@@ -52,6 +54,8 @@ def _doubtful(numbers: list[float]) -> list[float]:
     """Negative numbers under a lopsided scale, and 7, 8 or 9 after a gap."""
     if len(numbers) < 2:
         return []
+    if numbers == [-1, 0, 1]:
+        return [-1]
     negative = [number for number in numbers if number < 0] if numbers[0] + numbers[-1] > 0 else []
     for below, number in pairwise(numbers):
         if number in (7, 8, 9) and number - below > 1 and numbers[-1] <= 9 and numbers[0] <= 5:
@@ -70,10 +74,19 @@ def scale_ends(items: list[Numbers]) -> Counter[Ends]:
 
 def settle(item: Numbers, counts: Mapping[float, int], scales: Counter[Ends]) -> list[float]:
     """The doubtful numbers that are no answer, judged by the counts and the other items' scales."""
+    if (item.doubtful, item.answers) == ((-1,), (0, 1)) and _is_yes_no(counts, scales):
+        return [-1]
     negative = [number for number in item.doubtful if number < 0]
     high = [number for number in item.doubtful if number > 0]
     missing = negative if negative and not _is_two_sided(item, negative, scales) else []
     return missing + high if high and _ends_before(item, high, counts, scales) else missing
+
+
+def _is_yes_no(counts: Mapping[float, int], scales: Counter[Ends]) -> bool:
+    """Whether a rare -1 beside 0 and 1 is no answer: it is so elsewhere, or most items lack it."""
+    elsewhere = any(other.lowest == -1 and other.low > 0 and other.top > 3 for other in scales)
+    lacking = scales[Ends(0, 1, 0)] > scales[Ends(0, 1, -1)]
+    return (elsewhere or lacking) and 10 * counts[-1] < sum(counts.values())
 
 
 def _is_two_sided(item: Numbers, negative: list[float], scales: Counter[Ends]) -> bool:

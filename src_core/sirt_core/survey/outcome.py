@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.survey.choices import as_list
+from sirt_core.survey.label_order import is_answer_code
 from sirt_core.survey.limits import CROWDED
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.scales import Candidate, Scale, Unclear, find_scales, unclear_error
@@ -60,7 +61,7 @@ def with_outcome(survey: Survey, candidate: Candidate, positive: Any, cut: Any) 
         chosen = {_position(column.name, groups, value, "positive") for value in as_list(positive)}
         return _split(survey, column, groups, [place in chosen for place in range(len(groups))])
     if cut is not None:
-        if not ordered:
+        if not ordered and candidate.keys:
             raise unclear_error({column.name: Unclear(tuple(group[0].plain for group in groups))})
         threshold = parse(cut)
         if not threshold.words and all(group[0].number is not None for group in groups):
@@ -105,21 +106,18 @@ def answer_groups(candidate: Candidate) -> tuple[Groups, bool]:
                 groups[place].append(value)
     else:
         return groups, False
+    if candidate.order:
+        return groups, True
     # Where a file codes Yes as 1 and No as 2, the words decide.
     firsts = [group[0] for group in groups]
-    if candidate.order or not all(value.key for value in firsts):
-        return groups, bool(candidate.order) or len(groups) != 2 or not _is_suspect(
-            candidate, firsts
-        )
-    if ranks := rank_values(firsts):
+    worded = all(value.key and not is_answer_code(value.key) for value in firsts)
+    if worded and (ranks := rank_values(firsts)):
         return sorted(groups, key=lambda group: ranks[group[0].key]), True
-    # 1 beside 0 marks the event, but 1 for "Left" and 2 for "Stayed" say nothing.
-    return groups, len(groups) != 2 or firsts[0].number == 0
-
-
-def _is_suspect(candidate: Candidate, values: list[Value]) -> bool:
-    """Whether one of the classes is a number like 99, which may stand for no answer."""
-    return any(value.number in candidate.numbers.missing for value in values)
+    if len(groups) != 2:
+        return groups, True
+    # 1 beside 0 or -1 marks the event, but of 1 and 2 either may, and 99 may be no answer.
+    low, high = (value.number for value in firsts)
+    return groups, (low, high) == (-1, 1) or (low == 0 and high not in candidate.numbers.missing)
 
 
 def _require_two(name: ItemName, groups: Groups, advice: str) -> None:

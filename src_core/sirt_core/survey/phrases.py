@@ -52,9 +52,9 @@ WHOLE_ANSWERS = (
         """
         definitely not | definitely no | definitely would not | definitely will not
         probably not | probably no | probably would not | probably will not
-        no | n | false | wrong | incorrect | fail | failed | absent | unchecked | not selected
+        no | n | nay | false | wrong | incorrect | fail | failed | absent | unchecked | not selected
         maybe | might or might not | possibly | perhaps | undecided | sometimes | somewhat | partly
-        yes | y | true | right | correct | pass | passed | present | checked | selected
+        yes | y | yea | true | right | correct | pass | passed | present | checked | selected
         probably | probably yes | probably would | probably will
         very probably
         definitely | definitely yes | definitely would | definitely will
@@ -111,6 +111,15 @@ WHOLE_ANSWERS = (
         some or a little of the time
         occasionally or a moderate amount of time | occasionally or a moderate amount of the time
         most or all of the time | all of the time
+        """
+    ),
+    _ladder(
+        """
+        does not describe me
+        describes me slightly well
+        describes me moderately well
+        describes me very well
+        describes me extremely well
         """
     ),
     _ladder("non | nein | nee\noui | ja | sí | si | sim") | {"no": 0, "não": 0},

@@ -1,11 +1,12 @@
 """Code new answers by a model's own questions, guessing nothing."""
 
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
+from sirt_core.survey.missing_codes import sort_numbers
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import MISSING, Answers
 from sirt_core.survey.table import Column, Table
@@ -19,12 +20,19 @@ class UnusableAnswersWarning(UserWarning):
 def recode(table: Table, questions: Sequence[Question]) -> Answers:
     """(people, questions), with one warning that names whatever could not be used."""
     answers = np.full((len(questions), len(table.index)), MISSING, dtype=np.int8)
-    absent, unseen = [], []
-    for row, question, (column, codes) in zip(
-        answers, questions, _match(table, questions), strict=True
-    ):
+    absent, unseen, renumbered = [], [], []
+    matches = _match(table, questions)
+    numbers: dict[tuple[str, ...], set[float]] = defaultdict(set)
+    for question, (column, _) in zip(questions, matches, strict=True):
+        values = column.values if column else ()
+        numbers[question.labels] |= {v.number for v in values if v.number is not None}
+    for row, question, (column, codes) in zip(answers, questions, matches, strict=True):
         if column is None:
             absent.append(question.name)
+            continue
+        bare = any(not value.words for value in column.values)
+        if bare and _is_shifted(numbers[question.labels], codes, question.labels):
+            renumbered.append(question.name)
             continue
         places = _places(column.values, codes, question.labels)
         row[:] = column.spread(places)
@@ -35,6 +43,11 @@ def recode(table: Table, questions: Sequence[Question]) -> Answers:
             if place == MISSING and not value.is_no_answer and not any(map(value.matches, declared))
         ]:
             unseen.append(f"{listing(strange, 6)} in {question.name!r}")
+    if renumbered:
+        raise ValueError(
+            f"The answers to {listing(renumbered)} are numbered otherwise than the model's, so "
+            "each would be taken for another. Give their labels, or the survey's own codes."
+        )
     if questions and len(absent) == len(questions):
         raise ValueError(
             f"No column matches the model's items, {listing(absent)}. "
@@ -74,6 +87,16 @@ def _match(
                 (find(question.column) or by_wording, question.column_codes or question.codes)
             )
     return matches
+
+
+def _is_shifted(numbers: set[float], codes: Sequence[float], labels: Sequence[str]) -> bool:
+    """Whether labels that the model knows as 1 to 5, say, come as 0 to 4 or -2 to 2."""
+    found = sort_numbers(tuple(sorted(numbers))).answers
+    if len(found) < 2 or len(codes) < 2 or not all(parse(label).key for label in labels):
+        return False
+    # Scales start at 1 or below: 2 to 5 against 1 to 4 is one scale with unused ends.
+    starts = found[0] <= 1 and found[0] != min(codes) and min(codes) <= 1
+    return starts and found[-1] - found[0] == max(codes) - min(codes)
 
 
 def _places(values: Sequence[Value], codes: Sequence[float], labels: Sequence[str]) -> list[int]:

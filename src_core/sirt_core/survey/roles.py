@@ -1,6 +1,7 @@
 """Which columns are no items: IDs, dates, ages, measurements and free text."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, time, timedelta
 from functools import lru_cache
 
@@ -18,11 +19,14 @@ _BY_NAME = {
     ID: r"(\w+ ){0,2}id|id (number|no|code)|[psu]id|uuid|seqn|rownames|unnamed \d+"
     r"|(respondent|participant|subject|person)(id| number| no)?"
     r"|(record|case|student|patient|user|employee|response)(id| number| no)",
-    AGE: r"((what is |whats )?your |\w+ )?age( ?(in )?(years?|yrs?|group|band|range)| at \w+)?"
-    r"|how old are you",
+    AGE: r"((what is |whats )?your |\w+ )?age"
+    r"( ?(in )?(years?|yrs?|group|grp|cat|band|range)| at \w+)?"
+    r"|how old are you|(what|which) .*age (group|band|range|bracket).*",
     DATE: r"time ?stamp|(start|end|submit|birth) ?date|date( of \w+)?|dob"
     r"|(birth )?year( of birth)?",
-    BACKGROUND: r"sex|gender|race|ethnicity|country|region|wave",
+    BACKGROUND: r"((what is |whats )?your )?(sex|gender|race|ethnicity|country|region)"
+    r"|(sex|gender|race|ethnicity) (choice|\d) ?=.*|(fe)?male|marital status|wave|condition",
+    RECORD: r"filter \$",
     TOTAL: r"(\w+ )?(total|sum)( score)?",
 }
 _BACKGROUND = re.compile(
@@ -33,13 +37,15 @@ _OPEN_QUESTION = re.compile(
     r"\b(text|comments?|remarks?|notes?|feedback|anything else|specify|open ended|name|e ?mail"
     r"|thoughts|suggestions?|describe|explain|why|reason)\b"
 )
+_AGE_BAND = re.compile(r"(under 18|18 (to )?2\d|25 (to )?34|35 (to )?44)( years)?|.*\d years old")
 _DATE = re.compile(r"\d{1,4}[-/.](\d{1,2}|[A-Za-z]{3})[-/.]\d{1,4}\b.*|\d{1,2}:\d\d\b.*")
 
 
 @lru_cache(maxsize=16384)
 def reason_in_name(name: ItemName) -> str:
     """Why a column of this name is no item, or ""."""
-    words = key_of(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))
+    # REDCap writes a checkbox as field___code.
+    words = key_of(re.sub(r"(?<=[a-z\d])(?=[A-Z])|___\w+$", " ", str(name)))
     return next((why for why, pattern in _BY_NAME.items() if re.fullmatch(pattern, words)), "")
 
 
@@ -63,6 +69,14 @@ def holds_marks(column: Column) -> bool:
     """Whether it is a quiz's score, such as "7 / 10"."""
     marks = [re.fullmatch(r"[\d.]+ / \d+", str(cell)) for cell in column.distinct[:20]]
     return bool(marks) and all(marks)
+
+
+def reason_in_labels(values: Iterable[Value]) -> str:
+    """Why a column with these answers is no item whatever its name, or ""."""
+    keys = {value.key for value in values}
+    if keys >= {"male", "female"} or keys >= {"man", "woman"}:
+        return BACKGROUND
+    return AGE if sum(_AGE_BAND.fullmatch(key) is not None for key in keys) > 1 else ""
 
 
 def holds_several_answers(values: list[Value]) -> bool:

@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import Any
 
 from sirt_core.survey import roles
-from sirt_core.survey.label_order import Keys, code_labels
+from sirt_core.survey.label_order import Keys, code_labels, is_answer_code
 from sirt_core.survey.limits import CROWDED, MAX_ANSWERS, USUAL_ANSWERS
 from sirt_core.survey.missing_codes import Ends, Numbers, scale_ends, settle, sort_numbers
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import Value, is_on_a_scale, listing, parse, rank_values
+from sirt_core.survey.values import Value, is_on_a_scale, key_of, listing, parse, rank_values
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,11 @@ class Candidate:
 def find_scales(candidates: Sequence[Candidate]) -> list[Scale | Unclear | str]:
     """For each column its scale, or else the reason to set it aside."""
     reasons = [_plainly_no_item(candidate) for candidate in candidates]
+    named = ["" if each.forced else roles.reason_in_name(each.column.name) for each in candidates]
+    sure = [each for each, *why in zip(candidates, reasons, named, strict=True) if not any(why)]
+    for place, (each, by_name) in enumerate(zip(candidates, named, strict=True)):
+        if by_name and not each.column.aside and (reasons[place] or not _is_like(each, sure)):
+            reasons[place] = by_name
     items = [each for each, reason in zip(candidates, reasons, strict=True) if not reason]
     ends = scale_ends([item.numbers for item in items if roles.is_scale(item.numbers.answers)])
     labels = Counter(item.keys for item in items if 0 < len(item.keys) <= USUAL_ANSWERS)
@@ -100,15 +105,32 @@ def _plainly_no_item(candidate: Candidate) -> str:
         if crowded:
             raise _too_many(column, len(column.distinct))
         return ""
-    if reason := column.aside or roles.reason_in_name(column.name):
-        return reason
+    if column.aside:
+        return column.aside
     if roles.holds_dates(column):
         return roles.DATE
     if roles.holds_marks(column):
         return roles.TOTAL
     if crowded:
         return roles.TEXT if parse(column.distinct[0]).words else roles.MEASURE
-    return ""
+    return roles.reason_in_labels(candidate.answers)
+
+
+def _is_like(item: Candidate, others: list[Candidate]) -> bool:
+    """Whether it is a question despite its name: it has the others' labels, or stem and numbers."""
+    worded = [value for value in item.answers if value.key and not is_answer_code(value.key)]
+    keys, numbers = {value.key for value in worded}, set(item.numbers.answers)
+    if key_of(item.column.name) in ("female", "male"):
+        return False
+    if worded:
+        shared = (keys.intersection(value.key for value in other.answers) for other in others)
+        return rank_values(worded) is not None and any(len(both) > 1 for both in shared)
+    stem, space, _ = key_of(item.column.name).partition(" ")
+    alike = sum(
+        key_of(other.column.name).startswith(stem + space) and numbers == set(other.numbers.answers)
+        for other in others
+    )
+    return bool(space and numbers) and alike > 1
 
 
 def _find_scale(

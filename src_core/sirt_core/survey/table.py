@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers
-from sirt_core.survey.values import Value, as_code, key_of, listing, parse, tidy
+from sirt_core.survey.values import Value, as_anchor, as_code, key_of, listing, parse, tidy
 
 BLANK = -1
 
@@ -72,6 +72,10 @@ class Column:
         values = tuple(self._labeled(parse(cell)) for cell in self.distinct.tolist())
         if self.labels or all(v.number is not None or v.is_no_answer for v in values):
             return values
+        numbers = [v.number for v in values if v.number is not None and not v.is_no_answer]
+        if len(numbers) > 1:
+            ends = {min(numbers) - 1, max(numbers) + 1}
+            values = tuple(as_anchor(value, ends) for value in values)
         # Beside "Mostly true", "True" is one more label and not the number 1.
         return tuple(v._replace(number=None) if v.key in ("true", "false") else v for v in values)
 
@@ -117,7 +121,7 @@ class Table:
 
     Attributes:
         roles: What the layout says for arguments such as `person`, unless the user says otherwise.
-        varying: Columns of a long table that were lost, since they differ within a person.
+        varying: Columns that were lost in joining rows, since they differ within a person.
     """
 
     columns: tuple[Column, ...]
@@ -155,7 +159,8 @@ class Table:
         if name in self.varying:
             raise ValueError(
                 f"{argument}= names {name!r}, which differs between the rows of one person. "
-                "It must have one value for each person, or for each person and wave."
+                "It must have one value for each person, or for each person and wave; "
+                "repeats='keep' keeps all the rows."
             )
         spellings = {str(c.name).casefold(): c.name for c in self.columns}
         spellings |= {c.text.casefold(): c.name for c in self.columns if c.text}

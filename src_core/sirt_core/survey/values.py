@@ -119,6 +119,12 @@ def _parse_text(cell: str) -> Value:
     return Value(None, text, key)
 
 
+def as_anchor(value: Value, ends: set[float]) -> Value:
+    """Beside 2, 3 and 4, "1 No way" and "5 or more" are the numbers at the scale's ends."""
+    found = value.number is None and re.fullmatch(r"(\d{1,2})\D+", value.words)
+    return value._replace(number=int(found[1])) if found and int(found[1]) in ends else value
+
+
 def is_on_a_scale(value: Value) -> bool:
     """Whether it is a number or a label of some known scale."""
     return value.number is not None or bool(value.key and rank_labels(frozenset([value.key])))

@@ -15,8 +15,9 @@ from sirt_core.survey.layouts.tools import set_aside
 from sirt_core.survey.limits import USUAL_ANSWERS
 from sirt_core.survey.roles import ID, RECORD, TEXT, reason_in_name
 from sirt_core.survey.rows import identify
+from sirt_core.survey.scales import Candidate, find_scales
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import key_of, parse, tidy
+from sirt_core.survey.values import key_of, listing, parse, tidy
 
 _OWN_COLUMNS = (
     r"redcap .*|.* (complete|timestamp)|complete( \d+)?|event name|repeat inst(rument|ance)"
@@ -56,13 +57,22 @@ def read_redcap(table: Table, options: Options) -> Table:
     people = int(persons.max()) + 1
     if options.repeats == "keep" or people == len(persons) or (persons == BLANK).any():
         return table
-    answers = [column for column in others if column.aside != RECORD]
-    if any(np.bincount(persons[column.cells != BLANK]).max(initial=0) > 1 for column in answers):
-        if options.repeats == "auto":
-            return table
+    repeated = [
+        column
+        for column in others
+        if column.aside != RECORD and np.bincount(persons[column.cells != BLANK]).max(initial=0) > 1
+    ]
+    note = f"Joined {len(persons):,} rows into one for each of {people:,} people."
+    if repeated and options.repeats != "auto":
         note = f"Took each person's {options.repeats} answer to each question."
-    else:
-        note = f"Joined {len(persons):,} rows into one for each of {people:,} people."
+    elif repeated:
+        # A log of visits or drugs is no reason to leave a person's answers on several rows.
+        if not all(isinstance(why, str) for why in find_scales([*map(Candidate, repeated)])):
+            return table
+        varying = tuple(column.name for column in repeated)
+        kept = tuple(column for column in table.columns if column not in repeated)
+        table = replace(table, columns=kept, varying=varying)
+        note += f" Set aside (differs between a person's rows): {listing(varying)}."
     last = options.repeats == "last"
     columns = tuple(one_value_each(column, persons, people, last) for column in table.columns)
     return replace(table, columns=columns, index=pd.RangeIndex(people)).noting(note)

@@ -13,7 +13,7 @@ from sirt_core.survey.values import counted, key_of
 _QUALTRICS = (
     r"(start|end|recorded) ?date|status|ip ?address|progress|duration.*|finished|response ?id"
     r"|recipient.*|external ?(data ?)?reference|location ?(latitude|longitude|accuracy)"
-    r"|distribution ?channel|user ?language|sc\d+|.*\d do( .*)?"
+    r"|distribution ?channel|user ?language|sc\d+|.*\d do( .*)?|.* nps group"
     r"|q (recaptcha|relevantid|ballotbox|duplicate|totalduration|language|url|terminate|straight).*"
     r"|.* (first click|last click|page submit|click count)"
     r"|.*\d (browser|version|operating system|resolution)"
