@@ -52,3 +52,13 @@ def without_people():
     with TemporaryDirectory() as folder:
         phq9().save(f"{folder}/model.sirt")
         return sw.load(f"{folder}/model.sirt")
+
+
+@cache
+def two_traits():
+    """Two sets of five items whose traits correlate 0.3, and no outcome."""
+    random = np.random.default_rng(2)
+    traits = random.multivariate_normal([0, 0], [[1, 0.3], [0.3, 1]], 600)
+    leaning = 2 * np.repeat(traits, 5, axis=1) + random.logistic(size=(600, 10))
+    names = [f"{skill} {number}" for skill in ("Reading", "Sums") for number in range(1, 6)]
+    return sw.IRT().fit(pd.DataFrame(leaning > 0, columns=names))

@@ -108,8 +108,7 @@ class Widget(anywidget.AnyWidget):
         It holds aggregates only, unless `include_people` is true.
         """
         with STATE_LOCK:
-            self._wait_until_idle(None)
-            family = dict(self._family("root"))
+            family = self._page_family()
             widgets = {
                 reference: widget._saved(reference, include_people)
                 for reference, widget in family.items()
@@ -161,6 +160,11 @@ class Widget(anywidget.AnyWidget):
         Traits tagged `people=True` are back at their defaults already, unless `include_people`.
         """
         return {}
+
+    def _page_family(self) -> dict[str, "Widget"]:
+        """The widgets that an exported page holds, by reference, once their work is done."""
+        self._wait_until_idle(None)
+        return dict(self._family("root"))
 
     # For subclasses to call.
 

@@ -1,0 +1,137 @@
+import { withTooltip } from "../../charts/tooltip";
+import { button } from "../../controls/button";
+import { matches, search } from "../../controls/search";
+import { select } from "../../controls/select";
+import { CHECKS, findingCard, OPEN_Q_MATRIX, waitingWords } from "../../findings/card";
+import { questionList } from "../../findings/questions";
+import { div, fill, html, span } from "../../kit/dom";
+import { clamp, counted, fixed } from "../../kit/numbers";
+import { focusOf, type ItemName, toggled } from "../../kit/selection";
+import { defineWidget, type View } from "../../kit/widget";
+import { informationChart } from "./information";
+import { mapHead, mapRow, stepsInWords } from "./map";
+import type { Row, Sort, State } from "./state";
+import "./style.css";
+
+const SORTS = [
+  { value: "difficulty", label: "By difficulty" },
+  { value: "misfit", label: "Worst fit first" },
+  { value: "questionnaire", label: "As asked" },
+] as const;
+const ORDER: Record<Sort, (row: Row) => number> = {
+  difficulty: ({ thresholds }) => thresholds.reduce((sum, at) => sum + at) / thresholds.length,
+  misfit: ({ rmsea }) => -(rmsea ?? -1),
+  questionnaire: () => 0,
+};
+const HOW_TO_READ =
+  "A dot is a step from one answer to the next, at the trait where half of the people take it. " +
+  "A question tells most about the people near its dots. An arrow is a step off the scale.";
+/** Misfit bars share this scale unless one is longer, so that a good fit looks short. */
+const LARGE_RMSEA = 0.06;
+
+export default defineWidget<State>("diagnostics", "Does the model suit these data?", (view) => {
+  const map = view.get("_map");
+  const toQ = div("sirt-finding-actions", wayToQMatrix(view));
+  const checks = CHECKS.map((topic) => ({
+    topic,
+    ...findingCard(topic, topic === "traits" && toQ),
+  }));
+  const query = search("Search the questions", (text) => view.set({ search: text }));
+  const sort = select<Sort>("Sort", SORTS, (value) => view.set({ sort: value }));
+  const count = html("span", { class: "sirt-note", role: "status" });
+  const items = questionList<Row>("Questions", ({ name }) =>
+    view.set({ selection: toggled(view.get("selection"), name) }),
+  );
+  const head = div("sirt-map-head", mapHead(map));
+  const scroller = div("sirt-scroll sirt-map", head, items.element);
+  const information = informationChart(map);
+  const pairs = div("sirt-stack");
+  view.body.append(
+    div(
+      "sirt-columns sirt-findings",
+      checks.map(({ element }) => element),
+    ),
+    div(
+      "sirt-map-layout",
+      div(
+        "sirt-stack",
+        div("sirt-toolbar", query.element, sort.element, count),
+        scroller,
+        div("sirt-note", HOW_TO_READ),
+      ),
+      div("sirt-stack", information.element, pairs),
+    ),
+  );
+  view.setCaption(map.sentence);
+
+  view.watch(["_findings", "_status"], () => {
+    const findings = view.get("_findings");
+    for (const { topic, set } of checks) set(findings[topic], waitingWords(view.get("_status")));
+    toQ.hidden = findings.traits?.level !== "caution";
+  });
+
+  view.watch(["_fit", "sort", "search"], () => {
+    const [fit, key] = [view.get("_fit"), ORDER[view.get("sort")]];
+    const rows = map.items.map((item, place) => ({
+      ...item,
+      rmsea: fit?.rmsea[place] ?? null,
+      misfits: fit?.misfits[place] ?? false,
+    }));
+    const worst = Math.max(LARGE_RMSEA, ...rows.map(({ rmsea }) => rmsea ?? 0));
+    const listed = rows
+      .filter(({ name, text }) => matches(view.get("search"), name, text))
+      .sort((one, other) => key(one) - key(other));
+    query.set(view.get("search"));
+    sort.set(view.get("sort"));
+    items.setRows(listed, (row) => mapRow(row, map, worst));
+    items.setSelection(view.get("selection"));
+    for (const row of listed) {
+      const option = items.optionOf(row.name);
+      if (option) withTooltip(option, () => stepsInWords(row));
+    }
+    fill(
+      count,
+      listed.length < rows.length && `${listed.length} of `,
+      counted(rows.length, "question"),
+      map.setAside > 0 && `; ${map.setAside} set aside, as no two answers differ`,
+    );
+  });
+
+  view.watch(["sort", "search"], () => scroller.scrollTo(0, 0));
+
+  view.watch(["selection"], () => {
+    const selection = view.get("selection");
+    items.setSelection(selection);
+    information.draw(map.items.filter(({ name }) => selection.includes(name)));
+    const option = items.optionOf(focusOf(selection));
+    if (!option) return;
+    const lowest = option.offsetTop + option.offsetHeight - scroller.clientHeight;
+    scroller.scrollTop = clamp(scroller.scrollTop, lowest, option.offsetTop - head.offsetHeight);
+  });
+
+  view.watch(["_pairs"], () => {
+    const found = view.get("_pairs");
+    if (!found) return;
+    const wording = (name: ItemName) =>
+      span("sirt-two-lines", map.items.find((item) => item.name === name)?.text);
+    const buttons = found.worst.map(({ items, q3 }) =>
+      button([span("", items.map(wording)), fixed(q3)], () => view.set({ selection: items })),
+    );
+    const some =
+      buttons.length < found.count && `, the ${buttons.length} closest of ${found.count}`;
+    fill(
+      pairs,
+      div("sirt-heading", "Pairs that overlap (Q3)", some),
+      div("sirt-scroll sirt-map-pairs", buttons),
+    );
+  });
+});
+
+function wayToQMatrix(view: View<State>) {
+  if (!view.body.closest(`[data-${OPEN_Q_MATRIX}]`)) {
+    return span("", "Next: ", html("code", {}, "sw.QMatrixEditor(survey)"), " suggests one.");
+  }
+  return button("Model several traits →", () =>
+    view.body.dispatchEvent(new Event(OPEN_Q_MATRIX, { bubbles: true })),
+  );
+}

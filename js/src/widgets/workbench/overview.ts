@@ -1,0 +1,158 @@
+/** The first tab: what was found, how well it predicts, and whether to trust the model. */
+
+import { bar } from "../../charts/bar";
+import { legend } from "../../charts/legend";
+import { button } from "../../controls/button";
+import { CHECKS, findingCard, waitingWords } from "../../findings/card";
+import { questionList } from "../../findings/questions";
+import { type Child, div, fill, html, span } from "../../kit/dom";
+import { fixed, percent } from "../../kit/numbers";
+import { ACCENT, classColor, INK, MUTED, mix } from "../../kit/palette";
+import { toggled } from "../../kit/selection";
+import type { View } from "../../kit/widget";
+import type { Accuracy, Leader, Overview, State, ViewName } from "./state";
+
+const NO_OUTCOME =
+  "To see which questions predict something, name an outcome: sw.explore(data, outcome=…).";
+const NO_PEOPLE =
+  "This model was saved without people’s answers, so it has no short form and no Q-matrix.";
+
+export function overviewPanel(view: View<State>, panel: HTMLElement) {
+  const { outcome, hasPeople } = view.get("_about");
+  const actions = (...buttons: Child[]) => div("sirt-finding-actions", buttons);
+  const wayTo = (tab: ViewName, words: string) =>
+    view.get("_tabs").some(({ name }) => name === tab) &&
+    button(`${words} →`, () => view.set({ tab }));
+
+  const leaders = questionList<Leader>("Leading questions", ({ name }) =>
+    view.set({ selection: toggled(view.get("selection"), name) }),
+  );
+  const [keys, groups, methods, notes] = [div(""), div(""), div(""), div("sirt-bench-notes")];
+  const compare = button("Compare with baselines", () => view.set({ baselines: true }), {
+    title: "Cross-validate the model and three plain methods on the same folds",
+  });
+  const toQ = actions(wayTo("q_matrix", "Model several traits"));
+  const toFit = actions(wayTo("diagnostics", "Each question’s fit"));
+  const toPairs = actions(wayTo("diagnostics", "The pairs"));
+  const ways = { traits: toQ, misfit: toFit, dependence: toPairs };
+  const found = findingCard("found", leaders.element, keys, [
+    actions(
+      wayTo("ranking", "All questions"),
+      wayTo("curves", "Their curves"),
+      outcome ? wayTo("short_form", "A shorter form") : wayTo("diagnostics", "Whom they measure"),
+    ),
+  ]);
+  const accuracy = findingCard("accuracy", methods, div("", compare), groups, [
+    actions(wayTo("cutoff", "Choose a cut-off"), wayTo("neighbors", "One person")),
+  ]);
+  const checks = CHECKS.map((topic) => ({ topic, ...findingCard(topic, ways[topic]) }));
+  panel.append(
+    div(
+      "sirt-stack sirt-bench-overview",
+      div("sirt-bench-main", found.element, outcome !== null && accuracy.element),
+      div(
+        "sirt-columns sirt-findings",
+        checks.map(({ element }) => element),
+      ),
+      notes,
+    ),
+  );
+
+  view.watch(["_findings", "_status"], () => {
+    const [findings, waiting] = [view.get("_findings") ?? {}, waitingWords(view.get("_status"))];
+    found.set(findings.found, waiting);
+    accuracy.set(findings.accuracy, waiting);
+    for (const { topic, set } of checks) {
+      set(findings[topic], waiting);
+      ways[topic].hidden = findings[topic]?.level !== "caution";
+    }
+  });
+
+  view.watch(["_overview"], () => {
+    const overview = view.get("_overview");
+    if (!overview) return;
+    const color = ({ rises }: Leader) => (outcome === null ? ACCENT : classColor(Number(rises)));
+    const most = Math.max(...overview.leaders.map(({ size }) => size));
+    leaders.setRows(overview.leaders, (row) => [
+      html("span", { class: "sirt-two-lines", title: row.text }, row.text),
+      bar([0, most], [{ to: row.size, color: color(row) }]),
+      span("sirt-bench-number", fixed(row.size)),
+    ]);
+    leaders.setSelection(view.get("selection"));
+    fill(keys, leaderKeys(overview));
+    fill(groups, groupBar(overview));
+    const lacks = [outcome === null && NO_OUTCOME, !hasPeople && NO_PEOPLE];
+    const all = [...overview.fitNotes, ...lacks, ...overview.dataNotes].filter(Boolean);
+    const items = all.map((note) => html("li", {}, note));
+    fill(
+      notes,
+      all.length > 0 && [div("sirt-heading", "Notes"), html("ul", { tabindex: 0 }, items)],
+    );
+  });
+
+  view.watch(["selection"], () => leaders.setSelection(view.get("selection")));
+
+  view.watch(["_accuracy", "_comparison", "baselines"], () => {
+    const compared = view.get("baselines") && view.get("_comparison");
+    const rows = compared || view.get("_accuracy");
+    compare.hidden = !hasPeople || !view.hasPython || Boolean(compared);
+    compare.disabled = view.get("baselines");
+    fill(methods, rows && accuracyRows(rows));
+  });
+}
+
+function leaderKeys({ groups, leaders }: Overview): Child {
+  if (!groups.length)
+    return div("sirt-note", "Discrimination: how sharply answers follow the trait.");
+  const shown = (side: number) => leaders.some(({ rises }) => Number(rises) === side);
+  return [
+    div("sirt-note", "The largest gap between the groups’ answers (KS), from 0 to 1."),
+    legend(
+      groups.map(
+        ({ label }, side) =>
+          shown(side) && { label: `“${label}” answers higher`, color: classColor(side) },
+      ),
+    ),
+  ];
+}
+
+function groupBar({ groups }: Overview): Child {
+  const piece = (share: number, side: number) =>
+    html("span", { style: { flex: `${share} 0 2px`, background: classColor(side) } });
+  return div(
+    "sirt-bench-groups",
+    div("sirt-note", "The two groups"),
+    div(
+      "sirt-bench-split",
+      groups.map(({ share }, side) => piece(share, side)),
+    ),
+    legend(
+      groups.map(({ label, share, people }, side) => ({
+        label: `${label}: ${fixed(people, 0)} (${percent(share)})`,
+        color: classColor(side),
+      })),
+    ),
+  );
+}
+
+function accuracyRows(rows: readonly Accuracy[]): Child {
+  const digits = rows.length > 1 ? 3 : 2;
+  const line = ({ label, auc, auc_low, auc_high, verdict }: Accuracy) => [
+    span("", label, verdict && div("sirt-note", verdict)),
+    bar(
+      [0.5, 1],
+      [
+        { to: 1, color: "var(--sirt-grid)" },
+        { to: auc, color: verdict ? mix(MUTED, 0.5) : mix(ACCENT, 0.75) },
+        auc_high !== undefined && { from: auc_low, to: auc_high, color: INK, shape: "whisker" },
+      ],
+    ),
+    span("sirt-bench-number", fixed(auc, digits)),
+  ];
+  const ends = div("sirt-note sirt-bench-ends", span("", "0.5 chance"), span("", "perfect 1"));
+  return [
+    div("sirt-bench-methods", rows.map(line), span(""), ends),
+    rows.length > 1 &&
+      div("sirt-note", "All refitted and scored on the same five folds, with 95% intervals."),
+  ];
+}

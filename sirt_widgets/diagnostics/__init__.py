@@ -1,0 +1,1 @@
+"""The Wright map, test information and the checks of a one-trait model."""

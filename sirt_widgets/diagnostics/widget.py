@@ -1,0 +1,118 @@
+"""Whether a one-trait model suits a questionnaire, and whom it measures well."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import traitlets
+
+from sirt_core.survey.question import ItemName
+from sirt_widgets.diagnostics.checks import CHECKS, drawn_finding
+from sirt_widgets.diagnostics.trait_map import item_table, trait_map
+from sirt_widgets.findings import Finding
+from sirt_widgets.kit.models import require_fitted
+from sirt_widgets.kit.plain import Drawn
+from sirt_widgets.kit.selection import SelectingWidget
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sirt_core.irt.model import ItemModel
+
+_ROWS_IN_PICTURE = 12
+_PAIRS = 50
+
+
+class Diagnostics(SelectingWidget):
+    """A Wright map, the test's information, each item's fit, and whether one trait is enough.
+
+    Args:
+        model: A fitted `IRT` or `SupervisedIRT`.
+        **settings: Any of the attributes.
+
+    Attributes:
+        selection: The names of the selected items; the last is in focus.
+        sort: "difficulty", "misfit" or "questionnaire".
+        search: Words that an item's name or wording must hold for it to be listed.
+    """
+
+    _bundle = "diagnostics"
+
+    sort = traitlets.Enum(["difficulty", "misfit", "questionnaire"], "difficulty").tag(sync=True)
+    search = traitlets.Unicode().tag(sync=True)
+    _map = Drawn()
+    _findings = Drawn()
+    _fit = Drawn()
+    _pairs = Drawn()
+
+    def __init__(self, model: "ItemModel", **settings: Any) -> None:
+        self.model = require_fitted(model, "Diagnostics")
+        self._names = [question.name for question in (*model.questions_, *model.set_aside_)]
+        self._found: dict[str, Finding] = {}
+        super().__init__(**settings)
+        self._map, self._findings = trait_map(model), {}
+        for topic in CHECKS:
+            self._check(topic)
+
+    def findings(self) -> dict[str, Finding]:
+        """The checks "traits", "misfit" and "dependence", in words and with what they flag."""
+        self.wait()
+        return {topic: self._found[topic] for topic in CHECKS}
+
+    def table(self) -> pd.DataFrame:
+        """The listed items in their order: difficulty, thresholds, S-X2's RMSEA, and `misfits`."""
+        return self.wait()._listed()
+
+    def figure(self, top: int = 25) -> "Figure":
+        """The information and the map of the first `top` listed items, as a matplotlib figure."""
+        if top < 1:
+            raise ValueError(f"`top` is the number of rows to draw, at least 1, not {top}.")
+        return self.wait()._figure(top)
+
+    def _listed(self) -> pd.DataFrame:
+        table = item_table(self._map, self._fit)
+        words = self.search.lower().split()
+        texts = [f"{name} {text}".lower() for name, text in table["text"].items()]
+        table = table[[all(word in text for word in words) for text in texts]]
+        if self.sort == "questionnaire":
+            return table
+        by_fit = self.sort == "misfit"
+        column = "rmsea" if by_fit else "difficulty"
+        return table.sort_values(column, ascending=not by_fit, kind="stable")
+
+    def _check(self, topic: str) -> None:
+        model = self.model
+
+        def done(finding: Finding) -> None:
+            self._found[topic] = finding
+            with self.hold_sync():
+                self._findings = self._findings | {topic: drawn_finding(finding)}
+                if topic == "misfit" and finding.level != "unknown":
+                    fit = model.item_fit().head(len(model.questions_))
+                    self._fit = {"rmsea": fit["rmsea"], "misfits": fit.index.isin(finding.items)}
+                if topic == "dependence" and finding.table is not None:
+                    worst = finding.table.head(_PAIRS)
+                    self._pairs = {
+                        "count": len(finding.table),
+                        "worst": [{"items": pair, "q3": q3} for pair, q3 in worst["q3"].items()],
+                    }
+
+        self._in_background("Checking the model", lambda job: CHECKS[topic](model), done, topic)
+
+    def _figure(self, top: int) -> "Figure":
+        from sirt_widgets.diagnostics.figure import map_figure
+
+        found = {topic: self._findings[topic] for topic in CHECKS if topic in self._findings}
+        return map_figure(self._map, self._listed().head(top), found, self.selection)
+
+    def _picture(self) -> "Figure":
+        self._is_ready_soon()
+        return self._figure(_ROWS_IN_PICTURE)
+
+    def _item_names(self) -> list[ItemName]:
+        return self._names
+
+    def _summary(self) -> str:
+        return f"{len(self._names)} items"
+
+    def _arguments(self) -> dict[str, object]:
+        return {"model": self.model}

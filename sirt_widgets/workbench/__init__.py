@@ -1,0 +1,1 @@
+"""The linked workbench that `explore` opens."""

@@ -1,0 +1,40 @@
+"""The overview on paper."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from sirt_widgets.diagnostics.figure import write_findings
+from sirt_widgets.kit import palette
+from sirt_widgets.kit.figures import paper, wrapped
+
+
+def overview_figure(title: str, overview: Mapping[str, Any], findings: Mapping[str, Any]) -> Figure:
+    """The leading questions over the findings' headlines."""
+    leaders, groups = overview["leaders"], overview["groups"]
+    heights = [0.9 + 0.36 * len(leaders), 0.25 * len(findings)]
+    with paper(7.5, 0.5 + sum(heights)) as figure:
+        figure.suptitle(wrapped(title, 85), x=0.01, ha="left")
+        above, below = figure.subfigures(2, 1, squeeze=False, height_ratios=heights).flat
+        axes = above.subplots()
+        colors = [
+            palette.CLASS_COLORS[row["rises"]] if groups else palette.ACCENT for row in leaders
+        ]
+        bars = axes.barh(range(len(leaders)), [row["size"] for row in leaders], 0.62, color=colors)
+        axes.bar_label(bars, fmt="{:.2f}", padding=3, size=8)
+        axes.set_yticks(range(len(leaders)), [wrapped(row["text"], 52) for row in leaders], size=8)
+        axes.tick_params(axis="y", length=0)
+        axes.invert_yaxis()
+        axes.margins(x=0.12)
+        axes.set_xlabel("Largest gap between the groups (KS)" if groups else "Discrimination")
+        keys = [
+            Patch(color=color, label=f"“{wrapped(group['label'], 36, 1)}” answers higher")
+            for group, color in zip(groups, palette.CLASS_COLORS, strict=False)
+            if color in colors
+        ]
+        if keys:
+            above.legend(handles=keys, loc="outside upper right", ncols=2)
+        write_findings(below, findings)
+    return figure

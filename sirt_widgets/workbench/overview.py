@@ -1,0 +1,71 @@
+"""What the first tab shows. js/src/widgets/workbench/state.ts describes the shapes."""
+
+from typing import TYPE_CHECKING, Any
+
+from sirt_core.survey.values import counted
+from sirt_widgets.kit.models import class_labels
+from sirt_widgets.workbench.origin import Origin
+
+if TYPE_CHECKING:
+    from sirt_core.irt.model import ItemModel
+    from sirt_core.prediction.evaluation import Evaluation
+
+LEADERS = 6
+BASELINES = {
+    "sum_score": "Adding up the answers",
+    "l1_logistic": "Logistic regression (lasso)",
+    "euclidean_knn": "Nearest neighbors",
+}
+_OWN = "This model"
+
+
+def size_in_words(origin: Origin, model: "ItemModel | None") -> str:
+    """Before the fit this counts rows; after it, the people that it used."""
+    people = round(model.n_people_) if model else len(origin.survey or ())
+    return f"{counted(len(origin.questions), 'question')}, {people:,} people"
+
+
+def overview(model: Any) -> dict[str, Any]:
+    """The classes, the leading questions and the notes: all that is known as soon as the fit is."""
+    wording = {question.name: question.text for question in model.questions_}
+    if model.outcome_question_ is None:
+        slopes = model.item_parameters().loc[list(wording), "discrimination"]
+        sizes, directions, groups = slopes.abs(), slopes, []
+    else:
+        table = model.informativeness().loc[list(wording)]
+        sizes, directions = table["ks"], table["direction"]
+        labels = class_labels(model.outcome_question_)
+        groups = [
+            {"label": label, "share": share, "people": share * model.n_people_}
+            for label, share in zip(labels, model.class_shares_, strict=True)
+        ]
+    leaders = [
+        {"name": name, "text": wording[name], "size": size, "rises": bool(directions.at[name] > 0)}
+        for name, size in sizes.nlargest(LEADERS).items()
+    ]
+    of_data = model.survey_.notes if model.survey_ else ()
+    return {
+        "groups": groups,
+        "leaders": leaders,
+        "dataNotes": of_data,
+        "fitNotes": [note for note in model.notes_ if note not in of_data],
+    }
+
+
+def own_accuracy(model: Any) -> list[dict[str, Any]]:
+    return [{"label": _OWN, "auc": model.rule_.distribution.auc}]
+
+
+def compared_accuracy(evaluation: "Evaluation") -> list[dict[str, Any]]:
+    """The model's row, then a row for each baseline, with its verdict on the paired difference."""
+    rows = []
+    for method, row in evaluation.summary.iterrows():
+        verdict = ""
+        if method != evaluation.rule:
+            low, high = (
+                evaluation.differences[end][str(method)] for end in ("auc_low", "auc_high")
+            )
+            verdict = "better" if low > 0 else "worse" if high < 0 else "no clear difference"
+        label = BASELINES.get(str(method), _OWN)
+        rows.append({"label": label, "verdict": verdict, **row[["auc", "auc_low", "auc_high"]]})
+    return rows

@@ -1,0 +1,68 @@
+"""The widgets that the workbench is made of, and what each needs of the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import sirt_widgets
+from sirt_widgets.kit.widget import Widget
+from sirt_widgets.workbench.origin import Origin
+
+if TYPE_CHECKING:
+    from sirt_core.irt.model import ItemModel
+
+# The workbench holds these traits, and links them to every view that has them.
+SHARED = ("selection", "threshold")
+
+
+@dataclass(frozen=True)
+class View:
+    """One tab.
+
+    Attributes:
+        widget: Its class's public name. The class is imported when the tab is first opened.
+        presets: Settings that make the widget this view.
+    """
+
+    label: str
+    widget: str
+    needs_outcome: bool = False
+    needs_people: bool = False
+    presets: Mapping[str, Any] = field(default_factory=dict)
+
+    def obstacle(self, origin: Origin) -> str:
+        """Why these data can't have this view, or "" if they can."""
+        if self.needs_outcome and origin.outcome is None:
+            return f"The view “{self.label}” needs an outcome: sw.explore(data, outcome=...)."
+        if self.needs_people and origin.survey is None:
+            return (
+                f"The view “{self.label}” needs people's answers, and the model was saved without "
+                "them. Open the survey, or save the model with include_people=True."
+            )
+        return ""
+
+    def build(self, model: "ItemModel", settings: Mapping[str, Any]) -> Widget:
+        source = model.survey_ if self.widget == "QMatrixEditor" else model
+        widget: Widget = getattr(sirt_widgets, self.widget)(source, **{**self.presets, **settings})
+        return widget
+
+    def own_settings(self, widget: Widget) -> dict[str, Any]:
+        """What the user changed in this view alone."""
+        return {
+            name: value
+            for name, value in widget.settings().items()
+            if name not in SHARED and (name, value) not in self.presets.items()
+        }
+
+
+VIEWS = {
+    "ranking": View("Ranking", "InformativenessRanking", True, presets={"switch": False}),
+    "curves": View("Curves", "ItemCurves"),
+    "short_form": View(
+        "Short form", "InformativenessRanking", True, True, {"switch": False, "mode": "short_form"}
+    ),
+    "cutoff": View("Cut-off", "ThresholdExplorer", needs_outcome=True),
+    "neighbors": View("Neighbors", "NeighborInspector", needs_outcome=True),
+    "diagnostics": View("Diagnostics", "Diagnostics"),
+    "q_matrix": View("Q-matrix", "QMatrixEditor", needs_people=True),
+}

@@ -1,0 +1,269 @@
+"""`explore`, and the workbench that it opens."""
+
+from typing import TYPE_CHECKING, Any
+
+import traitlets
+
+from sirt_core.survey.question import ItemName
+from sirt_widgets.diagnostics.checks import CHECKS, drawn_finding
+from sirt_widgets.findings import Finding, how_well_it_predicts, what_was_found
+from sirt_widgets.kit.background import STATE_LOCK, Job
+from sirt_widgets.kit.plain import Drawn
+from sirt_widgets.kit.source import Source, call, variable_for
+from sirt_widgets.kit.widget import suggestion
+from sirt_widgets.workbench import overview
+from sirt_widgets.workbench.origin import READING, Origin
+from sirt_widgets.workbench.tabs import Tabs
+from sirt_widgets.workbench.views import VIEWS
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from sirt_core.irt.model import ItemModel
+    from sirt_core.prediction.evaluation import Evaluation
+    from sirt_core.prediction.form import Form
+    from sirt_core.prediction.model import SupervisedIRT
+    from sirt_widgets.curves.widget import ItemCurves
+    from sirt_widgets.diagnostics.widget import Diagnostics
+    from sirt_widgets.inspector.widget import NeighborInspector
+    from sirt_widgets.q_editor.widget import QMatrixEditor
+    from sirt_widgets.ranking.widget import InformativenessRanking
+    from sirt_widgets.threshold.widget import ThresholdExplorer
+
+_SETTINGS = ("tab", "selection", "threshold", "baselines", "layout")
+
+
+def explore(source: Any, outcome: ItemName | None = None, **options: Any) -> "Workbench":
+    """Fit a questionnaire, and open every view of it in one linked workbench.
+
+    Args:
+        source: A `Survey`, a DataFrame, a file's path, a fitted `IRT` or `SupervisedIRT`, or the
+            path of a saved one.
+        outcome: The column to predict. Data with no outcome get the plain IRT views.
+        **options: Any keyword of `read_survey`, such as `positive`; any attribute of `Workbench`;
+            and by a view's name a dict of its settings, as in `ranking={"measure": "kl"}`.
+    """
+    known = (*READING, *_SETTINGS, *VIEWS)
+    for name in options:
+        if name not in known:
+            raise TypeError(f"explore has no argument {name!r}.{suggestion(name, known)}")
+    reading = {} if outcome is None else {"outcome": outcome}
+    reading |= {name: options.pop(name) for name in READING if name in options}
+    return Workbench(Origin(source, reading), **options)
+
+
+class Workbench(Tabs):
+    """An overview and up to seven views of one model. Make it with `explore`.
+
+    Attributes:
+        tab: "overview", "code", or a view's name: "ranking", "curves", "short_form", "cutoff",
+            "neighbors", "diagnostics" or "q_matrix". Each view is also a property of that name.
+        selection: The names of the selected items in all views; the last is in focus.
+        threshold: The cut-off in all views, or None for the model's own.
+        baselines: Whether the overview compares the model with plain baselines.
+    """
+
+    _bundle = "workbench"
+
+    baselines = traitlets.Bool(False).tag(sync=True)
+    _about = Drawn()
+    _overview = Drawn()
+    _findings = Drawn()
+    _accuracy = Drawn()
+    _comparison = Drawn()
+    _code = Drawn()
+
+    def __init__(self, origin: Origin, **settings: Any) -> None:
+        self._found: dict[str, Finding] = {}
+        self._evaluation: Evaluation | None = None
+        model = origin.fitted() if origin.is_quick else None
+        super().__init__(origin, **settings)
+        self._introduce()
+        self.observe(self._compare, "baselines")
+        self.observe(self._write_code, ["tab", "selection", "threshold", "baselines"])
+        with STATE_LOCK:
+            if model is None:
+                self._in_background("Fitting", lambda job: origin.fitted(), self._take, "fit")
+            else:
+                self._take(model)
+
+    @property
+    def ranking(self) -> "InformativenessRanking":
+        return self._view("ranking")  # type: ignore[no-any-return]
+
+    @property
+    def curves(self) -> "ItemCurves":
+        return self._view("curves")  # type: ignore[no-any-return]
+
+    @property
+    def short_form(self) -> "InformativenessRanking":
+        return self._view("short_form")  # type: ignore[no-any-return]
+
+    @property
+    def cutoff(self) -> "ThresholdExplorer":
+        return self._view("cutoff")  # type: ignore[no-any-return]
+
+    @property
+    def neighbors(self) -> "NeighborInspector":
+        return self._view("neighbors")  # type: ignore[no-any-return]
+
+    @property
+    def diagnostics(self) -> "Diagnostics":
+        return self._view("diagnostics")  # type: ignore[no-any-return]
+
+    @property
+    def q_matrix(self) -> "QMatrixEditor":
+        return self._view("q_matrix")  # type: ignore[no-any-return]
+
+    def form(self) -> "Form":
+        """The ticked short form, or else the recommended one. It waits for the search."""
+        return self.short_form.form()
+
+    def cut_model(self) -> "SupervisedIRT":
+        """A copy of the model that predicts at the chosen cut-off."""
+        return self.cutoff.cut_model()
+
+    def findings(self) -> dict[str, Finding]:
+        """The overview's sentences by topic. It waits for them."""
+        self.model  # noqa: B018
+        for topic in self._topics():
+            self._wait_for(topic)
+        return {topic: self._found[topic] for topic in ("found", *self._topics())}
+
+    def evaluation(self) -> "Evaluation":
+        """`sw.evaluate` against the overview's baselines. It turns them on, and waits."""
+        self.model  # noqa: B018
+        self.baselines = True
+        self._wait_for("baselines")
+        assert self._evaluation is not None
+        return self._evaluation
+
+    def settings(self) -> dict[str, Any]:
+        """The keywords of `explore` that restore all but the Q-matrix's edits."""
+        views = {name: self._given.get(name) for name in VIEWS}
+        for name, widget in self._built().items():
+            views[name] = VIEWS[name].own_settings(widget)
+        if editor := self._q_matrix:
+            views["q_matrix"] = editor._options
+        settings = super().settings() | {name: own for name, own in views.items() if own}
+        return {name: value for name, value in settings.items() if (name, value) != ("tab", "code")}
+
+    def code(self) -> Source:
+        """Python source that opens the workbench again as it is now, say after a restart."""
+        bench = variable_for(self, "bench")
+        arguments, reading = self._origin.arguments()
+        lines = [f"{bench} = {call('sw.explore', arguments, reading | self.settings())}"]
+        if editor := self._q_matrix:
+            # Its settings follow its edits, since they may name a version that an edit saves.
+            lines += editor._edits.replay(f"{bench}.q_matrix") if editor._edits else []
+            own = VIEWS["q_matrix"].own_settings(editor)
+            lines += [f"{bench}.q_matrix.{name} = {value!r}" for name, value in own.items()]
+        return Source("\n".join([*lines, bench]))
+
+    def figure(self) -> "Figure":
+        """The open view's figure, or the overview's."""
+        if self.tab in VIEWS:
+            return self._view(self.tab).figure()  # type: ignore[no-any-return]
+        self.findings()
+        return self._overview_figure()
+
+    @traitlets.validate("baselines")
+    def _check_baselines(self, proposal: Any) -> Any:
+        if proposal.value and not (self._origin.outcome and self._origin.survey):
+            raise traitlets.TraitError("Baselines need an outcome and people's answers.")
+        return proposal.value
+
+    def _introduce(self) -> None:
+        origin = self._origin
+        self._about = {
+            "size": overview.size_in_words(origin, self._model),
+            "outcome": origin.outcome and origin.outcome.text,
+            "hasPeople": origin.survey is not None,
+            "questions": [{"name": each.name, "text": each.text} for each in origin.questions],
+        }
+
+    def _take(self, model: "ItemModel") -> None:
+        with self.hold_sync():
+            self._overview = overview.overview(model)
+            self._note("found", what_was_found(model))
+            super()._take(model)
+            self._introduce()
+            self._write_code()
+        for topic in self._topics():
+            self._check(topic, model)
+        self._compare()
+
+    def _topics(self) -> list[str]:
+        return ["accuracy", *CHECKS] if self._origin.outcome else list(CHECKS)
+
+    def _check(self, topic: str, model: Any) -> None:
+        def done(finding: Finding) -> None:
+            with self.hold_sync():
+                self._note(topic, finding)
+                if topic == "accuracy":
+                    self._accuracy = overview.own_accuracy(model)
+
+        check = CHECKS.get(topic, how_well_it_predicts)
+        self._in_background("Checking the model", lambda job: check(model), done, topic)
+
+    def _note(self, topic: str, finding: Finding) -> None:
+        self._found[topic] = finding
+        self._findings = (self._findings or {}) | {topic: drawn_finding(finding)}
+
+    def _compare(self, change: object = None) -> None:
+        model: Any = self._model
+        if not self.baselines:
+            self._cancel("baselines")
+        if not self.baselines or model is None or self._evaluation is not None:
+            return
+
+        def work(job: Job) -> "Evaluation":
+            from sirt_core.prediction.evaluation import evaluate
+
+            methods = list(overview.BASELINES)
+            return evaluate(model, methods=methods, progress=lambda done, of: job.report(done / of))
+
+        def done(evaluation: "Evaluation") -> None:
+            self._evaluation, self._comparison = evaluation, overview.compared_accuracy(evaluation)
+
+        self._in_background("Comparing with baselines", work, done, "baselines")
+
+    @traitlets.observe(*(f"_{name}" for name in VIEWS))
+    def _follow_view(self, change: Any) -> None:
+        """The code stays true while Python, or a second display of a view, changes that view."""
+        change.new.observe(self._write_code)
+
+    def _write_code(self, change: object = None) -> None:
+        if self.tab == "code":
+            self._code = str(self.code())
+
+    def _overview_figure(self) -> "Figure":
+        from sirt_widgets.workbench.figure import overview_figure
+
+        about = self._about
+        title = about["size"] + (f". Outcome: {about['outcome']}" if about["outcome"] else "")
+        found = {topic: self._findings.get(topic) for topic in ("found", *self._topics())}
+        return overview_figure(title, self._overview, {t: f for t, f in found.items() if f})
+
+    def _picture(self) -> "Figure | None":
+        self._is_ready_soon()
+        if self._model is None:
+            return None
+        view = self._built().get(self.tab)
+        return (view and view._picture()) or self._overview_figure()
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        notes = {
+            # These name the columns that were set aside.
+            kind: [note for note in self._overview[kind] if not note.startswith("Set aside (")]
+            for kind in ("dataNotes", "fitNotes")
+        }
+        return super()._exported(include_people) | {
+            "tab": "overview" if self.tab == "code" else self.tab,
+            # It may hold a path, and answers that were typed into the inspector.
+            "_code": None,
+            "_overview": self._overview | notes,
+        }
+
+    def _summary(self) -> str:
+        return overview.size_in_words(self._origin, self._origin.model)
