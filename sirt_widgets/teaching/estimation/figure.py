@@ -69,17 +69,21 @@ def estimation_figure(
 
 def _stack(axes: Axes, nodes: Floats, counts: Floats, labels: tuple[str, ...]) -> None:
     """Bars of (answers, classes, nodes) counts at (classes, nodes) places."""
-    width = min(0.5, 0.7 * np.diff(nodes[0]).min()) / len(nodes)
-    places = (nodes + width * (np.arange(len(nodes))[:, None] - (len(nodes) - 1) / 2)).ravel()
+    width = min(0.5, 0.7 * np.diff(nodes[0]).min())
+    if len(nodes) == 2:
+        counts = counts * [[-1], [1]]
     floors = counts.cumsum(axis=0) - counts
     for answer, text in enumerate(labels):
         axes.bar(
-            places,
+            nodes.ravel(),
             counts[answer].ravel(),
             width,
             floors[answer].ravel(),
             color=ordered_color(answer, len(labels)),
             label=wrapped(text, 24, 1),
         )
-    axes.set(title="E-step: expected counts", ylabel="People")
+    axes.set(
+        title="E-step: expected counts",
+        ylabel="People" + " (below 0: negative class)" * (len(nodes) == 2),
+    )
     axes.legend()

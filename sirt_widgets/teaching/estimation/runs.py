@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
 
 MOST_ITERATIONS = 60
-SETTLED = 0.01
+# Of Newton's estimate of the gain to come, which can be several times too small.
+SETTLED = 0.001
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Run:
     """EM on one set of nodes.
 
     Attributes:
-        settled: Whether less than `SETTLED` was left to gain at the last iteration.
+        settled: Whether next to nothing was left to gain at the last iteration.
         optimum: Where these nodes lead in the end.
         loss: How much worse that fits than the right answer, when both are judged on a fine grid.
         slope_error: The median relative error of its slopes.

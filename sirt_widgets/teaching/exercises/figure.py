@@ -20,10 +20,11 @@ def worksheet(exercises: Sequence[Exercise], trait_name: str) -> Figure:
     with paper(4.2 * columns, 2.9 * rows) as figure:
         for number, exercise in enumerate(exercises, start=1):
             axes = figure.add_subplot(rows, columns, number)
-            for place, (shape, name) in enumerate(zip(exercise.items, exercise.names, strict=True)):
+            keys = []
+            for place, shape in enumerate(exercise.items):
                 color = palette.series_color(place)
                 lines = axes.plot(TRAIT, chances_above(shape).T, _STYLES[place], color=color)
-                lines[0].set_label(wrapped(name, 30, 1))
+                keys.append(lines[0])
             if exercise.trait is not None:
                 axes.axvline(exercise.trait, color=palette.INK, ls=":", lw=1)
             prompt = exercise.prompt if exercise.choices else _ON_PAPER
@@ -32,5 +33,6 @@ def worksheet(exercises: Sequence[Exercise], trait_name: str) -> Figure:
             axes.set_xlabel(trait_name.capitalize())
             axes.yaxis.set_major_formatter(PercentFormatter(1))
             axes.grid(axis="y")
-            axes.legend(loc="upper left", fontsize=7)
+            names = [wrapped(name, 30, 1) for name in exercise.names]
+            axes.legend(keys, names, loc="upper left", fontsize=7)
     return figure

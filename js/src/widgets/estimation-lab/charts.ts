@@ -2,16 +2,16 @@
 
 import { legend } from "../../charts/legend";
 import { dots, line, rectangle } from "../../charts/marks";
-import { evenly, percent } from "../../kit/numbers";
+import { evenly, fixed, percent } from "../../kit/numbers";
 import { ACCENT, classColor, MUTED, orderedColor } from "../../kit/palette";
-import { above, type Panel, type Shape, shiftOf, sum, TRAIT_TITLE } from "../../teaching/panel";
+import { above, type Panel, type Shape, shiftOf, sum } from "../../teaching/panel";
 import { curveMarks } from "../item-curves/curve-marks";
 import type { Moment } from "./state";
 
 /** A node with fewer people than this says nothing about the curve. */
 const FEWEST_PEOPLE = 0.5;
 
-const across = ({ lesson }: Moment) => ({ domain: lesson.domain, title: TRAIT_TITLE });
+const across = ({ lesson }: Moment) => ({ domain: lesson.domain, title: "Trait" });
 
 const colorOf = ({ lesson }: Moment, outcome: number) =>
   lesson.classes.length > 1 ? classColor(outcome) : ACCENT;
@@ -58,32 +58,42 @@ export function drawWeights(chart: Panel, moment: Moment) {
 }
 
 export function drawCounts(chart: Panel, moment: Moment) {
-  const { lesson, run, question, place, step } = moment;
+  const { lesson, run, question, step } = moment;
   const { labels } = question;
   const gaps = run.nodes.slice(1).map((node, before) => node - (run.nodes[before] ?? 0));
-  const breadth = Math.min(0.5, 0.7 * Math.min(...gaps)) / lesson.classes.length;
+  const breadth = Math.min(0.5, 0.7 * Math.min(...gaps));
+  // Two classes have nodes in different places, so the negative one hangs below the axis.
+  const twoClasses = lesson.classes.length > 1;
+  const side = (outcome: number) => (twoClasses && !outcome ? -1 : 1);
   const marks = lesson.classes.flatMap((_, outcome) => {
     const nodes = nodesOf(moment, outcome);
     return countsOf(moment, outcome).flatMap((counts, node) => {
-      const left = (nodes[node] ?? 0) + breadth * (outcome - lesson.classes.length / 2);
+      const left = (nodes[node] ?? 0) - breadth / 2;
       return counts.map((count, answer) => {
-        const floor = sum(counts.slice(0, answer));
+        const floor = side(outcome) * sum(counts.slice(0, answer));
         const color = orderedColor(answer, labels.length);
-        return rectangle(left, left + breadth, floor, floor + count, { color });
+        return rectangle(left, left + breadth, floor, floor + side(outcome) * count, { color });
       });
     });
   });
   // One scale for the whole run, so that only the bars move.
-  const tallest = run.frames.flatMap((counted) =>
-    lesson.classes.map((_, y) => Math.max(...countsOf({ ...moment, counted, place }, y).map(sum))),
-  );
+  const tallest = (outcome: number) =>
+    1.05 *
+    Math.max(
+      ...run.frames.flatMap((counted) => countsOf({ ...moment, counted }, outcome).map(sum)),
+    );
   chart.draw({
     x: across(moment),
-    y: { domain: [0, 1.05 * Math.max(...tallest)], title: "People" },
+    y: {
+      domain: twoClasses ? [-tallest(0), tallest(1)] : [0, tallest(0)],
+      title: "People",
+      format: (people) => fixed(Math.abs(people), people % 1 ? 1 : 0),
+    },
     marks: step ? marks : [],
   });
   chart.setKey(
     legend(labels.map((label, answer) => ({ label, color: orderedColor(answer, labels.length) }))),
+    twoClasses && `Upward: ${lesson.classes[1]}. Downward: ${lesson.classes[0]}.`,
   );
 }
 

@@ -4,7 +4,7 @@ import { band, line, rule } from "../../charts/marks";
 import { button } from "../../controls/button";
 import { matches, search } from "../../controls/search";
 import { segmented } from "../../controls/segmented";
-import { div } from "../../kit/dom";
+import { div, fill } from "../../kit/dom";
 import { counted, fixed, percent } from "../../kit/numbers";
 import { ACCENT, MUTED, seriesColor } from "../../kit/palette";
 import { defineWidget, type View } from "../../kit/widget";
@@ -31,8 +31,10 @@ function questionnaire(view: View<State>, items: Question[]): HTMLElement {
     });
     return { question, control };
   });
+  const tally = div("sirt-note");
   view.watch(["answers"], () => {
     const answers = new Map(Object.entries(view.get("answers")));
+    fill(tally, `${answers.size} of ${items.length} answered`);
     for (const { question, control } of rows) control.set(answers.get(question.name) ?? null);
   });
 
@@ -52,6 +54,7 @@ function questionnaire(view: View<State>, items: Question[]): HTMLElement {
       button("All lowest", () => answerAll(0)),
       button("All highest", () => answerAll(-1)),
       button("Clear", () => view.set({ answers: {} })),
+      tally,
       items.length >= SEARCH_FROM && filter.element,
     ),
     div(

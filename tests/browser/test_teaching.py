@@ -1,0 +1,138 @@
+import pytest
+
+import sirt_widgets as sw
+from browser.pages import expect
+from fitted_models import AWKWARD, awkward, long_worded, phq9
+
+
+def caption(tab):
+    return tab.page.locator(".sirt-caption")
+
+
+def press(page, name, key="Enter"):
+    page.get_by_role("button", name=name, exact=True).press(key)
+
+
+def score_in_words(lab):
+    mean, sd = lab.score()
+    return f"the score is {mean:z.2f}, give or take {sd:.2f}".replace("-", "−")
+
+
+def test_clicks_reach_python_and_python_reaches_the_views(lab):
+    page = lab.run(
+        "scoring = sw.ScoringLab(); scoring",
+        "em = sw.EstimationLab(); em",
+        "supervision = sw.SupervisionLab(sw.datasets.load('paper_synthetic')); supervision",
+        "sweep = sw.SweepLab(); display(sweep, sweep)",
+        "quiz = sw.Exercises(); quiz",
+    )
+    page.get_by_role("radio", name="Yes").first.click()
+    lab.wait_for("scoring.answers", {"hearing": "Yes"})
+
+    press(page, "Forward")
+    lab.wait_for("em.step", 1)
+    lab.execute("em.nodes, em.step = 4, 999")
+    expect(page.locator(".sirt-estimation-lab")).to_contain_text("4 nodes are too few")
+
+    lab.execute("supervision.separation = 0")
+    expect(page.locator(".sirt-supervision-lab")).to_contain_text("The priors coincide")
+    lab.drag(page.get_by_role("slider", name="Mean of Positive"), right=50)
+    lab.wait_for("supervision.separation > 1")
+
+    page.get_by_role("gridcell", name="Sweep on Words").first.click()
+    lab.wait_for("sweep.swept", ["constant", "Words"])
+    expect(page.get_by_role("gridcell", name="Undo the sweep on Words")).to_have_count(2)
+
+    press(page, lab.evaluate("quiz.answer_key().loc[1, 'answer']"))
+    lab.wait_for("quiz.marks().loc[1, 'first_try']")
+    press(page, "New set")
+    lab.wait_for("[quiz.seed, quiz.attempts]", [1, []])
+    expect(page.locator(".sirt-exercises")).to_contain_text("Set 1: 0 of 8 solved")
+    assert lab.evaluate("[w.error for w in (scoring, em, supervision, sweep, quiz)]") == [""] * 5
+
+
+@pytest.mark.parametrize("model", [phq9, lambda: long_worded(430)], ids=["phq9", "430 items"])
+def test_a_page_scores_answers_as_the_core_does(exported, model):
+    lab = sw.ScoringLab(model())
+    tab = exported(lab, width=600)
+    first = model().questions_[0]
+    tab.page.get_by_role("radio", name="Skip").first.press("End")
+    lab.answers = {first.name: first.labels[-1]}
+    expect(caption(tab)).to_contain_text(score_in_words(lab))
+    press(tab.page, "All lowest")
+    lab.answers = {question.name: question.labels[0] for question in model().questions_}
+    expect(caption(tab)).to_contain_text(score_in_words(lab))
+    assert tab.widget.evaluate("root => root.scrollWidth <= root.clientWidth")
+
+
+def test_wording_is_text(exported):
+    tab = exported(sw.ScoringLab(awkward()), dark=True)
+    expect(tab.page.get_by_role("radiogroup", name=AWKWARD)).to_be_visible()
+    tab.check_accessibility()
+
+
+def test_a_page_steps_and_plays_through_em(exported):
+    lab = sw.EstimationLab(nodes=3)
+    tab = exported(lab, width=600, dark=True)
+    press(tab.page, "Forward")
+    expect(caption(tab)).to_contain_text("E-step 1")
+    press(tab.page, "Forward")
+    value = f"{lab.history()['objective'][1]:,.1f}".replace("-", "−")
+    expect(caption(tab)).to_contain_text(f"to {value}")
+    tab.page.get_by_role("slider", name="Step").press("End")
+    press(tab.page, "Back")
+    press(tab.page, "Back")
+    press(tab.page, "Play")
+    expect(caption(tab)).to_contain_text("3 nodes are too few")
+    expect(tab.page.get_by_role("button", name="Play")).to_be_visible()
+    tab.page.get_by_role("combobox", name="Nodes").select_option("21")
+    tab.page.get_by_role("slider", name="Step").press("End")
+    expect(caption(tab)).to_contain_text("21 nodes are enough")
+    tab.check_accessibility()
+
+
+def test_a_page_follows_the_priors(exported):
+    lab = sw.SupervisionLab(sw.datasets.load("disability"), separation=1)
+    tab = exported(lab)
+    tab.page.get_by_role("slider", name="Mean of Good or better health").press("ArrowLeft")
+    lab.separation = 1.1
+    expect(caption(tab)).to_contain_text("At a separation of 1.1")
+    expect(caption(tab)).to_contain_text(f"{lab.table().loc[1.1, 'auc']:.0%} of the time")
+    shown = tab.page.locator(".sirt-row > :last-child")
+    expect(shown).to_have_text([f"{ks:.2f}" for ks in lab.informativeness()])
+    tab.page.get_by_role("radio", name="Held").press("ArrowRight")
+    expect(caption(tab)).to_contain_text("below its best")
+    tab.check_accessibility()
+
+
+def test_a_page_sweeps_by_keyboard(exported):
+    tab = exported(sw.SweepLab(), dark=True)
+    tab.page.get_by_role("gridcell", name="Undo the sweep on constant").focus()
+    for key in ("ArrowDown", "ArrowRight", "Enter"):
+        tab.page.keyboard.press(key)
+    intercept, slope = sw.SweepLab(swept=["constant", "Visual"]).regression().loc["Words"]
+    expect(tab.widget).to_contain_text(f"Words ≈ {intercept:#.3g} + {slope:#.3g} × Visual")
+    tab.check_accessibility()
+    tab.page.keyboard.press("Space")
+    expect(caption(tab)).to_contain_text("gave the means")
+
+
+def test_a_page_marks_every_kind(exported):
+    quiz = sw.Exercises(seed=5, count=4)
+    tab = exported(quiz, width=600)
+    verdict = tab.page.locator(".sirt-verdict")
+    for exercise in quiz._exercises:
+        if exercise.choices:
+            press(tab.page, exercise.choices[exercise.right[0]])
+        else:
+            press(tab.page, "Check")
+            expect(verdict).to_contain_text("Not yet")
+            for name, value in exercise.items[0].items():
+                if value:
+                    number = value[0] if name == "difficulty" else value
+                    tab.page.get_by_role("slider", name=name).fill(f"{number:zg}")
+            press(tab.page, "Check")
+        expect(verdict).to_have_text(f"Right. {exercise.solution}")
+        press(tab.page, "Next")
+    expect(caption(tab)).to_have_text("Set 5: 4 of 4 solved, 3 at the first try.")
+    tab.check_accessibility()

@@ -1,0 +1,218 @@
+"""The teaching widgets' numbers, against calculations that share no code with them."""
+
+import copy
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import norm
+from sklearn.metrics import roc_auc_score
+from traitlets import TraitError
+
+import sirt_widgets as sw
+from fitted_models import awkward, long_worded, phq9
+
+NAMES = ["ScoringLab", "EstimationLab", "SupervisionLab", "SweepLab", "Exercises"]
+
+
+@cache
+def lsat():
+    return sw.IRT(priors=False).fit(sw.datasets.load("lsat7"))
+
+
+def chance(shape, trait):
+    rise = expit(shape["discrimination"] * (trait - shape["difficulty"][0]))
+    return shape["guessing"] + (1 - shape["guessing"]) * rise
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("ScoringLab", {"answers": {"walking": "Yes"}}),
+        ("EstimationLab", {"nodes": 4, "step": 3, "item": "walking"}),
+        ("SupervisionLab", {"separation": 2.0, "items": "refitted"}),
+        ("SweepLab", {"swept": []}),
+        ("Exercises", {"seed": 3, "kinds": ["chance"], "current": 1, "attempts": [[0, 1]]}),
+    ],
+)
+def test_each_works_with_no_argument_and_its_code_restores_it(name, changes):
+    widget = getattr(sw, name)()
+    assert widget.code() == f"sw.{name}()"
+    for setting, value in changes.items():
+        setattr(widget, setting, value)
+    assert eval(widget.code()).settings() == changes
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_draws_a_model_with_awkward_wording_and_a_set_aside_item(name):
+    widget = getattr(sw, name)(awkward())
+    assert widget.figure()._repr_png_().startswith(b"\x89PNG")
+    assert "<img" not in widget.to_html()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: sw.ScoringLab(answers={"walkin": 1}), "Did you mean 'walking'"),
+        (lambda: sw.ScoringLab(answers={"walking": "Maybe"}), r"\['No', 'Yes'\]"),
+        (lambda: sw.ScoringLab(sw.IRT()), "needs a fitted"),
+        (lambda: sw.EstimationLab(nodes=1), "less than 2"),
+        (lambda: sw.EstimationLab(item="wlking"), "Did you mean 'walking'"),
+        (lambda: sw.SupervisionLab(lsat()), "with an outcome"),
+        (lambda: sw.SupervisionLab(sw.datasets.load("lsat7")), "no outcome"),
+        (lambda: sw.SupervisionLab(separation=7), "from 0 to 3"),
+        (lambda: sw.SweepLab(np.zeros((20, 10))), "from 1 to 9"),
+        (lambda: sw.SweepLab(pd.DataFrame({"name": list("abcd")})), "name must hold numbers"),
+        (lambda: sw.SweepLab([[1, 2]]), "complete rows"),
+        (lambda: sw.Exercises(kinds="mach"), "Did you mean 'match'"),
+        (lambda: sw.Exercises(attempts=[[9]]), "among the choices"),
+    ],
+)
+def test_bad_input_is_explained(make, message):
+    with pytest.raises((ValueError, TraitError), match=message):
+        make()
+
+
+def test_a_model_without_its_people_does_what_it_can():
+    model = copy.copy(long_worded(2))
+    model.survey_ = None
+    lab = sw.SupervisionLab(model)
+    assert list(lab.table()) == ["auc"]
+    with pytest.raises(TraitError, match="people's answers"):
+        lab.items = "refitted"
+    with pytest.raises(ValueError, match="people's answers"):
+        sw.EstimationLab(model)
+
+
+def test_the_score_and_the_drawn_posterior_are_bayes_rule():
+    lab = sw.ScoringLab(lsat(), answers={"item1": "Right", "item3": 0, "item4": np.nan})
+    items, trait = lsat().item_parameters(), lab._scoring.trait
+    first, third = (expit(items.slope[n] * trait + items.intercept[n]) for n in ("item1", "item3"))
+    density = norm.pdf(trait) * first * (1 - third)
+    density /= np.trapezoid(density, trait)
+    assert lab._scoring.curves(lab._places())[2] == pytest.approx(density, abs=1e-6)
+    assert lab.score()["trait"] == pytest.approx(np.trapezoid(trait * density, trait), abs=1e-6)
+
+
+def test_someones_answers_stay_out_of_pages_and_pictures():
+    row = sw.datasets.load("phq9").responses.iloc[40]
+    lab, blank = sw.ScoringLab(phq9(), answers=row), sw.ScoringLab(phq9())
+    assert len(lab.answers) == 9
+    assert lab.to_html() == blank.to_html() != lab.to_html(include_people=True)
+    assert lab._picture()._repr_png_() == blank._picture()._repr_png_()
+    assert sw.Exercises(attempts=[[1]], current=1).to_html() == sw.Exercises().to_html()
+
+
+def test_em_climbs_to_the_maximum_and_its_e_step_is_bayes_rule():
+    lab = sw.EstimationLab(lsat(), step=5)
+    climb = lab.history()["log_likelihood"]
+    assert (climb.diff().dropna() > 0).all()
+    assert climb.iloc[-1] == pytest.approx(-2658.805, abs=0.02)  # R mirt, 2PL
+
+    nodes, prior = np.polynomial.hermite_e.hermegauss(21)
+    iteration = lab._runs[21].iterations[2]
+    items, answers = iteration.parameters.items, lsat().survey_.answers
+    right = expit(items.slopes * nodes + items.intercepts)
+    weights = prior * np.where(answers[:, :, None], right, 1 - right).prod(axis=1)
+    weights /= weights.sum(axis=1, keepdims=True)
+    assert lab.posterior_weights().to_numpy() == pytest.approx(weights, abs=1e-9)
+    assert iteration.counts[:, 1, 0] == pytest.approx(answers.T @ weights, abs=1e-3)
+
+
+def test_the_cost_of_too_few_nodes_is_that_of_a_fit_with_them():
+    survey = lsat().survey_
+    with pytest.warns(UserWarning, match="too few"):
+        few = sw.IRT(priors=False, quadrature="gauss_hermite", n_nodes=3).fit(survey)
+    table = sw.EstimationLab(lsat()).node_comparison()
+    lost = len(survey) * (lsat().score(survey) - few.score(survey))
+    assert table.loc[3, "fit_lost"] == pytest.approx(lost, abs=0.01)
+    assert table.loc[21, "fit_lost"] < 0.001 < 1 < table.loc[2, "fit_lost"]
+
+
+def test_a_long_test_is_prepared_in_the_background_and_any_item_can_be_shown():
+    model = long_worded(32)
+    lab = sw.EstimationLab(model).wait()
+    lab.item = model.questions_[-1].name
+    assert lab.wait()._lesson["items"][-1]["name"] == lab.item
+    assert (lab.history()["objective"].diff().dropna() > 0).all()
+
+
+def test_separations_give_what_the_model_implies_and_what_a_refit_gives():
+    survey = sw.datasets.load("disability")
+    lab = sw.SupervisionLab(survey, separation=1.98)
+    assert lab.separation == 2
+    assert lab.table()["auc"].iloc[0] == 0.5
+    assert lab.table()["auc"].is_monotonic_increasing
+
+    # All 64 patterns give the exact AUC that the simulated people estimate.
+    items, nodes = lab.model.item_parameters(), np.linspace(-7, 7, 281)
+    patterns = (np.arange(64)[:, None] >> np.arange(6) & 1)[:, :, None]
+    shares = []
+    for mean in lab.model.separation_ / 2 + np.array([-1, 1]):
+        yes = expit(np.outer(items.slope, nodes + mean) + items[["intercept"]].to_numpy())
+        shares.append(np.where(patterns, yes, 1 - yes).prod(axis=1) @ norm.pdf(nodes) * 0.05)
+    scores = np.tile(np.log(shares[1] / shares[0]), 2)
+    exact = roc_auc_score(np.repeat([0, 1], 64), scores, sample_weight=np.concatenate(shares))
+    assert lab.table().loc[2, "auc"] == pytest.approx(exact, abs=0.015)
+    gaps = (shares[1] - shares[0]) @ patterns[:, :, 0]
+    assert lab.informativeness()[items.index].to_numpy() == pytest.approx(gaps, abs=1e-4)
+
+    lab.items = "refitted"
+    refit = sw.SupervisedIRT(direct_effects=False, separation=2).fit(survey)
+    real = roc_auc_score(survey.outcome, refit.likelihood_ratio(survey).round(9))
+    assert lab.table().loc[2, "auc"] == pytest.approx(real, abs=1e-3)
+    assert lab.table().loc[2, "log_likelihood"] == pytest.approx(refit.log_likelihood_, abs=0.1)
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(0, 1000), st.lists(st.sampled_from("abc"), unique=True))
+def test_a_sweep_is_least_squares_on_the_complete_rows(seed, pivots):
+    table = pd.DataFrame(np.random.default_rng(seed).normal(5, 2, (30, 4)), columns=list("abcd"))
+    table.iloc[0, 0] = np.nan
+    lab = sw.SweepLab(table, swept=[*pivots, "constant"])
+    rows = table.dropna().assign(constant=1)
+    expected, squares, *_ = np.linalg.lstsq(rows[lab.swept], rows["d"])
+    assert lab.regression().loc["d", lab.swept].to_numpy() == pytest.approx(expected)
+    assert lab.matrix().loc["d", "d"] == pytest.approx(squares[0] / 29)
+
+
+def test_a_variable_that_repeats_others_is_no_pivot():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 2)), columns=["a", "b"])
+    lab = sw.SweepLab(table.assign(total=table.sum(axis=1)), swept=["constant", "a", "b"])
+    assert lab.matrix().loc["total", "total"] == 0
+    with pytest.raises(TraitError, match="follows from the others"):
+        lab.swept = ["a", "b", "total"]
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6))
+def test_every_key_is_right_and_can_be_read_off_the_chart(seed):
+    widget = sw.Exercises(seed=seed, count=4)
+    reading, matching, telling, scoring = widget._exercises
+    assert sw.Exercises(seed=seed, count=5)._exercises[:4] == widget._exercises
+
+    percent = 100 * chance(reading.items[0], reading.trait)
+    assert float(reading.choices[reading.right[0]][:-1]) == pytest.approx(percent, abs=0.501)
+    slopes = np.array([item["discrimination"] for item in telling.items])
+    chances = np.array([chance(item, telling.trait) for item in telling.items])
+    rises = slopes * chances * (1 - chances)
+    assert telling.right == [(slopes * rises).argmax()] == [rises.argmax()]
+    assert scoring.right == [np.argmax([item["discrimination"] for item in scoring.items])]
+
+    widget.attempts = [reading.right, [{}, matching.items[0]], [(telling.right[0] + 1) % 3]]
+    assert widget.marks()["solved"].tolist() == [True, True, False, False]
+    assert widget.marks()["first_try"].tolist() == [True, False, False, False]
+    widget.seed += 1
+    assert widget.marks()["attempts"].sum() == 0
+
+
+def test_exercises_on_a_model_use_its_wording_and_its_information():
+    model = sw.IRT().fit(sw.datasets.load("phq9"))
+    names = {question.text: question.name for question in model.questions_}
+    for exercise in sw.Exercises(model, kinds="information")._exercises:
+        items = [names[name[3:]] for name in exercise.names]
+        assert exercise.right == [model.item_information(exercise.trait)[items].iloc[0].argmax()]
