@@ -126,3 +126,9 @@ def test_a_repeating_log_in_redcap_leaves_one_row_for_each_person():
     assert "'dose'" in " ".join(survey.notes)
     with pytest.raises(ValueError, match="repeats='keep'"):
         read_survey(frame, "dose", cut=250)
+
+
+@pytest.mark.parametrize("answers", [[*range(6), 7, 8, 9], [*range(8), 9], [*range(6), 8, 9]])
+def test_a_gap_in_a_small_sample_on_the_only_scale_to_ten(answers):
+    survey = read_survey(pd.DataFrame({"q": answers * 2}))
+    assert survey.questions[0].codes == tuple(answers)

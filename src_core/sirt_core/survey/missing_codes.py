@@ -110,7 +110,8 @@ def _ends_before(
     longer = sum(n for other, n in scales.items() if other.top >= max(high[0] - 1, top + 1))
     alike = sum(n for other, n in scales.items() if other.top == top and other.low <= low)
     # Among a few people, a gap of one or two answers comes by chance.
-    by_chance = longer > 0 and people < 30 and high[0] - top <= 3
+    may_reach_ten = longer > 0 or (low == 0 and top >= 5)
+    by_chance = may_reach_ten and people < 30 and high[0] - top <= 3
     cliff = high[0] - top > 2 and counts[top] >= 5 and (low == 1 or top < 5)
     return _is_run(list(item.answers), holes=1) and not by_chance and (alike > longer or cliff)
 
