@@ -14,25 +14,35 @@ from scipy.special import chdtrc, ndtr
 from sirt_core.arrays import Floats
 from sirt_core.bq.q_matrix import listed
 from sirt_core.irt.dimensionality import FEWEST_ITEMS, pair_sums, second_trait
+from sirt_core.prediction.rules import TITLES
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.values import counted
 from sirt_widgets.kit.models import class_labels
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
+    from sirt_core.prediction.evaluation import Evaluation
     from sirt_core.prediction.model import SupervisedIRT
 
 Level = Literal["fact", "good", "caution", "unknown"]
 
+METHOD_TITLES = TITLES | {
+    "sum_score": "Sum score",
+    "euclidean_knn": "Neighbors, Euclidean",
+    "l1_logistic": "L1 logistic regression",
+    "lmnn": "Neighbors, LMNN",
+}
+
 # For all items, or all pairs, together. Both tests reject too often in small samples.
 SIGNIFICANCE = 0.01
 GAP_SIGNIFICANCE = 0.05
+CLEAR_AUC = 0.01
 MISFIT_RMSEA = 0.03
 DEPENDENT_Q3 = 0.2
 # Two equal halves of a questionnaire whose traits correlate about 0.67.
 STRONG_SECOND_TRAIT = 0.2
 FEWEST_COMPLETE_ROWS = 50
-_NAMED, _LONGEST_WORDING = 3, 90
+_NAMED, _LONGEST_WORDING = 3, 110
 _NO_PEOPLE = "This check needs people's answers, and the model was saved without them."
 
 
@@ -56,7 +66,7 @@ class Finding:
         return f"{self.headline} {self.text}"
 
 
-def findings(model: "ItemModel", evaluation: Any = None) -> dict[str, Finding]:
+def findings(model: "ItemModel", evaluation: "Evaluation | None" = None) -> dict[str, Finding]:
     """By topic: "found", "accuracy" (only with an outcome), "traits", "misfit", "dependence"."""
     supervised: Any = model
     found = {"found": what_was_found(model)}
@@ -96,16 +106,22 @@ def what_was_found(model: "ItemModel") -> Finding:
     return Finding("fact", f"{_quoted(model, best[:1])} tells the groups apart best.", text, best)
 
 
-def how_well_it_predicts(model: "SupervisedIRT", evaluation: Any = None) -> Finding:
+def how_well_it_predicts(model: "SupervisedIRT", evaluation: "Evaluation | None" = None) -> Finding:
     """From an `Evaluation` if there is one, or else from the rule's own out-of-sample scores."""
-    auc = model.rule_.distribution.auc
+    own = None if evaluation is None else evaluation.summary.iloc[0]
+    auc = model.rule_.distribution.auc if own is None else own["auc"]
     grades = {0.9: "very well", 0.8: "well", 0.7: "moderately well", 0.6: "weakly"}
     grade = next((words for least, words in grades.items() if round(auc, 2) >= least), None)
     headline = f"The answers predict the outcome {grade or 'barely or not at all'}: AUC {auc:.2f}."
     text = (
-        f"Of two people, one from each group, the model ranks the right one higher {auc:.0%} of "
-        "the time; a coin would manage 50%."
+        f"Of two new people, one from each group, the model puts them in the right order {auc:.0%} "
+        "of the time; a coin would manage 50%."
     )
+    if evaluation is not None and own is not None:
+        if own["auc_low"] <= 0.5:
+            grade, headline = None, f"The prediction cannot be told from chance: AUC {auc:.2f}."
+        text += f" The 95% interval runs from {own['auc_low']:.2f} to {own['auc_high']:.2f}."
+        text += _against_others(evaluation.differences)
     return Finding("fact" if grade else "caution", headline, text)
 
 
@@ -200,6 +216,17 @@ def dependent_pairs(model: "ItemModel") -> Finding:
     return Finding("caution", headline, text, items, table)
 
 
+def _against_others(differences: pd.DataFrame) -> str:
+    """Which methods do better or worse, by a margin that matters and is more than chance."""
+    if differences.empty:
+        return ""
+    titles, sizable = differences.index.map(METHOD_TITLES), differences["auc"].abs() >= CLEAR_AUC
+    better = "; ".join(titles[sizable & (differences["auc_low"] > 0)])
+    worse = "; ".join(titles[sizable & (differences["auc_high"] < 0)])
+    text = f" Clearly better: {better}." if better else " No method tried is clearly better."
+    return f"{text} Clearly worse: {worse}." if worse else text
+
+
 def _is_beyond_chance(model: "ItemModel", item: ItemName, shares: Floats) -> bool:
     """Whether the classes' two shares differ, allowing for a search of every item and cut."""
     place = [question.name for question in model.questions_].index(item)
@@ -236,4 +263,6 @@ def _quoted(model: "ItemModel", names: Iterable[ItemName]) -> str:
 def _wording(question: Question) -> str:
     """Long wording keeps both ends, since the questions of a grid differ only in the last words."""
     text, half = " ".join(question.text.split()), _LONGEST_WORDING // 2
-    return text if len(text) <= _LONGEST_WORDING else f"{text[:half].rstrip()}…{text[-half:]}"
+    if len(text) <= _LONGEST_WORDING:
+        return text
+    return f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"

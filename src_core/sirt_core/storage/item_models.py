@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
 
 from sirt_core.arrays import Floats
 from sirt_core.irt.covariance import Covariance
@@ -86,17 +87,21 @@ class SavedSupervisedIRT:
 _ATTRIBUTES = [field.name for field in fields(SavedIRT) if field.name != "settings"]
 
 
+def has_cheap_tables(model: ItemModel) -> bool:
+    """Whether standard errors and diagnostics can be worked out unasked."""
+    size, survey = model.parameters_.items.table.size, model.survey_
+    return survey is not None and size <= MOST_PARAMETERS and len(survey) * size**2 <= MOST_WORK
+
+
 def saved_irt(model: ItemModel, settings: dict[str, Any], include_people: bool) -> SavedIRT:
-    size = model.parameters_.items.table.size
-    survey = model.survey_
-    if survey is not None and not include_people:
-        if size <= MOST_PARAMETERS and len(survey) * size**2 <= MOST_WORK:
+    check_is_fitted(model, "items_")
+    private = {}
+    if not include_people:
+        if has_cheap_tables(model):
             model.covariance()
             model.item_fit()
             model.local_dependence()
         private = {"survey": None, "counts": pooled(model.counts_)}
-    else:
-        private = {}
     state: dict[str, Any] = {name: getattr(model, f"{name}_") for name in _ATTRIBUTES} | private
     return SavedIRT(settings, **state)
 

@@ -1,0 +1,1 @@
+"""The printable report, and tables as CSV and Excel files."""

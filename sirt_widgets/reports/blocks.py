@@ -1,0 +1,101 @@
+"""What a report is made of. All text here is plain: the template escapes it."""
+
+import base64
+import io
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from sirt_widgets.findings import Finding
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as text. The first `n_worded` columns are set left, and the others right.
+
+    Attributes:
+        marked: The places of the rows to set in bold.
+    """
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    n_worded: int = 1
+    marked: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Picture:
+    """`source` is a data URL. `caption` also serves those who cannot see the picture."""
+
+    source: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Notes:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Questions to answer on paper: each one's wording, and its answers with their points."""
+
+    questions: Sequence[tuple[str, Sequence[tuple[str, str]]]]
+
+
+Block = str | Finding | Table | Picture | Notes | Sheet
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    own_page: bool = False
+
+
+def picture(figure: Figure, caption: str) -> Picture:
+    """As SVG whose text is left to the browser, which has fonts for every script."""
+    file = io.StringIO()
+    style: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "report"}
+    with matplotlib.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s)Glyph .* missing from")
+        figure.savefig(
+            file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        )
+    svg = _NOT_IN_XML.sub(" ", file.getvalue()).encode()
+    return Picture(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}", caption)
+
+
+def table(
+    caption: str,
+    columns: Mapping[str, Iterable[str]],
+    n_worded: int = 1,
+    marked: Sequence[int] = (),
+) -> Table:
+    return Table(
+        caption, list(columns), list(zip(*columns.values(), strict=True)), n_worded, marked
+    )
+
+
+def shown(values: Iterable[Any], form: str = ".2f") -> list[str]:
+    """Numbers with a real minus sign and no negative zero, and a blank for NaN."""
+    form = re.sub(r"^\+?", r"\g<0>z", form)
+    return ["" if pd.isna(value) else format(value, form).replace("-", "−") for value in values]
+
+
+def with_interval(frame: pd.DataFrame, column: str, form: str = ".2f") -> list[str]:
+    """A column with the ends that stand beside it as COLUMN_low and COLUMN_high."""
+    parts = (shown(frame[column + end], form) for end in ("", "_low", "_high"))
+    return [
+        f"{value} ({low} to {high})" if low and high else value
+        for value, low, high in zip(*parts, strict=True)
+    ]

@@ -1,0 +1,108 @@
+"""Tables as CSV and Excel files, in which text stays text and numbers stay numbers."""
+
+import math
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from sirt_core.spreadsheet import csv_text
+from sirt_core.storage.atomic import PathName, replacing
+from sirt_widgets.reports.tables import tables_of
+
+Rows = list[list[Any]]
+
+_LONGEST_NAME, _WIDEST_COLUMN = 31, 70
+_SHEET_SIZE = (1_048_576, 16_384)
+
+
+def export_tables(source: Any, path: PathName) -> list[Path]:
+    """Write tables for a spreadsheet, and return the files.
+
+    Args:
+        source: A fitted model, a survey, an evaluation, a shortening or a form, of which only
+            aggregates are written. Or a DataFrame, or a list or a dict of any of these.
+        path: "results.xlsx" gets a sheet for each table. "results.csv" gets a single table;
+            several go beside it, as "results-ranking.csv" and so on.
+    """
+    target = Path(path).expanduser()
+    if target.suffix.lower() not in (".csv", ".xlsx"):
+        raise ValueError(f"The file's name must end in .xlsx or .csv, unlike {target.name!r}.")
+    sheets: dict[str, Rows] = {}
+    for name, table in tables_of(source):
+        sheets[_free_name(name, sheets)] = _rows(table)
+    if not sheets:
+        raise ValueError("There is no table to export.")
+    if target.suffix.lower() == ".xlsx":
+        with replacing(target) as file:
+            _write_workbook(sheets, file)
+        return [target]
+    files = [target.with_stem(f"{target.stem}-{name}") for name in sheets]
+    files = files if len(files) > 1 else [target]
+    for place, rows in zip(files, sheets.values(), strict=True):
+        with replacing(place) as file:
+            # Without the byte order mark, Excel garbles every letter beyond ASCII.
+            file.write(csv_text(rows).encode("utf-8-sig"))
+    return files
+
+
+def _free_name(wish: object, taken: Mapping[str, Rows]) -> str:
+    """A name that suits both a sheet and a file, whose names ignore case."""
+    stem = re.sub(r"[^\w-]+", "_", str(wish)).strip("_") or "table"
+    used = {name.lower() for name in taken}
+    endings = ["", *(f"_{number}" for number in range(2, len(used) + 2))]
+    names = (stem[: _LONGEST_NAME - len(ending)] + ending for ending in endings)
+    return next(name for name in names if name.lower() not in used)
+
+
+def _rows(table: "pd.DataFrame | pd.Series[Any]") -> Rows:
+    frame = pd.DataFrame(table)
+    labeled = not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None
+    levels = [frame.index.get_level_values(k) for k in range(frame.index.nlevels * labeled)]
+    header = [*(level.name for level in levels), *frame.columns]
+    body = np.column_stack([*(level.to_numpy(object) for level in levels), frame.to_numpy(object)])
+    return [[_cell(value) for value in row] for row in (header, *body)]
+
+
+def _cell(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, tuple | list):
+        return ", ".join(map(str, value))
+    if isinstance(value, float) and math.isinf(value):
+        return str(value)
+    if value is None or value is pd.NA or value != value:
+        return None
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _write_workbook(sheets: Mapping[str, Rows], file: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+
+    book = Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        if len(rows) > _SHEET_SIZE[0] or len(rows[0]) > _SHEET_SIZE[1]:
+            raise ValueError(f"The table {name!r} is too large for a sheet. Export it as .csv.")
+        sheet = book.create_sheet(name)
+        for number, row in enumerate(rows, start=1):
+            for column, value in enumerate(row, start=1):
+                cell = sheet.cell(number, column)
+                if isinstance(value, str):
+                    cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+                    if cell.data_type != "s":  # Taken for a formula, or for an error's name.
+                        cell.data_type, cell.quotePrefix = "s", True
+                else:
+                    cell.value = value
+        for head, values in zip(sheet[1], zip(*rows, strict=True), strict=False):
+            head.font = Font(bold=True)
+            longest = max((len(value) for value in values if isinstance(value, str)), default=0)
+            sheet.column_dimensions[head.column_letter].width = np.clip(
+                longest + 2, 12, _WIDEST_COLUMN
+            )
+        sheet.freeze_panes = "A2"
+    book.save(file)

@@ -1,0 +1,166 @@
+"""The report's sections on the data and the questions."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from sirt_core.irt.model import ItemModel
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.storage.item_models import has_cheap_tables
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import MISSING
+from sirt_core.survey.values import counted
+from sirt_widgets.curves.figure import fitted_figure
+from sirt_widgets.curves.fitted import Fitted
+from sirt_widgets.findings import Finding
+from sirt_widgets.kit.models import class_labels
+from sirt_widgets.ranking.figure import ranking_figure
+from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table
+
+MOST_ROWS, MOST_BARS, MOST_FLAGS = 40, 15, 10
+_LONGEST_NOTE = 600
+
+
+def wording(model: ItemModel, names: Iterable[ItemName]) -> list[str]:
+    texts = {question.name: question.text for question in (*model.questions_, *model.set_aside_)}
+    return [texts[name] for name in names]
+
+
+def data_section(model: ItemModel) -> Section:
+    """Who and what was analyzed, what was left out, and all that coding decided."""
+    counts: dict[str, float] = {}
+    if (survey := model.survey_) is not None:
+        weightless = survey.case_weights == 0
+        unknown = np.zeros(len(survey), bool)
+        if model.outcome_question_ is not None and survey.classes is not None:
+            unknown = (survey.classes == MISSING) & ~weightless
+        used = ~weightless & ~unknown
+        counts = {
+            "Rows read": len(survey),
+            "Left out for a weight of 0": int(weightless.sum()),
+            "Left out for having no outcome": int(unknown.sum()),
+            "Rows analyzed": int(used.sum()),
+            "Of those, rows with no answer at all": int(
+                (survey.answers[used] < 0).all(axis=1).sum()
+            ),
+        }
+        if survey.persons is not None:
+            counts["People behind those rows"] = len(np.unique(survey.persons[used]))
+    weighted = survey is None or survey.weights is not None
+    if model.outcome_question_ is not None:
+        for label, share in zip(
+            class_labels(model.outcome_question_), model.class_shares_, strict=True
+        ):
+            counts[f"In the group “{label}” ({share:.1%})"] = share * model.n_people_
+    elif weighted:
+        counts["People"] = model.n_people_
+    counts["Questions analyzed"] = len(model.questions_)
+    counts["Questions set aside, since no two answers differ"] = len(model.set_aside_)
+    counts = {name: count for name, count in counts.items() if count}
+
+    answered = float(model.counts_.expected.sum()) / (model.n_people_ * len(model.questions_))
+    text = (
+        f"{max(1 - answered, 0):.1%} of the answers are missing. They are not filled in: each "
+        "person counts for the questions that they answered."
+    )
+    if survey is None:
+        text += " The model was saved without people's rows, so only its notes count exclusions."
+    caption = "What was analyzed." + " Groups are counted by any weights." * weighted
+    notes = [
+        note if len(note) <= _LONGEST_NOTE else f"{note[:_LONGEST_NOTE]}… (the rest is in notes_)"
+        for note in model.notes_
+    ]
+    columns = {"Data": counts, "Number": shown(counts.values(), ",.0f")}
+    return Section("Data and exclusions", [table(caption, columns), text, Notes(notes)])
+
+
+def ranking_section(model: SupervisedIRT) -> Section:
+    assert model.outcome_question_ is not None
+    ranking, groups = model.informativeness(), class_labels(model.outcome_question_)
+    figure = ranking_figure(ranking.head(MOST_BARS), len(ranking), "ks", groups, ())
+    top = ranking.head(MOST_ROWS)
+    columns = {
+        "Question": [f"{rank}. {text}" for rank, text in enumerate(top["text"], start=1)],
+        "Gap (KS)": shown(top["direction"] * top["ks"], "+.3f"),
+        "Through the trait": shown(top["through_trait"], "+.3f"),
+        "Its own": shown(top["direct"], "+.3f"),
+        "Observed size": shown(top["observed_ks"], ".3f"),
+        "KL": shown(top["kl"], ".3f"),
+    }
+    meaning = (
+        "A gap of 0.30 means that, at some point of the scale, the shares of the two groups who "
+        "answer that high differ by 30 percentage points. Part of it comes through the trait that "
+        "all questions share; the rest is the question's own."
+    )
+    caption = f"The gap is positive where the group “{groups[1]}” answers higher."
+    blocks: list[Block] = [
+        picture(figure, meaning),
+        table(caption + _first(len(ranking), MOST_ROWS), columns),
+    ]
+    return Section("Ranking of the questions", blocks)
+
+
+def curves_section(model: ItemModel, order: list[ItemName], chosen: list[ItemName]) -> Section:
+    """The curves of the `chosen` items, and the parameters of the first in `order`."""
+    fitted = Fitted(model)
+    blocks: list[Block] = [
+        "Each curve shows how the chance of an answer changes along the trait, in standard "
+        "deviations. A steep curve separates people sharply. Where the dots lie on the curves, the "
+        "model describes the answers well."
+    ]
+    for name, text in zip(chosen, wording(model, chosen), strict=True):
+        figure = fitted_figure(fitted, fitted.shapes, fitted.places[name], "cumulative")
+        blocks.append(picture(figure, f"The curves of “{text}”."))
+
+    names = order[:MOST_ROWS]
+    estimates, errors = model.item_parameters().loc[names], None
+    if model.covariance_ is not None or has_cheap_tables(model):
+        errors = model.standard_errors().loc[names]
+    columns = {"Question": wording(model, names)}
+    titles = {"discrimination": "Discrimination", "difficulty": "Difficulty"}
+    titles |= {"guessing": "Guessing"} if model.items_.fits_guessing else {}
+    titles |= {"direct_effect": "Direct effect"} if "direct_effect" in estimates else {}
+    for column, title in titles.items():
+        spreads = [""] * len(names) if errors is None else shown(errors[column])
+        columns[title] = [
+            f"{value} ({error})" if error else value
+            for value, error in zip(shown(estimates[column]), spreads, strict=True)
+        ]
+    caption = "Item parameters" + " (with standard errors)" * (errors is not None) + "."
+    caption += " Difficulty is the mean of an item's thresholds." * ("difficulty_1" in estimates)
+    blocks.append(table(caption + _first(len(order), MOST_ROWS), columns))
+    return Section("Item curves", blocks)
+
+
+def diagnostics_section(model: ItemModel, found: Mapping[str, Finding]) -> Section:
+    blocks: list[Block] = [found["traits"], found["misfit"]]
+    if (misfits := found["misfit"].table) is not None:
+        top = misfits.head(MOST_FLAGS)
+        columns = {
+            "Question": wording(model, top.index),
+            "RMSEA": shown(top["rmsea"], ".3f"),
+            "S-X²": shown(top["s_x2"], ".1f"),
+            "df": shown(top["df"], ".0f"),
+        }
+        caption = "Questions that fit poorly. RMSEA is the size of the misfit."
+        blocks.append(table(caption + _first(len(misfits), MOST_FLAGS), columns))
+    blocks.append(found["dependence"])
+    if (pairs := found["dependence"].table) is not None:
+        shortlist: Any = pairs.head(MOST_FLAGS)
+        columns = {
+            "Question": wording(model, shortlist.index.get_level_values(0)),
+            "Overlaps with": wording(model, shortlist.index.get_level_values(1)),
+            "Q3": shown(shortlist["q3"]),
+        }
+        caption = "Q3 is the correlation that is left once the trait is allowed for."
+        blocks.append(table(caption + _first(len(pairs), MOST_FLAGS), columns, n_worded=2))
+    blocks.append(
+        f"The {counted(len(model.questions_), 'question')} measure the trait with a reliability "
+        f"of {model.reliability():.2f}, where 0 is pure noise and 1 has no error."
+    )
+    return Section("Diagnostics", blocks)
+
+
+def _first(count: int, most: int) -> str:
+    return f" The first {most} of {count:,}; sw.export_tables writes all." if count > most else ""

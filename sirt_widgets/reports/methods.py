@@ -1,0 +1,106 @@
+"""A paragraph for a paper's methods section, from what was really done."""
+
+import platform
+from collections import Counter
+from collections.abc import Mapping
+from importlib.metadata import version
+
+from sirt_core.bq.q_matrix import listed
+from sirt_core.irt.model import ItemModel
+from sirt_core.prediction.evaluation import Evaluation
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.shortening import Shortening
+from sirt_core.survey.values import counted
+from sirt_widgets import findings
+from sirt_widgets.reports.blocks import Section
+from sirt_widgets.reports.study import Study
+
+_LIBRARIES = {
+    "numpy": "NumPy",
+    "scipy": "SciPy",
+    "pandas": "pandas",
+    "scikit-learn": "scikit-learn",
+}
+_ITEM_MODELS = {
+    "1pl": "a logistic model with one common slope",
+    "2pl": "the two-parameter logistic model",
+    "3pl": "the three-parameter logistic model",
+    "graded": "the graded response model",
+}
+_RULES = {
+    "scorecard": "a scorecard: a logistic regression on a weighted sum of the answers, and on "
+    "the single answers under a ridge penalty",
+    "likelihood_ratio": "the likelihood ratio of the two groups",
+    "neighbors_kl": "the {k} nearest neighbors, with items weighted by their KL divergence",
+    "neighbors_ks": "the {k} nearest neighbors, with items weighted by their KS statistic",
+}
+_CHECKS = {
+    "traits": "dimensionality by the largest eigenvalue of the residual correlations",
+    "misfit": f"item fit by S-X² (flagged from an RMSEA of {findings.MISFIT_RMSEA})",
+    "dependence": f"local dependence by Q3 (flagged from {findings.DEPENDENT_Q3} above its mean)",
+}
+
+
+def methods_section(study: Study, found: Mapping[str, findings.Finding]) -> Section:
+    sentences = _fitting(study.model)
+    if isinstance(study.model, SupervisedIRT):
+        sentences += _predicting(study.model)
+    if checks := [words for topic, words in _CHECKS.items() if found[topic].level != "unknown"]:
+        sentences.append(f"We checked {listed(checks)}.")
+    if isinstance(evaluation := study.evaluation, Evaluation):
+        sentences.append(
+            f"Accuracy was estimated by {evaluation.n_folds}-fold stratified cross-validation "
+            f"({_seed(study, 'evaluation')}), with all fitting and tuning inside the folds."
+        )
+    if isinstance(study.shortening, Shortening):
+        sentences.append(
+            "Short forms were chosen to reproduce the full scorecard, and the whole search was "
+            f"cross-validated ({_seed(study, 'shortening')})."
+        )
+    libraries = listed(f"{title} {version(name)}" for name, title in _LIBRARIES.items())
+    sentences.append(
+        f"This report was made with sirt-widgets {version('sirt-widgets')} on Python "
+        f"{platform.python_version()}, with {libraries}."
+    )
+    settings = ", ".join(
+        f"{name}={'{…}' if isinstance(value, Mapping) else repr(value)}"
+        for name, value in study.model.get_params().items()
+    )
+    closing = f"Settings: {type(study.model).__name__}({settings}). The fit needs no seed."
+    return Section("Methods", [" ".join(sentences), closing])
+
+
+def _seed(study: Study, name: str) -> str:
+    return f"seed {study.seeds[name]}" if name in study.seeds else f"seed as given for the {name}"
+
+
+def _fitting(model: ItemModel) -> list[str]:
+    kinds = Counter(model.item_models_).items()
+    models = listed(f"{_ITEM_MODELS[kind]} for {counted(count, 'item')}" for kind, count in kinds)
+    priors = " with weak priors on the item parameters" * model.design_.priors
+    ending = "converged" if model.converged_ else "did not converge"
+    sentences = [
+        f"We fitted an item response model with one normal trait to {model.n_people_:,.0f} "
+        f"responses, using {models}.",
+        f"Estimation was by marginal maximum likelihood{priors}, on "
+        f"{model.counts_.nodes.shape[1]} quadrature nodes, and {ending} (log-likelihood "
+        f"{model.log_likelihood_:,.1f}). Missing answers were left out of the likelihood.",
+    ]
+    if model.survey_ is not None and model.survey_.weights is not None:
+        sentences.append(f"Rows carried {model.survey_.weight_kind} weights.")
+    return sentences
+
+
+def _predicting(model: SupervisedIRT) -> list[str]:
+    how = "estimated at" if model.design_.separation is None else "set to"
+    direct = ", and each item had a direct effect of the outcome, shrunk toward 0"
+    cutoff = "chosen for the best harmonic mean of sensitivity and specificity"
+    return [
+        "Following the supervised IRT of Idé and Dhurandhar, the trait's mean depended on the "
+        f"outcome; the difference was {how} {model.separation_:.2f} standard deviations"
+        f"{direct * model.design_.direct_effects}.",
+        "Items were ranked by the Kolmogorov-Smirnov (KS) distance between the two groups' "
+        "modeled answers.",
+        f"The outcome was predicted by {_RULES[model.rule_.name].format(k=model.rule_.k)}. The "
+        f"cut-off, {model.threshold_:.3f}, was {cutoff if model.threshold is None else 'given'}.",
+    ]

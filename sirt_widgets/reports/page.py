@@ -1,0 +1,132 @@
+"""`report`: one HTML file for a questionnaire, to read on screen or on paper."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import jinja2
+
+from sirt_core.irt.model import ItemModel
+from sirt_core.prediction.evaluation import Evaluation
+from sirt_core.prediction.form import Form
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.shortening import Shortening
+from sirt_core.prediction.work import Progress
+from sirt_core.storage.atomic import PathName, replacing
+from sirt_core.survey.question import ItemName
+from sirt_core.survey.survey import Survey
+from sirt_core.survey.values import counted, listing
+from sirt_widgets.findings import Finding, findings
+from sirt_widgets.reports.accuracy import accuracy_section
+from sirt_widgets.reports.blocks import Block, Section
+from sirt_widgets.reports.items import (
+    curves_section,
+    data_section,
+    diagnostics_section,
+    ranking_section,
+)
+from sirt_widgets.reports.methods import methods_section
+from sirt_widgets.reports.short_form import short_form_parts
+from sirt_widgets.reports.study import Study, gather
+
+USUAL_CURVES = 3
+_NO_OUTCOME = (
+    "This model has no outcome, so there is no ranking by outcome, no accuracy and no short form. "
+    "For those, name one with read_survey(..., outcome=...) and fit a SupervisedIRT."
+)
+
+
+def report(
+    source: ItemModel | Survey,
+    path: PathName | None = None,
+    *,
+    title: str = "Questionnaire report",
+    evaluation: Evaluation | Literal[False] | None = None,
+    shortening: Shortening | Literal[False] | None = None,
+    form: Form | None = None,
+    curves: Sequence[ItemName] | None = None,
+    seed: int = 0,
+    progress: Progress = True,
+) -> str | None:
+    """Write a self-contained report of aggregates alone, or return it if there is no path.
+
+    Args:
+        source: A fitted `IRT` or `SupervisedIRT`, or a survey to fit with the default settings.
+        evaluation, shortening: From `evaluate` and `shorten`. By default they are worked out;
+            False leaves them out.
+        form: The short form to print, in place of the recommended one.
+        curves: The items whose curves are drawn. By default the three most informative.
+        seed, progress: For whatever is worked out here, as in `evaluate`.
+    """
+    if path is None:
+        return _page(gather(source, evaluation, shortening, form, seed, progress), title, curves)
+    if not str(path).lower().endswith((".html", ".htm")):
+        raise ValueError(
+            f"A report is a web page: name it .html, unlike {path}. For a PDF, print it."
+        )
+    # Opened first, so that a wrong folder shows before the slow work.
+    with replacing(path) as file:
+        study = gather(source, evaluation, shortening, form, seed, progress)
+        file.write(_page(study, title, curves).encode())
+    return None
+
+
+def _page(study: Study, title: str, curves: Sequence[ItemName] | None) -> str:
+    model = study.model
+    found = findings(model, None if isinstance(study.evaluation, str) else study.evaluation)
+    lead = f"{counted(len(model.questions_), 'question')}, {model.n_people_:,.0f} responses."
+    summary: list[Block] = [found["found"]]
+    fitted = [question.name for question in model.questions_]
+    before: list[Section] = []
+    after: list[Section] = []
+    if isinstance(model, SupervisedIRT) and model.outcome_question_ is not None:
+        strength = model.informativeness()["ks"]
+        lead += f" Outcome: {model.outcome_question_.text}"
+        short, sections = short_form_parts(study)
+        summary += [found["accuracy"], *filter(None, [short])]
+        before = [ranking_section(model)]
+        after = [accuracy_section(model, study.evaluation), *sections]
+    else:
+        strength = model.item_parameters()["discrimination"].abs()
+        summary.append(_NO_OUTCOME)
+    order = strength.loc[fitted].sort_values(ascending=False, kind="stable").index.tolist()
+    checks = [found[topic] for topic in ("traits", "misfit", "dependence")]
+    summary.append(_verdict(checks))
+    if not model.converged_:
+        advice = "Every number below may be off. Raise max_iter, or use priors=True."
+        summary.insert(0, Finding("caution", "The fit did not converge.", advice))
+
+    sections = [
+        Section("Summary", summary),
+        data_section(model),
+        *before,
+        curves_section(model, order, _chosen(curves, order)),
+        *after,
+        diagnostics_section(model, found),
+        methods_section(study, found),
+    ]
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sirt_widgets", "reports"),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template("report.html").render(title=title, lead=lead, sections=sections)
+
+
+def _verdict(checks: Sequence[Finding]) -> Finding:
+    """The checks' headlines as one finding, at the level of the worst."""
+    levels = ["caution", "unknown", "good"]
+    ordered = sorted(checks, key=lambda check: levels.index(check.level))
+    rest = " ".join(check.headline for check in ordered[1:])
+    return Finding(ordered[0].level, ordered[0].headline, f"{rest} See Diagnostics.")
+
+
+def _chosen(curves: Sequence[ItemName] | None, order: list[ItemName]) -> list[ItemName]:
+    if curves is None:
+        return order[:USUAL_CURVES]
+    names: list[ItemName] = [curves] if isinstance(curves, str) else list(curves)
+    if unknown := [name for name in names if name not in order]:
+        raise ValueError(
+            f"curves names {listing(unknown)}, but the fitted items are {listing(order)}."
+        )
+    return names

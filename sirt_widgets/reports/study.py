@@ -1,0 +1,111 @@
+"""What a report draws on: the model, and the results that were handed in or are worked out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from sirt_core.irt.model import IRT, ItemModel
+from sirt_core.prediction import arguments
+from sirt_core.prediction.evaluation import Evaluation, evaluate
+from sirt_core.prediction.form import Form
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.shortening import Shortening, shorten
+from sirt_core.prediction.work import Progress
+from sirt_core.survey.survey import Survey
+from sirt_core.survey.values import listing
+from sirt_widgets.kit.models import require_fitted
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Study:
+    """Where `evaluation` or `shortening` is text, it says why there is none.
+
+    Attributes:
+        seeds: By name, for those of the two that were worked out here.
+    """
+
+    model: ItemModel
+    evaluation: Evaluation | str
+    shortening: Shortening | str
+    form: Form | None
+    seeds: dict[str, int]
+
+
+def gather(
+    source: Any, evaluation: Any, shortening: Any, form: Any, seed: int, progress: Progress
+) -> Study:
+    """The arguments are those of `report`."""
+    arguments.whole("seed", seed, 0)
+    for name, given, kind in (
+        ("evaluation", evaluation, Evaluation),
+        ("shortening", shortening, Shortening),
+        ("form", form, Form),
+    ):
+        if not (given is None or isinstance(given, kind) or (given is False and kind is not Form)):
+            raise TypeError(
+                f"{name} takes a sirt-widgets {kind.__name__}, not {type(given).__name__}."
+            )
+    model = _model_of(source)
+    if not isinstance(model, SupervisedIRT):
+        if any(
+            isinstance(x, Evaluation | Shortening | Form) for x in (evaluation, shortening, form)
+        ):
+            raise ValueError("This model has no outcome, so it has no accuracy and no short form.")
+        return Study(model, "", "", None, {})
+
+    if isinstance(evaluation, Evaluation) and evaluation.rule != model.rule_.name:
+        raise ValueError(
+            f"The evaluation is of the rule {evaluation.rule!r}, but the model's rule is "
+            f"{model.rule_.name!r}. Pass sw.evaluate(model), or leave it out."
+        )
+    names = {question.name for question in (*model.questions_, *model.set_aside_)}
+    for part in (shortening, form):
+        if isinstance(part, Shortening | Form) and (
+            unknown := [item for item in part.survey.items if item not in names]
+        ):
+            raise ValueError(
+                f"The short form is of items that the model lacks: {listing(unknown)}."
+            )
+
+    given = {"evaluation": evaluation, "shortening": shortening}
+    seeds = {name: seed for name, result in given.items() if result is None}
+    options: dict[str, Any] = {"seed": seed, "progress": progress}
+    evaluation = _result(model, "evaluation", evaluation, partial(evaluate, model, **options))
+    if shortening is None and form is not None:
+        shortening = False
+    shortening = _result(model, "shortening", shortening, partial(shorten, model, **options))
+    if form is None and isinstance(shortening, Shortening):
+        form = shortening.form()
+    return Study(model, evaluation, shortening, form, seeds)
+
+
+def _model_of(source: Any) -> ItemModel:
+    if isinstance(source, Survey):
+        return (IRT() if source.classes is None else SupervisedIRT()).fit(source)
+    if not isinstance(source, ItemModel):
+        raise TypeError(
+            "A report is of a survey from read_survey, or of a fitted IRT or SupervisedIRT, not of "
+            f"{type(source).__name__}. For the tables of other models, use sw.export_tables."
+        )
+    return require_fitted(source, "report")
+
+
+def _result(
+    model: ItemModel, name: str, given: Result | bool | None, work: Callable[[], Result]
+) -> Result | str:
+    if isinstance(given, bool):
+        return "It was left out on request."
+    if given is not None:
+        return given
+    if model.survey_ is None:
+        return (
+            "It needs people's answers, and the model was saved without them. To add it, pass "
+            f"{name}= to sw.report."
+        )
+    try:
+        return work()
+    except ValueError as error:
+        return str(error)

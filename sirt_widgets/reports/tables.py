@@ -1,0 +1,74 @@
+"""The aggregate tables of each kind of model and result, by name."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from sirt_core.bq.model import QMatrixModel
+from sirt_core.bq.regression import BQRegression
+from sirt_core.irt.model import IRT
+from sirt_core.prediction.evaluation import Evaluation
+from sirt_core.prediction.form import Form
+from sirt_core.prediction.model import SupervisedIRT
+from sirt_core.prediction.sheet import ScoringSheet
+from sirt_core.prediction.shortening import Shortening
+from sirt_core.survey.survey import Survey
+from sirt_core.tracking.model import GrowthModel
+
+Named = tuple[object, "pd.DataFrame | pd.Series[Any]"]
+
+# Attributes and methods. `Evaluation.predictions` and a survey's responses are people's rows.
+_TABLES: dict[type, str] = {
+    Survey: "codebook",
+    IRT: "item_parameters",
+    SupervisedIRT: "informativeness answer_shares answer_points item_parameters",
+    Evaluation: "summary differences calibration",
+    Shortening: "curve frequency",
+    ScoringSheet: "points risk",
+    QMatrixModel: "q_ loadings_ loading_errors_ standardized_loadings_ skill_correlations_ "
+    "reliability_ item_parameters fit_indices modification_indices drop_evidence "
+    "residual_correlations",
+    BQRegression: "coefficients coefficient_errors intercepts intercept_errors "
+    "residual_covariance residual_covariance_errors",
+    GrowthModel: "coefficients loadings_ intercepts_ residual_variances_ transition_ innovation_",
+}
+# A large model has these only while it has its people, or if they were asked for before saving.
+_IF_KNOWN = ("standard_errors", "item_fit", "local_dependence")
+_RENAMED = {"summary": "accuracy", "curve": "accuracy_by_length", "frequency": "chosen_in_folds"}
+
+
+def tables_of(source: Any) -> Iterator[Named]:
+    """The tables of anything that `export_tables` takes."""
+    if isinstance(source, pd.DataFrame | pd.Series):
+        yield "table", source
+    elif isinstance(source, Mapping):
+        for label, part in source.items():
+            own = isinstance(part, pd.DataFrame | pd.Series)
+            yield from (
+                (label if own else f"{label}_{name}", found) for name, found in tables_of(part)
+            )
+    elif isinstance(source, list | tuple):
+        for part in source:
+            yield from tables_of(part)
+    elif isinstance(source, Form):
+        yield from tables_of(source.scoring_sheet())
+    else:
+        yield from _own_tables(source)
+
+
+def _own_tables(source: object) -> Iterator[Named]:
+    names = next((names for kind, names in _TABLES.items() if isinstance(source, kind)), None)
+    if names is None:
+        raise TypeError(
+            "There are tables in a fitted model, a survey, an evaluation, a shortening, a form "
+            f"or a DataFrame, but none in {type(source).__name__}."
+        )
+    for name in names.split():
+        found: pd.DataFrame | Callable[[], pd.DataFrame] = getattr(source, name)
+        yield _RENAMED.get(name, name.rstrip("_")), found() if callable(found) else found
+    if isinstance(source, IRT | SupervisedIRT):
+        for name in _IF_KNOWN:
+            with suppress(ValueError):
+                yield name, getattr(source, name)()
