@@ -79,7 +79,8 @@ class Paths:
         for name, smooth in (("filtered", False), ("smoothed", True)):
             tracks = self.model.track(rows, smooth=smooth, level=LEVEL)
             path[name] = _band(tracks.mean, tracks.lower, tracks.upper)
-        for action in self.actions or [None]:
+        options: list[object] = [*self.actions] or [None]
+        for action in options:
             table = outlook.forecast([action] * LONGEST_FORECAST, LEVEL)
             parts = (
                 table[name].to_numpy().reshape(LONGEST_FORECAST, -1)

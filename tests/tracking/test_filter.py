@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 import sirt_widgets as sw
 from growth_models import known_model
+from sirt_core.tracking.cloud import summarize
 
 
 def textbook_kalman(model, rows, n_waves):
@@ -151,3 +152,11 @@ def test_bad_panels_are_refused_by_name():
     with pytest.warns(UserWarning, match="no column for q3"):
         absent = model.track(panel.drop(columns="q3")).mean
     pd.testing.assert_frame_equal(absent, model.track(panel.assign(q3=np.nan)).mean)
+
+
+def test_intervals_are_the_weighted_quantiles():
+    random = np.random.default_rng(0)
+    skills, shares = random.lognormal(size=(3, 2, 301)), random.dirichlet(np.ones(301), 3)
+    summary, weights = summarize(skills, shares, 0.8), shares[:, None].repeat(2, axis=1)
+    expected = np.quantile(skills, [0.1, 0.9], axis=2, weights=weights, method="inverted_cdf")
+    np.testing.assert_allclose([summary.lower, summary.upper], expected, atol=1e-5)

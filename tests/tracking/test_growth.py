@@ -42,7 +42,7 @@ def test_em_reaches_the_maximum_under_a_mask():
 
 def test_the_trial_shows_no_effect_through_real_drop_out():
     panel = pd.read_csv(shared_path("data/pospsy_long.csv"))
-    model = sw.GrowthModel(shared_path("data/pospsy_long_q.csv")).fit(
+    model = sw.GrowthModel(shared_path("data/pospsy_long_q.csv"), "normal").fit(
         panel, "treatment", reference=4
     )
     effects = model.action_effects()
@@ -61,8 +61,10 @@ def test_an_effect_that_cannot_be_estimated_is_named():
 
 def test_answers_drawn_from_a_q_matrix_model_give_it_back():
     truth = known_model("mixed")
-    model = sw.QMatrixModel(truth.q).fit(sw.simulate_panel(truth, 500, 1).panel)
-    again = sw.QMatrixModel(truth.q).fit(sw.simulate_skills(model, 3000, missing=0.1).responses)
+    model = sw.QMatrixModel(truth.q, n_draws=32).fit(sw.simulate_panel(truth, 500, 1).panel)
+    again = sw.QMatrixModel(truth.q, n_draws=32).fit(
+        sw.simulate_skills(model, 3000, missing=0.1).responses
+    )
     np.testing.assert_allclose(
         again.standardized_loadings_, model.standardized_loadings_, atol=0.08
     )

@@ -1,12 +1,13 @@
 """Weighted particles for a block of people. Particles are on the last axis of every array."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.log_weights import effective_sample_size, normalize_log_weights
+
+LOW_BITS = 2**32 - 1
 
 
 class Summary(NamedTuple):
@@ -66,7 +67,11 @@ class Weights:
 
 def inherit(skills: Floats, parents: Integers | None) -> Floats:
     """The parents' (people, skills, particles)."""
-    return skills if parents is None else _take_along_rows(skills, parents[:, None])
+    if parents is None:
+        return skills
+    # One flat index is far quicker than `take_along_axis`.
+    starts = np.arange(0, skills.size, skills.shape[2]).reshape(*skills.shape[:2], 1)
+    return skills.take(parents[:, None] + starts, mode="clip")
 
 
 def pass_back(shares: Floats, parents: Integers | None) -> Floats:
@@ -83,18 +88,19 @@ def summarize(skills: Floats, shares: Floats, level: float) -> Summary:
     means = skills @ shares[:, :, None]
     centered = skills - means
     covariances = (centered * shares[:, None]) @ centered.mT
-    order = skills.argsort(axis=2)
-    below = _take_along_rows(shares[:, None], order).cumsum(axis=2)
-    # The margin keeps equal weights, whose sums hit a tail exactly, clear of rounding.
-    tails = ((1 - level) / 2 + 1e-12, (1 + level) / 2 - 1e-12)
-    ranks = np.stack([(below >= tail).argmax(axis=2) for tail in tails], axis=2)
-    ends = _take_along_rows(skills, _take_along_rows(order, ranks))
-    return Summary(
-        means[..., 0], covariances, ends[..., 0], ends[..., 1], effective_sample_size(shares)
-    )
+    lower, upper = means[..., 0] + _quantiles(centered, shares, (1 - level) / 2, (1 + level) / 2)
+    return Summary(means[..., 0], covariances, lower, upper, effective_sample_size(shares))
 
 
-def _take_along_rows(array: NDArray[Any], places: Integers) -> NDArray[Any]:
-    """`np.take_along_axis` on the last axis, through one flat index, which is far quicker."""
-    starts = np.arange(0, array.size, array.shape[-1]).reshape(*array.shape[:-1], 1)
-    return array.take(places + starts, mode="clip")
+def _quantiles(values: Floats, shares: Floats, *tails: float) -> Floats:
+    """(tails, people, skills), to six digits. This overwrites (people, skills, particles) values.
+
+    Each weight rides in the low bits of its value, since sorting is far quicker than argsort.
+    """
+    bits = values.view(np.int64)
+    bits &= ~LOW_BITS
+    bits |= (shares * LOW_BITS).astype(np.int64)[:, None]
+    values.sort(axis=2)
+    below = (bits & LOW_BITS).cumsum(axis=2)
+    ranks = [(below >= (tail * below[..., -1:]).astype(np.int64)).argmax(axis=2) for tail in tails]
+    return np.moveaxis(np.take_along_axis(values, np.stack(ranks, axis=2), axis=2), 2, 0)

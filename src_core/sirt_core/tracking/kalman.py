@@ -44,6 +44,12 @@ class Move(NamedTuple):
     mass: Factor
     log_mass: Floats
 
+    def looking_back(self, transition: Floats, offsets: Floats) -> tuple[Factor, Floats]:
+        """That integral as a factor in the last wave's skills, and the log of the rest of it."""
+        slope = self.mass.pull - times(self.mass.precision, offsets)
+        level = self.log_mass + ((self.mass.pull + slope) * offsets).sum(axis=1) / 2
+        return Factor(slope @ transition, _between(transition.T, self.mass.precision)), level
+
 
 class Beliefs(NamedTuple):
     """Means (waves, people, skills) and covariances (waves, people, skills, skills)."""
@@ -87,11 +93,8 @@ def smoothing_moves(
     for wave in reversed(range(len(offsets))):
         both = Factor(factors.pull[wave] + later.pull, factors.precision[wave] + later.precision)
         moves.append(move := guided_move(dynamics.root(wave), both))
-        slope = move.mass.pull - times(move.mass.precision, offsets[wave])
-        log_mass += move.log_mass + ((move.mass.pull + slope) * offsets[wave]).sum(axis=1) / 2
-        later = Factor(
-            slope @ dynamics.transition, _between(dynamics.transition.T, move.mass.precision)
-        )
+        later, level = move.looking_back(dynamics.transition, offsets[wave])
+        log_mass += level
     return moves[::-1], log_mass
 
 

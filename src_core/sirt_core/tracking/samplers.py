@@ -56,9 +56,8 @@ class Guided:
     def look_ahead(self, wave: int, skills: Floats) -> Floats | None:
         if self.smooth:
             return None
-        move = self.moves[wave]
-        centers = self.transition @ skills + self.offsets[wave][:, :, None]
-        return move.mass.log(centers) + move.log_mass[:, None]
+        factor, level = self.moves[wave].looking_back(self.transition, self.offsets[wave])
+        return factor.log(skills) + level[:, None]
 
     def propose(self, wave: int, skills: Floats) -> Floats:
         move = self.moves[wave]
