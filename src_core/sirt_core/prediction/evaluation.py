@@ -15,6 +15,7 @@ from sirt_core.prediction.estimates import Judge, widening
 from sirt_core.prediction.methods import METHODS, FoldResult, predict_fold
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.study import read_study, sound_folds
+from sirt_core.prediction.tuning import convergence_notes
 from sirt_core.prediction.votes import REFERENCE_SIZE
 from sirt_core.prediction.work import Progress, run
 from sirt_core.summary import summary_html
@@ -43,6 +44,7 @@ class Evaluation:
     predictions: pd.DataFrame
     rule: str
     n_folds: int
+    seed: int
     n_people: float
     notes: tuple[str, ...]
 
@@ -115,6 +117,7 @@ def evaluate(
         predictions.set_axis(survey.index[predictions.index]),
         names[0],
         len(folds),
+        seed,
         float(cases.weights.sum()),
         (*notes, *_notes(names, summary[0], results, len(cases))),
     )
@@ -148,6 +151,5 @@ def _notes(
     searches = any(name.startswith("neighbors") or name.endswith("nn") for name in names)
     if searches and n_rows - min(result.scores.shape[1] for result in results) > REFERENCE_SIZE:
         yield f"Neighbors are sought in a seeded sample of {REFERENCE_SIZE:,} training rows."
-    if unconverged := sum(result.unconverged for result in results):
-        yield f"Fits in the folds that stopped short of the optimum: {unconverged}."
+    yield from convergence_notes(sum(result.unconverged for result in results))
     yield "f_score is the harmonic mean of sensitivity and specificity, not F1."

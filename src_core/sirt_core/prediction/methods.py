@@ -27,7 +27,7 @@ class FoldResult:
 
     Attributes:
         scores, chances, predicted: (methods, rows).
-        unconverged: How many of the fold's final item fits stopped short.
+        unconverged: How many of the fold's item fits stopped short.
     """
 
     scores: Floats
@@ -46,7 +46,7 @@ def predict_fold(
     thresholds = np.array([rule.threshold for rule in rules])
     if template.threshold is not None:
         thresholds[np.array(methods) == template._checked()[0]] = template.threshold
-    unconverged = sum(not model.converged_ for model in fold.fits.values())
+    unconverged = fold.tuner.unconverged + sum(not model.converged_ for model in fold.fits.values())
     return FoldResult(
         np.array(scores), chances, np.array(scores) > thresholds[:, None], unconverged
     )
@@ -55,7 +55,7 @@ def predict_fold(
 class _Fold:
     def __init__(self, template: SupervisedIRT, training: Cases, answers: Answers) -> None:
         self._template, self.training, self.answers = template, training, answers
-        self._tuner = Tuner(template, training)
+        self.tuner = Tuner(template, training)
         self.fits: dict[float | None, OutcomeModel] = {}
 
     def predict(self, method: str) -> tuple[Rule, Floats]:
@@ -64,7 +64,7 @@ class _Fold:
             rule = scorecard_rule(self.training)
             assert rule.scorecard is not None
             return rule, rule.scorecard.scores(self.answers)
-        tuner, k = self._tuner, self._template.k
+        tuner, k = self.tuner, self._template.k
         score: Callable[[Cases, Answers, Any], Floats]
         if method in RULES:
             separation = tuner.separation(method, self._template._checked()[1], k)
@@ -91,4 +91,4 @@ class _Fold:
         if method == "l1_logistic":
             return baselines.l1_scores, baselines.PENALTIES, MOST_ROWS
         score = baselines.lmnn_scores if method == "lmnn" else baselines.euclidean_scores
-        return score, self._tuner.ks(None), MOST_SEARCHES
+        return score, self.tuner.ks(None), MOST_SEARCHES

@@ -21,7 +21,7 @@ from sirt_core.prediction.repeats import grouped_cases
 from sirt_core.prediction.rules import RULES, Rule
 from sirt_core.prediction.scorecard import is_blank, looked_up
 from sirt_core.prediction.supervised import OutcomeModel, check_outcome
-from sirt_core.prediction.tuning import Tuner
+from sirt_core.prediction.tuning import Tuner, convergence_notes
 from sirt_core.prediction.work import Progress
 from sirt_core.survey.inputs import as_survey
 from sirt_core.survey.survey import MISSING, Answers, Survey
@@ -257,12 +257,15 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
 
     def _fit_survey(self, survey: Survey, quiet: bool = False) -> Self:
         rule, candidates = self._checked()
-        separation = candidates[0]
+        separation, unconverged = candidates[0], 0
         if len(candidates) > 1:
             check_outcome(survey)
             cases, _ = grouped_cases(survey, survey.questions, lambda: self._refit(survey, None))
-            separation = Tuner(self, cases).separation(rule, candidates, self.k)
+            tuner = Tuner(self, cases)
+            separation = tuner.separation(rule, candidates, self.k)
+            unconverged = tuner.unconverged
         self._fit_classes(survey, separation, quiet=quiet)
+        self.notes_ += convergence_notes(unconverged)
         self._attach(rule, self.k)
         return self
 

@@ -14,7 +14,7 @@ from sirt_core.prediction.repeats import grouped_cases
 from sirt_core.prediction.rules import Rule, calibrated_rule, scorecard_rule
 from sirt_core.prediction.scorecard import Scorecard, ScorecardFit
 from sirt_core.prediction.supervised import OutcomeModel
-from sirt_core.prediction.tuning import Tuner
+from sirt_core.prediction.tuning import Tuner, convergence_notes
 from sirt_core.prediction.votes import REFERENCE_SIZE, neighbor_scores
 from sirt_core.survey.survey import Answers, Survey
 
@@ -56,7 +56,9 @@ class Predictor:
         cases, notes = self.grouped
         if self._name == "scorecard":
             return replace(scorecard_rule(cases), notes=notes)
-        tuned = Tuner(self.model, cases).rule(self._name, self.model.design_.separation, self._k)
+        tuner = Tuner(self.model, cases)
+        tuned = tuner.rule(self._name, self.model.design_.separation, self._k)
+        notes += convergence_notes(tuner.unconverged)
         rule = calibrated_rule(self._name, tuned.cases, tuned.scores, tuned.choice or None)
         if rule.needs_people and len(cases) > REFERENCE_SIZE:
             notes += (f"The neighbors who vote are a seeded sample of {REFERENCE_SIZE:,} rows.",)

@@ -35,6 +35,7 @@ class _Setting:
     holdout: Cases | None
     subscales: Subscales
     quotas: Quotas
+    seed: int
     notes: tuple[str, ...]
 
 
@@ -63,6 +64,14 @@ class Shortening:
     def survey(self) -> Survey:
         """The rows that were searched, without any holdout."""
         return self._setting.survey
+
+    @property
+    def seed(self) -> int:
+        return self._setting.seed
+
+    @property
+    def n_folds(self) -> int:
+        return len(self._setting.trial.folds)
 
     @property
     def holdout_size(self) -> int:
@@ -178,7 +187,7 @@ def shorten(
         survey, cases, untouched = set_aside(survey, cases, holdout, seed)
         notes += (f"Held out, and used for nothing here: {counted(len(untouched), 'row')}.",)
     trial = Trial(cases, sound_folds(cases, n_folds, seed), progress, n_jobs)
-    setting = _Setting(template, survey, trial, untouched, subscales, quotas, notes)
+    setting = _Setting(template, survey, trial, untouched, subscales, quotas, seed, notes)
     return _search(setting, limits, max_loss, progress)
 
 

@@ -11,6 +11,9 @@ from sirt_core.irt.model import ItemModel
 from sirt_core.prediction.informativeness import ClassCurves
 from sirt_core.survey.survey import MISSING, Answers, Survey
 
+# A 3PL without priors can creep along a ridge for long after its predictions have settled.
+MOST_REFIT_STEPS = 150
+
 
 def check_outcome(survey: Survey) -> None:
     """Refuse a survey that lacks one of the two classes."""
@@ -60,6 +63,8 @@ class OutcomeModel(ItemModel):
     ) -> Self:
         """Other people's item model under the same settings, fitted without warnings."""
         model = copy(self)
+        # GHEM reaches the same optimum, but can take thousands of steps.
+        model.solver, model.max_iter = "newton", min(self.max_iter, MOST_REFIT_STEPS)
         model._fit_classes(survey, separation, warm, quiet=True)
         return model
 

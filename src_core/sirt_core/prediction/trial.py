@@ -28,7 +28,7 @@ class Trial:
     def __init__(
         self, cases: Cases, folds: Sequence[Mask], progress: Progress, n_jobs: int | None
     ) -> None:
-        self.cases, self._folds, self._n_jobs = cases, folds, n_jobs
+        self.cases, self.folds, self._n_jobs = cases, folds, n_jobs
         self._judge = Judge(cases, folds)
         tasks = [*folds, np.zeros(len(cases), bool)]
         learned = run(partial(_learn, cases), tasks, len(tasks), "Fitting", progress, n_jobs)
@@ -54,7 +54,7 @@ class Trial:
     ) -> Estimate:
         """The held-out AUC with one form for each fold, whose scorecards `alter` may change."""
         scores: Floats = np.empty(len(self.cases))
-        for fold, (rows, form) in enumerate(zip(self._folds, forms, strict=True)):
+        for fold, (rows, form) in enumerate(zip(self.folds, forms, strict=True)):
             if (fold, form) not in self._cards:
                 self._cards[fold, form] = _scorecard(self._training(fold, form))
             scores[rows] = alter(self._cards[fold, form]).scores(self.cases.answers[rows][:, form])
@@ -62,7 +62,7 @@ class Trial:
 
     def fixed(self, form: Columns) -> list[Columns]:
         """One form for every fold."""
-        return [form] * len(self._folds)
+        return [form] * len(self.folds)
 
     def columns(self, forms: Sequence[Columns]) -> dict[str, float]:
         """The AUC and its paired loss against the full form, with their intervals."""
@@ -71,7 +71,7 @@ class Trial:
         return auc.columns("auc", factor) | (self.full - auc).columns("loss", factor)
 
     def _training(self, fold: int, form: Columns) -> Cases:
-        return self.cases.select(form).take(~self._folds[fold])
+        return self.cases.select(form).take(~self.folds[fold])
 
 
 def _learn(cases: Cases, held_out: Mask) -> tuple[Target, Scorecard]:

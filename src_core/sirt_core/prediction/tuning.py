@@ -44,6 +44,11 @@ def rule_scores(
     return neighbor_scores(metric, training, answers, ks)
 
 
+def convergence_notes(unconverged: int) -> tuple[str, ...]:
+    note = f"Fits in the folds that stopped short of the optimum: {unconverged}."
+    return (note,) if unconverged else ()
+
+
 class Tuner:
     """Folds of some training cases, with the item fits that all rules share.
 
@@ -56,6 +61,10 @@ class Tuner:
         self._cases = cases.sample(MOST_ROWS)
         self._held_out = [self._cases.groups[rows] for rows in self._cases.folds(N_FOLDS)]
         self._fits: list[dict[float | None, OutcomeModel]] = [{} for _ in self._held_out]
+
+    @property
+    def unconverged(self) -> int:
+        return sum(not model.converged_ for fits in self._fits for model in fits.values())
 
     def ks(self, k: int | None) -> list[int]:
         return candidate_ks(min(len(self._cases), REFERENCE_SIZE)) if k is None else [k]
