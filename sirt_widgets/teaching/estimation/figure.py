@@ -52,7 +52,7 @@ def estimation_figure(
                 sizes = (8 + 110 * totals / totals.max()) * (totals >= 0.5)
                 curve.scatter(nodes[y], shares, sizes, color, alpha=0.55, lw=0)
         curve.set(title="M-step: the curve moves to the dots", ylabel="Chance of a higher answer")
-        curve.legend()
+        figure.legend(*curve.get_legend_handles_labels(), loc="outside lower left", ncols=2)
         for axes in (weights, bars, curve):
             axes.set(xlim=(trait[0], trait[-1]), xlabel=TRAIT_TITLE)
 
@@ -72,6 +72,7 @@ def _stack(axes: Axes, nodes: Floats, counts: Floats, labels: tuple[str, ...]) -
     width = min(0.5, 0.7 * np.diff(nodes[0]).min())
     if len(nodes) == 2:
         counts = counts * [[-1], [1]]
+        axes.axhline(0, color=palette.INK, lw=0.8)
     floors = counts.cumsum(axis=0) - counts
     for answer, text in enumerate(labels):
         axes.bar(

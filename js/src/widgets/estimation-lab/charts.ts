@@ -1,7 +1,7 @@
 /** The four charts of a half-step. */
 
 import { legend } from "../../charts/legend";
-import { dots, line, rectangle } from "../../charts/marks";
+import { dots, line, rectangle, rule } from "../../charts/marks";
 import { evenly, fixed, percent } from "../../kit/numbers";
 import { ACCENT, classColor, MUTED, orderedColor } from "../../kit/palette";
 import { above, type Panel, type Shape, shiftOf, sum } from "../../teaching/panel";
@@ -89,7 +89,7 @@ export function drawCounts(chart: Panel, moment: Moment) {
       title: "People",
       format: (people) => fixed(Math.abs(people), people % 1 ? 1 : 0),
     },
-    marks: step ? marks : [],
+    marks: [...(step ? marks : []), twoClasses && rule("y", 0)],
   });
   chart.setKey(
     legend(labels.map((label, answer) => ({ label, color: orderedColor(answer, labels.length) }))),
