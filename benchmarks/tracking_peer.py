@@ -41,6 +41,7 @@ def track(answers):
     return [moments["mean"] for moments in run.summaries.moments]
 
 
+np.random.seed(0)  # noqa: NPY002 (the package draws from the global state)
 track(given["answers"][0])  # Numba compiles on the first call.
 start = perf_counter()
 means = np.concatenate([track(answers) for answers in given["answers"]])
