@@ -1,6 +1,7 @@
 """The workbench's views: each is built when first needed, and linked to the others."""
 
 from collections.abc import Mapping
+from contextvars import copy_context
 from typing import TYPE_CHECKING, Any
 
 import anywidget
@@ -37,6 +38,8 @@ class Tabs(SelectingWidget):
 
     def __init__(self, origin: Origin, **settings: Any) -> None:
         self._origin = origin
+        # marimo opens a widget only on behalf of a cell, which it knows by a context variable.
+        self._cell = copy_context()
         self._model: ItemModel | None = None
         self._given: dict[str, dict[str, Any]] = {}
         for name in [name for name in VIEWS if name in settings]:
@@ -75,7 +78,7 @@ class Tabs(SelectingWidget):
             if name not in self._built():
                 if self._is_closed:
                     raise ValueError("This workbench is closed.")
-                widget = VIEWS[name].build(model, self._given.get(name, {}))
+                widget = self._cell.run(VIEWS[name].build, model, self._given.get(name, {}))
                 for trait in filter(widget.has_trait, SHARED):
                     traitlets.link((self, trait), (widget, trait))
                 self.set_trait(f"_{name}", widget)
