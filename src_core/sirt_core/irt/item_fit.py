@@ -1,5 +1,7 @@
 """S-X2 (Orlando and Thissen, 2000; Kang and Chen, 2008): answers by total score, seen and due."""
 
+from operator import add
+
 import numpy as np
 from scipy.fft import irfft, rfft
 
@@ -55,36 +57,42 @@ def s_x2(observed: Floats, expected: Floats) -> tuple[float, int]:
         return np.nan, 0
     starts = [0, *range(width - 1, len(observed) - width)]
     table = np.add.reduceat(table[:, 1:-1], starts, axis=1)
-    rows = [row for row in table.transpose(1, 0, 2) if row[1].any()]
+    # A cell is observed + i * expected, a plain number, since the pooling goes cell by cell.
+    rows: list[list[complex]] = (table[0] + 1j * table[1])[table[1].any(axis=1)].tolist()
     if not rows:
         return np.nan, 0
 
-    while len(rows) > 1:
-        sparse = next((at for at, row in enumerate(rows) if _too_sparse(row)), None)
-        if sparse is None:
-            break
-        _pool(rows, sparse, [row[0].sum() for row in rows[max(sparse - 1, 0) : sparse + 2]])
+    at = 0
+    while at < len(rows) and len(rows) > 1:
+        if _too_sparse(rows[at]):
+            sizes = [sum(row).real for row in rows[max(at - 1, 0) : at + 2]]
+            into = _smaller_neighbor(at, len(rows), sizes)
+            rows[into] = list(map(add, rows[into], rows[at]))
+            del rows[at]
+        else:
+            at += 1
 
     statistic, free_cells = 0.0, 0
-    for row in rows:
-        cells = list(row.T)
-        while len(cells) > 1 and min(sizes := [cell[1] for cell in cells]) < SMALLEST_EXPECTED:
-            smallest = int(np.argmin(sizes))
-            _pool(cells, smallest, sizes[max(smallest - 1, 0) : smallest + 2])
-        statistic += sum((seen - due) ** 2 / due for seen, due in cells)
+    for cells in rows:
+        while len(cells) > 1 and min(sizes := [cell.imag for cell in cells]) < SMALLEST_EXPECTED:
+            at = sizes.index(min(sizes))
+            cells[_smaller_neighbor(at, len(cells), sizes[max(at - 1, 0) : at + 2])] += cells[at]
+            del cells[at]
+        statistic += sum((cell.real - cell.imag) ** 2 / cell.imag for cell in cells)
         free_cells += len(cells) - 1
-    return float(statistic), free_cells
+    return statistic, free_cells
 
 
-def _too_sparse(row: Floats) -> bool:
+def _too_sparse(cells: list[complex]) -> bool:
     """Whether no cut of this score's answers leaves enough people on both sides."""
-    below = row[1].cumsum()
-    return bool(np.minimum(below, below[-1] - below).max() < SMALLEST_EXPECTED)
+    below, total = 0.0, sum(cells).imag
+    for cell in cells:
+        below += cell.imag
+        if below >= SMALLEST_EXPECTED:
+            return total - below < SMALLEST_EXPECTED
+    return True
 
 
-def _pool(parts: list[Floats], at: int, nearby_sizes: list[float]) -> None:
-    """Add a part to its smaller neighbor."""
-    downward = at == len(parts) - 1 or (at > 0 and nearby_sizes[0] <= nearby_sizes[-1])
-    into = at - 1 if downward else at + 1
-    parts[into] = parts[into] + parts[at]
-    del parts[at]
+def _smaller_neighbor(at: int, length: int, nearby_sizes: list[float]) -> int:
+    downward = at == length - 1 or (at > 0 and nearby_sizes[0] <= nearby_sizes[-1])
+    return at - 1 if downward else at + 1
