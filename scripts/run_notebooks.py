@@ -32,7 +32,7 @@ def run(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    everything = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
+    everything = sorted((Path(__file__).parents[1] / "notebooks").rglob("*.ipynb"))
     for path in [Path(name) for name in sys.argv[1:]] or everything:
         run(path)
         print(path)
