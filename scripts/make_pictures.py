@@ -61,7 +61,10 @@ CALLS = {
     ),
     "codebook-editor": ("sw.CodebookEditor(wellbeing)", "sw.CodebookEditor(model.survey_)"),
     "trajectory-viewer": ("trajectory(12)", "trajectory(n)"),
-    "scoring-lab": ("sw.ScoringLab()", "sw.ScoringLab(model)"),
+    "scoring-lab": (
+        "sw.ScoringLab(answers={'hearing': 0, 'walking': 1, 'errands': 1})",
+        "sw.ScoringLab(model)",
+    ),
     "estimation-lab": ("sw.EstimationLab(step=3)", "sw.EstimationLab(model)"),
     "supervision-lab": ("sw.SupervisionLab()", "sw.SupervisionLab(model)"),
     "sweep-lab": ("sw.SweepLab()", "sw.SweepLab(model.survey_.responses.iloc[:, :6])"),
@@ -87,7 +90,7 @@ def photograph(lab: Lab, width: int, paths: list[Path]) -> None:
         widget.scroll_into_view_if_needed()
         lab.settle()
         picture = Image.open(io.BytesIO(widget.screenshot(animations="disabled"))).convert("RGB")
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
             path, optimize=True
         )
         print(f"{path}  {path.stat().st_size / 1000:.0f} kB", flush=True)

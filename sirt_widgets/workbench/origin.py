@@ -58,7 +58,7 @@ class Origin:
         """The model that was given, or a new one under the default settings."""
         return self.model or (SupervisedIRT() if self.outcome else IRT()).fit(self.survey)
 
-    def arguments(self) -> tuple[list[str], dict[str, object]]:
+    def arguments(self) -> tuple[list[str], dict[str, Any]]:
         """The source and the reading options, for `kit.source.call`."""
         usual = "survey" if isinstance(self._source, Survey) else "data"
         source = _written(self._source, "model" if self.model else usual)

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from sirt_widgets.threshold.widget import ThresholdExplorer
 
 _SETTINGS = ("tab", "selection", "threshold", "baselines", "layout")
+# Arguments of views that are data, which code names by their variables.
+_TABLES = ("people", "wording", "sample_weight")
 
 
 def explore(source: Any, outcome: ItemName | None = None, **options: Any) -> "Workbench":
@@ -75,7 +77,7 @@ class Workbench(Tabs):
 
     def __init__(self, origin: Origin, **settings: Any) -> None:
         self._found: dict[str, Finding] = {}
-        self._evaluation: Evaluation | None = None
+        self._evaluation: Evaluation | ValueError | None = None
         model = origin.fitted() if origin.is_quick else None
         super().__init__(origin, **settings)
         self._introduce()
@@ -135,6 +137,8 @@ class Workbench(Tabs):
         self.model  # noqa: B018
         self.baselines = True
         self._wait_for("baselines")
+        if isinstance(self._evaluation, ValueError):
+            raise self._evaluation
         assert self._evaluation is not None
         return self._evaluation
 
@@ -152,7 +156,12 @@ class Workbench(Tabs):
         """Python source that opens the workbench again as it is now, say after a restart."""
         bench = variable_for(self, "bench")
         arguments, reading = self._origin.arguments()
-        lines = [f"{bench} = {call('sw.explore', arguments, reading | self.settings())}"]
+        keywords = reading | self.settings()
+        for name, given in self._given.items():
+            for key in filter(given.__contains__, _TABLES):
+                variable = Source(variable_for(given[key], key))
+                keywords[name] = keywords.get(name, {}) | {key: variable}
+        lines = [f"{bench} = {call('sw.explore', arguments, keywords)}"]
         if editor := self._q_matrix:
             # Its settings follow its edits, since they may name a version that an edit saves.
             lines += editor._edits.replay(f"{bench}.q_matrix") if editor._edits else []
@@ -186,11 +195,11 @@ class Workbench(Tabs):
         with self.hold_sync():
             self._overview = overview.overview(model)
             self._note("found", what_was_found(model))
+            for topic in self._topics():
+                self._check(topic, model)
             super()._take(model)
             self._introduce()
             self._write_code()
-        for topic in self._topics():
-            self._check(topic, model)
         self._compare()
 
     def _topics(self) -> list[str]:
@@ -214,17 +223,26 @@ class Workbench(Tabs):
         model: Any = self._model
         if not self.baselines:
             self._cancel("baselines")
-        if not self.baselines or model is None or self._evaluation is not None:
+        if not self.baselines or model is None or self._comparison is not None:
             return
 
-        def work(job: Job) -> "Evaluation":
+        def work(job: Job) -> "Evaluation | ValueError":
             from sirt_core.prediction.evaluation import evaluate
 
             methods = list(overview.BASELINES)
-            return evaluate(model, methods=methods, progress=lambda done, of: job.report(done / of))
+            try:
+                return evaluate(model, methods=methods, progress=lambda at, of: job.report(at / of))
+            except ValueError as refusal:
+                # As a failure of the lane it would stay over every tab, and spoil `wait`.
+                return refusal
 
-        def done(evaluation: "Evaluation") -> None:
-            self._evaluation, self._comparison = evaluation, overview.compared_accuracy(evaluation)
+        def done(result: "Evaluation | ValueError") -> None:
+            self._evaluation = result
+            if isinstance(result, ValueError):
+                self.baselines = False
+                self._show_error(result)
+            else:
+                self._comparison = overview.compared_accuracy(result)
 
         self._in_background("Comparing with baselines", work, done, "baselines")
 

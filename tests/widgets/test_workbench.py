@@ -216,3 +216,20 @@ def test_closing_closes_the_views_and_stops_their_work():
 def test_mistakes_are_named(make, words):
     with pytest.raises((TypeError, ValueError, TraitError), match=words):
         make()
+
+
+def test_the_code_names_the_people_that_a_view_was_given():
+    people = table().head(3)[list("abcde")]
+    bench = sw.explore(survey(), neighbors={"people": people, "row": 2})
+    again = restored(bench, survey=survey(), people=people)
+    assert repr(again.neighbors) == "NeighborInspector(5 items, 3 people)"
+    assert again.neighbors.row == 2
+
+
+def test_too_few_people_for_baselines_is_said_and_spoils_nothing():
+    classes = survey().classes
+    rows = [*np.flatnonzero(classes == 0)[:60], np.flatnonzero(classes == 1)[0]]
+    bench = sw.explore(survey().take(np.array(rows)))
+    with pytest.raises(ValueError) as refusal:
+        bench.evaluation()
+    assert (bench.wait().error, bench.baselines) == (str(refusal.value), False)
