@@ -39,8 +39,8 @@ GAP_SIGNIFICANCE = 0.05
 CLEAR_AUC = 0.01
 MISFIT_RMSEA = 0.03
 DEPENDENT_Q3 = 0.2
-# Two equal halves of a questionnaire whose traits correlate about 0.67.
-STRONG_SECOND_TRAIT = 0.2
+# Two equal halves of a questionnaire whose traits correlate about 0.73.
+STRONG_SECOND_TRAIT = 0.15
 FEWEST_COMPLETE_ROWS = 50
 _NAMED, _LONGEST_WORDING = 3, 110
 _NO_PEOPLE = "This check needs people's answers, and the model was saved without them."
@@ -161,7 +161,11 @@ def misfitting_items(model: "ItemModel") -> Finding:
         fit = model.item_fit().dropna()
     except ValueError:
         return Finding("unknown", unchecked, _NO_PEOPLE)
-    if fit.empty or fit["people"].max() < FEWEST_COMPLETE_ROWS:
+    if (
+        len(model.questions_) < FEWEST_ITEMS
+        or fit.empty
+        or fit["people"].max() < FEWEST_COMPLETE_ROWS
+    ):
         text = f"That takes {FEWEST_ITEMS} questions and {FEWEST_COMPLETE_ROWS} people with no gap."
         return Finding("unknown", unchecked, text)
     statistic, degrees = fit["s_x2"].to_numpy(float), fit["df"].to_numpy(float)

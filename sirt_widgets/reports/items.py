@@ -64,6 +64,8 @@ def data_section(model: ItemModel) -> Section:
         f"{max(1 - answered, 0):.1%} of the answers are missing. They are not filled in: each "
         "person counts for the questions that they answered."
     )
+    if answered > 1 - 1e-6:
+        text = "No answer is missing."
     if survey is None:
         text += " The model was saved without people's rows, so only its notes count exclusions."
     caption = "What was analyzed." + " Groups are counted by any weights." * weighted

@@ -50,12 +50,12 @@ def methods_section(study: Study, found: Mapping[str, findings.Finding]) -> Sect
     if isinstance(evaluation := study.evaluation, Evaluation):
         sentences.append(
             f"Accuracy was estimated by {evaluation.n_folds}-fold stratified cross-validation "
-            f"({_seed(study, 'evaluation')}), with all fitting and tuning inside the folds."
+            f"(seed {evaluation.seed}), with all fitting and tuning inside the folds."
         )
-    if isinstance(study.shortening, Shortening):
+    if isinstance(shortening := study.shortening, Shortening):
         sentences.append(
             "Short forms were chosen to reproduce the full scorecard, and the whole search was "
-            f"cross-validated ({_seed(study, 'shortening')})."
+            f"cross-validated in {shortening.n_folds} folds (seed {shortening.seed})."
         )
     libraries = listed(f"{title} {version(name)}" for name, title in _LIBRARIES.items())
     sentences.append(
@@ -68,10 +68,6 @@ def methods_section(study: Study, found: Mapping[str, findings.Finding]) -> Sect
     )
     closing = f"Settings: {type(study.model).__name__}({settings}). The fit needs no seed."
     return Section("Methods", [" ".join(sentences), closing])
-
-
-def _seed(study: Study, name: str) -> str:
-    return f"seed {study.seeds[name]}" if name in study.seeds else f"seed as given for the {name}"
 
 
 def _fitting(model: ItemModel) -> list[str]:

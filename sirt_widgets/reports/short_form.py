@@ -40,6 +40,8 @@ def short_form_parts(study: Study) -> tuple[Finding | None, list[Section]]:
     sheet = form.scoring_sheet()
     total = len(study.model.questions_) + len(study.model.set_aside_)
     headline = f"A short form keeps {len(form)} of {counted(total, 'question')}."
+    if len(form) == total:
+        headline = "The form keeps every question."
     columns = {"Question": [question.text for question in form.survey.questions]}
     caption = "The questions of the short form."
     if isinstance(shortening, str):

@@ -21,17 +21,12 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Study:
-    """Where `evaluation` or `shortening` is text, it says why there is none.
-
-    Attributes:
-        seeds: By name, for those of the two that were worked out here.
-    """
+    """Where `evaluation` or `shortening` is text, it says why there is none."""
 
     model: ItemModel
     evaluation: Evaluation | str
     shortening: Shortening | str
     form: Form | None
-    seeds: dict[str, int]
 
 
 def gather(
@@ -54,7 +49,7 @@ def gather(
             isinstance(x, Evaluation | Shortening | Form) for x in (evaluation, shortening, form)
         ):
             raise ValueError("This model has no outcome, so it has no accuracy and no short form.")
-        return Study(model, "", "", None, {})
+        return Study(model, "", "", None)
 
     if isinstance(evaluation, Evaluation) and evaluation.rule != model.rule_.name:
         raise ValueError(
@@ -70,8 +65,6 @@ def gather(
                 f"The short form is of items that the model lacks: {listing(unknown)}."
             )
 
-    given = {"evaluation": evaluation, "shortening": shortening}
-    seeds = {name: seed for name, result in given.items() if result is None}
     options: dict[str, Any] = {"seed": seed, "progress": progress}
     evaluation = _result(model, "evaluation", evaluation, partial(evaluate, model, **options))
     if shortening is None and form is not None:
@@ -79,7 +72,7 @@ def gather(
     shortening = _result(model, "shortening", shortening, partial(shorten, model, **options))
     if form is None and isinstance(shortening, Shortening):
         form = shortening.form()
-    return Study(model, evaluation, shortening, form, seeds)
+    return Study(model, evaluation, shortening, form)
 
 
 def _model_of(source: Any) -> ItemModel:

@@ -38,7 +38,8 @@ def test_in_a_csv_file_only_what_would_run_gets_an_apostrophe(tmp_path):
 @pytest.mark.parametrize("kind", ["irt_by_item", "scorecard", "q_normal", "regression", "growth"])
 def test_every_kind_of_model_exports_the_same_tables_to_both_formats(kind, tmp_path):
     files = sw.export_tables(fitted(kind), tmp_path / "results.csv")
-    sheets = pd.read_excel(sw.export_tables(fitted(kind), tmp_path / "results.xlsx")[0], None)
+    [book] = sw.export_tables(fitted(kind), tmp_path / "results.xlsx")
+    sheets = pd.read_excel(book, None, engine="openpyxl")
     assert [path.name for path in files] == [f"results-{name}.csv" for name in sheets]
     for path, sheet in zip(files, sheets.values(), strict=True):
         numbers = pd.read_csv(path).select_dtypes("number")

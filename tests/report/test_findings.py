@@ -46,7 +46,7 @@ def test_an_outcome_of_noise_is_called_unpredictable():
 
 @pytest.mark.parametrize(
     ("n_people", "n_items", "kind", "missing", "separation"),
-    [(400, 10, "graded", 0.1, 1.0), (150, 60, "2pl", 0, None), (2000, 40, "2pl", 0.8, None)],
+    [(400, 10, "graded", 0.1, 1.0), (150, 60, "2pl", 0, None), (4000, 40, "2pl", 0.8, None)],
 )
 def test_one_trait_data_show_no_second_trait(n_people, n_items, kind, missing, separation):
     for seed in range(4):

@@ -56,7 +56,7 @@ def test_the_report_gives_the_numbers_of_the_results_it_was_handed():
     sheet = shortening.form().scoring_sheet()
     assert re.findall(r"\((\d+) pt\)", text) == list(map(str, sheet.points["points"]))
     assert f"A total of {sheet.cutoff} or more" in text
-    assert "(seed 0)" not in text
+    assert "(seed 7)" in text and "(seed 8)" in text
     assert f"sirt-widgets {sw.__version__}" in text and f"NumPy {np.__version__}" in text
 
 
