@@ -5,7 +5,6 @@ each widget light and dark, 600 and 1,400 px wide, on bundled data and on 2 and 
 """
 
 import argparse
-import io
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -81,7 +80,7 @@ def show(lab: Lab, calls: dict[str, str], preparation: str = "") -> None:
 
 
 def photograph(lab: Lab, width: int, paths: list[Path]) -> None:
-    """Save the widgets that are on show, in order, with a palette to keep the files small."""
+    """Save the widgets that are on show, in order."""
     widgets = lab.page.locator(".sirt")
     widgets.evaluate_all(
         "(all, width) => all.forEach(one => one.style.width = width)", f"{width}px"
@@ -89,12 +88,15 @@ def photograph(lab: Lab, width: int, paths: list[Path]) -> None:
     for widget, path in zip(widgets.all(), paths, strict=True):
         widget.scroll_into_view_if_needed()
         lab.settle()
-        picture = Image.open(io.BytesIO(widget.screenshot(animations="disabled"))).convert("RGB")
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3, dither=Image.Dither.NONE).save(
-            path, optimize=True
-        )
-        print(f"{path}  {path.stat().st_size / 1000:.0f} kB", flush=True)
+        widget.screenshot(path=path, animations="disabled")
+        print(path, flush=True)
     lab.check_console()
+
+
+def shrink(path: Path) -> None:
+    """256 colors make the file much smaller."""
+    picture = Image.open(path).convert("RGB")
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(path, optimize=True)
 
 
 def review(lab: Lab, names: list[str], folder: Path) -> None:
@@ -129,7 +131,10 @@ def main() -> None:
             review(lab, names, folder)
         else:
             show(lab, {name: CALLS[name][0] for name in names})
-            photograph(lab, WIDTH, [folder / f"{name}.png" for name in names])
+            paths = [folder / f"{name}.png" for name in names]
+            photograph(lab, WIDTH, paths)
+            for path in paths:
+                shrink(path)
 
 
 if __name__ == "__main__":

@@ -48,7 +48,7 @@ export default defineWidget<State>("diagnostics", "Does the model suit these dat
   const pairs = div("sirt-stack");
   view.body.append(
     div(
-      "sirt-columns sirt-findings",
+      "sirt-findings",
       checks.map(({ element }) => element),
     ),
     div(

@@ -51,7 +51,7 @@ export function overviewPanel(view: View<State>, panel: HTMLElement) {
       "sirt-stack sirt-bench-overview",
       div("sirt-bench-main", found.element, outcome !== null && accuracy.element),
       div(
-        "sirt-columns sirt-findings",
+        "sirt-findings",
         checks.map(({ element }) => element),
       ),
       notes,
