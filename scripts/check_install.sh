@@ -22,4 +22,5 @@ assert "/site/" in sw.__file__ and "/site/" in sirt_core.__file__
 model = sw.SupervisedIRT().fit(sw.datasets.load("phq9"))
 for widget in sw.InformativenessRanking(model), sw.ItemCurves(model):
     assert "hopeless" in widget.to_html()
+assert "hopeless" in sw.report(model, evaluation=False, shortening=False)
 PYTHON
