@@ -82,12 +82,14 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     classes = sample.patterns(np.float32 if single else np.float64)
     parameters = _pilot(sample, layout, start) if single else start
     spacing, reach = resolving_spacing(parameters, len(classes)), REACH
+    # Under GHEM, these steps only find the grid.
+    search = settings if settings.solver == "newton" else Settings(tol=1e-4, max_iter=100)
     error, settled = np.inf, False
     for _ in range(MOST_GRIDS):
         objective = Objective(classes, layout, _grid(settings, spacing, reach))
         steps = _newton(objective, parameters)
         steepest = OUTGROWN / spacing if settings.n_nodes is None else np.inf
-        point, converged, trace = _run(steps, settings, steepest)
+        point, converged, trace = _run(steps, search, steepest)
         parameters = point.parameters
         if _steepest(parameters) > steepest:
             spacing = resolving_spacing(parameters, len(classes))

@@ -9,7 +9,7 @@ import numpy as np
 
 from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature
-from sirt_core.irt.layout import Layout
+from sirt_core.irt.layout import STEEPEST_SLOPE, Layout
 
 
 def follow_ridge(before: Floats, after: Floats, curvature: Curvature, layout: Layout) -> None:
@@ -33,6 +33,6 @@ def follow_ridge(before: Floats, after: Floats, curvature: Curvature, layout: La
     # Guessing may not take over the whole curve in one step.
     guessing = np.minimum(guessing + guessing_step, (3 * height - knows) / (3 - knows)).clip(0)
     knows = (height - guessing) / (1 - guessing)
-    new_slope = steepness * height / knows
+    new_slope = (steepness * height / knows).clip(-STEEPEST_SLOPE, STEEPEST_SLOPE)
     intercept += np.log(knows / (1 - knows)) - logit - (new_slope - slope) * pivot
     after[columns] = np.array([new_slope, intercept, guessing]).T
