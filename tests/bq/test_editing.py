@@ -153,7 +153,7 @@ def test_ids_dates_and_free_text_are_no_items(simulate, answers):
 def test_the_suggested_q_finds_holzinger_and_swinefords_three():
     found = suggest_q(shared_data("hs"))
     assert is_nested(shared_data("hs_q"), found)
-    assert found.sum(axis=None) <= 11
+    assert found.to_numpy().sum() <= 11
 
 
 @pytest.mark.parametrize("answers", [0, 3, [2, 0] * 4])

@@ -96,7 +96,7 @@ def test_errors_against_a_numerical_hessian(design):
                 rows[:, :4], model.items_.with_table(x[:8].reshape(4, 2)), x[8], rows[:, 4]
             )
 
-        return np.array([value(at + h) - value(at - h) for h in steps]).T[pattern] / 2e-3
+        return np.array([value(at + h) - value(at - h) for h in steps]).T[pattern.ravel()] / 2e-3
 
     at, weights = np.append(model.items_.table, model.separation_), survey.case_weights
     covariance = np.linalg.inv([weights @ (scores(at - h) - scores(at + h)) / 2e-3 for h in steps])

@@ -108,6 +108,8 @@ def test_the_l1_path_matches_scikit_learn():
     path = baselines.l1_path(features, classes, np.full(300, 1 / 300), [1.0, 0.1])
     strongest = np.abs((classes - classes.mean()) @ features).max()
     peer = LogisticRegression(C=10 / strongest, l1_ratio=1, solver="saga", tol=1e-8, max_iter=999)
+    if peer.get_params().get("penalty") == "l2":  # Before 1.8, l1_ratio alone is ignored.
+        peer.set_params(penalty="elasticnet")
     assert np.allclose(path[0, 1:], 0, atol=5e-3)
     assert np.allclose(path[1, 1:], peer.fit(features, classes).coef_, atol=5e-3)
 
