@@ -74,7 +74,7 @@ CALLS = {
 def show(lab: Lab, calls: dict[str, str], preparation: str = "") -> None:
     """One cell for each call, with its slow work done."""
     lab.reset()
-    lab.page.set_viewport_size({"width": 1700, "height": 2000})
+    lab.page.set_viewport_size({"width": 1700, "height": 2400})
     lab.run(PREPARATION + preparation, *(f"{call}.wait()" for call in calls.values()))
     expect(lab.page.locator(".sirt")).to_have_count(len(calls))
 

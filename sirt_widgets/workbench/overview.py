@@ -48,7 +48,8 @@ def overview(model: Any) -> dict[str, Any]:
         "groups": groups,
         "leaders": leaders,
         "dataNotes": of_data,
-        "fitNotes": [note for note in model.notes_ if note not in of_data],
+        # A model lists its concerns last, and they must not hide under a long remark.
+        "fitNotes": [note for note in model.notes_[::-1] if note not in of_data],
     }
 
 
