@@ -3,13 +3,15 @@
     pip install mirt theta-irt
     python benchmarks/fit.py [--fresh] [--only "3pl 10000x50"]
 
-Each peer climbs a ladder of settings, and counts with the fastest that ends within 1 of the best
-log-likelihood. Nobody computes standard errors or uses priors. Times are medians of warm runs.
+Each side climbs a ladder of settings, and counts with the fastest that ends within 1 of the best
+log-likelihood; our time at the default, far tighter, tolerance is shown too.
+Nobody computes standard errors or uses priors. Times are medians of warm runs.
 """
 
 import argparse
 import sys
 import warnings
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -39,6 +41,7 @@ FRESH = [
     ("graded", 4000, 60, True, 106),
 ]
 PEER_NAMES = {"2pl": "2PL", "3pl": "3PL", "graded": "GRM"}
+OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 1e-2], [1e-2, 1e-1, 1.0]
 NODES = [15, 21, 31, 41, 61, 101, 151, 201]
 
 
@@ -115,8 +118,12 @@ def run_case(model, n_people, n_items, grouped, seed, patience):
     estimator = sw.IRT(model, priors=False)
     if grouped:
         estimator = sw.SupervisedIRT(model, priors=False, direct_effects=False)
-    ours, fitted = timed(lambda: estimator.fit(answers, classes))
+    default, fitted = timed(lambda: estimator.fit(answers, classes))
     best = reached = score(answers, classes, *from_ours(fitted))
+    ours = [(default, reached)]
+    for tol in OUR_TOLERANCES:
+        seconds, fitted = timed(partial(estimator.set_params(tol=tol).fit, answers, classes))
+        ours.append((seconds, score(answers, classes, *from_ours(fitted))))
 
     results = []
     # With fewer nodes than this no peer comes near, and on long tests each try takes a minute.
@@ -124,13 +131,13 @@ def run_case(model, n_people, n_items, grouped, seed, patience):
     for peer, fit, read in ladders(model, answers, classes, grouped):
         spent = 0.0
         for nodes in nodes_tried:
-            seconds, result = timed(lambda: fit(nodes, 1e-4))  # noqa: B023
+            seconds, result = timed(partial(fit, nodes, 1e-4))
             value = score(answers, classes, *read(result))
             results.append((seconds, value, f"{peer}, {nodes} nodes"))
             spent += seconds
             if value > reached - 1:
-                for loose in (1e-2, 1e-1):
-                    seconds, result = timed(lambda: fit(nodes, loose))  # noqa: B023
+                for loose in PEER_TOLERANCES:
+                    seconds, result = timed(partial(fit, nodes, loose))
                     value = score(answers, classes, *read(result))
                     results.append((seconds, value, f"{peer}, {nodes} nodes, tol {loose}"))
             fastest = min([s for s, v, _ in results if v > reached - 1], default=np.inf)
@@ -139,7 +146,8 @@ def run_case(model, n_people, n_items, grouped, seed, patience):
     best = best if grouped else max(best, *(value for _, value, _ in results))
     right = [result for result in results if result[1] > best - 1]
     seconds, value, peer = min(right) if right else max(results, key=lambda result: result[1])
-    return ours, reached - best, seconds, value - best, peer
+    tuned = min([run for run, value in ours if value > best - 1], default=default)
+    return default, tuned, best - reached, seconds, best - value, peer
 
 
 def main():
@@ -149,17 +157,19 @@ def main():
     parser.add_argument("--patience", type=float, default=30, help="seconds for each ladder")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    print("| Case | Ours, s | Short of best | Best peer | Peer, s | Short of best | Ratio |")
-    print("|---|---|---|---|---|---|---|")
-    ratios = []
+    print("| Case | Default, s | Short by | Ours, s | Best peer | Peer, s | Short by | Ratio |")
+    print("|---|---|---|---|---|---|---|---|")
+    ratios, at_default = [], []
     for case in CASES + FRESH * arguments.fresh:
         name = f"{case[0]} {case[1]}x{case[2]}" + " two groups" * case[3]
         if arguments.only in name:
-            ours, short, seconds, peer_short, peer = run_case(*case, arguments.patience)
+            default, ours, short, seconds, peer_short, peer = run_case(*case, arguments.patience)
             ratios.append(seconds / ours)
-            cells = f"{ours:.3g} | {-short:.2f} | {peer} | {seconds:.3g} | {-peer_short:.2f}"
-            print(f"| {name} | {cells} | {ratios[-1]:.1f} |", flush=True)
-    print(f"\nGeometric mean {geometric_mean(ratios):.1f}, lowest {min(ratios):.1f}")
+            at_default.append(seconds / default)
+            cells = f"{default:.2g} | {short:.2f} | {ours:.2g} | {peer} | {seconds:.2g}"
+            print(f"| {name} | {cells} | {peer_short:.2f} | {ratios[-1]:.1f} |", flush=True)
+    for label, values in ("Ratio", ratios), ("At our default", at_default):
+        print(f"{label}: geometric mean {geometric_mean(values):.1f}, lowest {min(values):.1f}")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from sirt_core.irt.objective import Evaluation, Objective
 from sirt_core.irt.quadrature import (
     REACH,
     Grid,
+    error_bound,
     even_grid,
     gauss_hermite,
     gauss_hermite_order,
@@ -22,7 +23,7 @@ from sirt_core.irt.sample import Sample
 
 # From this many answers on, single precision halves the time, and its error is still far below
 # the sampling error.
-SINGLE_PRECISION_FROM = 200_000
+SINGLE_PRECISION_FROM = 10_000
 TOLERANCE, MOST_ITERATIONS = 2e-6, 5000
 GRID_TOLERANCE = 0.01
 MOST_GRIDS = 12
@@ -63,8 +64,8 @@ class Fit:
 
     Attributes:
         trace: The objective (the log-likelihood plus any log prior) at each iteration.
-        grid_error: How far the log-likelihood is from that on an independent grid.
-        grid_settled: Whether that is within `GRID_TOLERANCE`, or the limit of the precision.
+        grid_error: How far the grid may have moved the log-likelihood.
+        grid_settled: Whether that is within `GRID_TOLERANCE`, or what the solver was allowed.
     """
 
     parameters: Parameters
@@ -95,13 +96,17 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
             spacing = resolving_spacing(parameters, len(classes))
             continue
 
-        # Midpoints err the other way, so they check an even grid at no finer spacing.
         needed = resolving_spacing(parameters, len(classes))
+        allowed = max(GRID_TOLERANCE, _tolerance(point, settings))
         own = settings.quadrature == "grid" and settings.n_nodes is None
-        check = even_grid(spacing if own else needed, reach + 1, between=True)
-        checked = Objective(classes, layout, check).log_likelihood(parameters)
-        error = abs(checked - point.expectation.log_likelihood) / (2 if own else 1)
-        settled = error <= GRID_TOLERANCE + point.noise and (spacing < 1.5 * needed or not own)
+        people = point.expectation.people.reshape(len(classes), -1)
+        error = error_bound(people, spacing, needed) if own else np.inf
+        if error > allowed:
+            # Midpoints err the other way, so they check an even grid at no finer spacing.
+            check = even_grid(spacing if own else needed, reach + 1, between=True)
+            checked = Objective(classes, layout, check).log_likelihood(parameters)
+            error = abs(checked - point.expectation.log_likelihood) / (2 if own else 1)
+        settled = error <= allowed and (spacing < 1.5 * needed or not own)
         if settled or not converged or settings.n_nodes is not None:
             break
         spacing, reach = min(needed, 0.75 * spacing), reach + 0.5
@@ -157,12 +162,15 @@ def _run(
     trace: list[float] = []
     for point, gain in steps:
         trace.append(point.value)
-        n_free = np.count_nonzero(point.objective.layout.free)
-        if gain <= max(settings.tol * n_free, point.noise):
+        if gain <= _tolerance(point, settings):
             return point, True, trace
         if len(trace) > settings.max_iter or _steepest(point.parameters) > steepest:
             break
     return point, False, trace
+
+
+def _tolerance(point: Evaluation, settings: Settings) -> float:
+    return max(settings.tol * int(np.count_nonzero(point.objective.layout.free)), point.noise)
 
 
 def _pilot(sample: Sample, layout: Layout, start: Parameters) -> Parameters:

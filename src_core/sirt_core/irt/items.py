@@ -42,7 +42,7 @@ class Items:
     def table(self) -> Floats:
         """(items, parameters): slopes, intercepts, then guessing. Derivatives keep this order."""
         guessing = [self.guessing[:, None]] if self.fits_guessing else []
-        return np.hstack([self.slopes, self.intercepts, *guessing])
+        return np.concatenate([self.slopes, self.intercepts, *guessing], axis=1)
 
     def with_table(self, table: Floats) -> Self:
         """Items of the same kind with the parameters of `table`."""
@@ -54,7 +54,9 @@ class Items:
     def is_ordered(self) -> bool:
         """Whether every answer has a probability above 0."""
         later = self.intercepts[:, 1:]
-        return bool(((later < self.intercepts[:, :-1]) | (later == -np.inf)).all())
+        return not later.size or bool(
+            ((later < self.intercepts[:, :-1]) | (later == -np.inf)).all()
+        )
 
     def curves(self, covariates: Floats) -> Curves:
         """The answer curves and their derivatives at (points, covariates)."""

@@ -35,7 +35,9 @@ def invert_blocks(
     diagonal += precision + (pull + 1e-8) / radius**2 + 1e-12 * diagonal
     inverse: Floats = np.linalg.inv(damped) * pairs
 
-    for column in (0, size - 1) if guesses else (0,):
+    # No step is long enough to take a moderate slope to its bound.
+    steep = np.abs(table[:, 0]).max() > layout.upper[0] - LOGIT_RADIUS
+    for column in [0] * bool(steep) + [size - 1] * bool(guesses):
         step = (inverse[:, column] * gradient).sum(axis=1)
         here = table[:, column]
         allowed = (here + step).clip(layout.lower[column], layout.upper[column]) - here

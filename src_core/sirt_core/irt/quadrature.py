@@ -54,3 +54,13 @@ def needed_spacing(test_information: float, steepest_slope: float) -> float:
     """
     posterior_sd = (1 + test_information) ** -0.5
     return float(min(WIDEST_SPACING, 1.2 * posterior_sd, 1.5 / max(steepest_slope, 1.0)))
+
+
+def error_bound(people: Floats, spacing: float, needed: float) -> float:
+    """The most that an even grid should move the log-likelihood, if everyone erred the same way.
+
+    `people` is (classes, nodes), the expected people at each node. About as many as stand on the
+    outermost nodes lie beyond them.
+    """
+    ratio = needed / spacing
+    return float(people.sum() * 3 * 1e-6 ** min(ratio, ratio**2) + people[:, [0, -1]].sum())
