@@ -116,7 +116,7 @@ def features(d):
         "shorten": (nothing, lambda _: sw.shorten(d.survey, progress=False)),
         "save": (model, lambda m: m.save(d.file)),
         "load": (lambda: d.saved, sw.load),
-        "report": (model, lambda m: sw.report(m, d.file, progress=False)),
+        "report": (model, lambda m: sw.report(m, d.file.with_suffix(".html"), progress=False)),
         "export_tables": (model, lambda m: sw.export_tables(m, d.file.with_suffix(".xlsx"))),
         "bq_regression": (
             lambda: d.scores,

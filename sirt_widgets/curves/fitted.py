@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.storage.pooling import pooled
 from sirt_widgets.curves.evidence import group_evidence
 from sirt_widgets.curves.shapes import Shape, fitted_shape
 from sirt_widgets.kit.models import class_labels
@@ -44,6 +43,9 @@ class Fitted:
             ]
         means = [group.mean for group in self.groups]
         self.domain = (round(min(means) - REACH, 1), round(max(means) + REACH, 1))
+        # Imported here, so that curves with no data load neither pandas nor SciPy.
+        from sirt_core.storage.pooling import pooled
+
         self._counts = pooled(model.counts_)
 
     def has_curve(self, place: int) -> bool:
