@@ -189,3 +189,31 @@ def test_algorithm_2_finds_the_separation_that_reveals_an_item_off_the_trait():
     model = sw.SupervisedIRT(direct_effects=False, rule="neighbors_ks", separation=[0.1, 30])
     assert model.fit(X, y).separation_ == 30
     assert model.informativeness().index[0] == "planted"
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Low", "High"],
+        ["Disagree", "Agree"],
+        ["2", "10"],
+        pd.Categorical(["stay", "quit"], ["stay", "quit"], ordered=True),
+        pd.Categorical([2, 1], [2, 1], ordered=True),
+    ],
+)
+@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss"])
+def test_scikit_learn_scores_any_labels_alike(labels, scoring):
+    X, y = people()
+    labeled = pd.Series(labels).iloc[y.astype(int)].set_axis(X.index)
+    plain, named = (
+        cross_val_score(sw.SupervisedIRT(), X, outcome, scoring=scoring, cv=2)
+        for outcome in (y, labeled)
+    )
+    np.testing.assert_allclose(named, plain, atol=1e-6)
+
+
+def test_score_matches_rows_by_label_as_fit_does():
+    X, y = (table.rename(index="p{}".format) for table in people())
+    weights = pd.Series(np.linspace(1, 2, len(X)), X.index)
+    model = sw.SupervisedIRT().fit(X, y)
+    assert model.score(X, y[::-1], weights[::-1]) == model.score(X, y, weights)

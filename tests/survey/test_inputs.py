@@ -94,7 +94,7 @@ def test_rows_and_columns_in_another_order():
 
 @pytest.mark.parametrize(
     "values",
-    [(0, 1), (-1, 1), (False, True), (1, 99), ("No", "Yes"), ("Low", "High"), ("left", "stayed")],
+    [(0, 1), (-1, 1), (False, True), (1, 99), ("No", "Yes"), ("High", "Low"), ("left", "stayed")],
 )
 @pytest.mark.parametrize("gap", [[], [None], [np.nan]])
 def test_outcomes_keep_their_own_values(values, gap):
@@ -102,6 +102,12 @@ def test_outcomes_keep_their_own_values(values, gap):
     survey = as_survey(X, y[:60])
     assert survey.outcome_values == values
     assert survey.classes.tolist() == ([1, 0, *[-1] * len(gap)] * 30)[:60]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_stray_spellings_do_not_turn_the_outcome_around(step):
+    y = ["Yes", "no", "yes ", "No"][::step] * 15
+    assert as_survey(X, y).classes.tolist() == [1, 0, 1, 0][::step] * 15
 
 
 @pytest.mark.parametrize(

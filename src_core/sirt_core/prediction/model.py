@@ -23,7 +23,7 @@ from sirt_core.prediction.scorecard import is_blank, looked_up
 from sirt_core.prediction.supervised import OutcomeModel, check_outcome
 from sirt_core.prediction.tuning import Tuner, convergence_notes
 from sirt_core.prediction.work import Progress
-from sirt_core.survey.inputs import as_survey
+from sirt_core.survey.inputs import as_survey, in_row_order
 from sirt_core.survey.survey import MISSING, Answers, Survey
 
 MOST_RESAMPLES = 100_000
@@ -153,6 +153,9 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """The share predicted rightly among those with an outcome; a survey can bring its own."""
         predicted = self.decision_function(X) > 0
+        if isinstance(X, Survey | pd.DataFrame):
+            y = in_row_order(y, X.index, "y")
+            sample_weight = in_row_order(sample_weight, X.index, "sample_weight")
         classes = self._classes(y, len(predicted))
         if classes is None and isinstance(X, Survey):
             classes = X.classes

@@ -46,8 +46,8 @@ def as_survey(
             code_table(Table.of(data), Choices()), given_columns=names
         )
     if labeled:
-        y = _in_row_order(y, survey.index, "y")
-        sample_weight = _in_row_order(sample_weight, survey.index, "sample_weight")
+        y = in_row_order(y, survey.index, "y")
+        sample_weight = in_row_order(sample_weight, survey.index, "sample_weight")
     if y is not None:
         survey = with_labels(survey, y)
     return survey if sample_weight is None else with_weights(survey, sample_weight, weight_kind)
@@ -96,7 +96,7 @@ def encode(
     return recode(replace(table, columns=tuple(columns)), questions), table.index
 
 
-def _in_row_order(given: Any, rows: pd.Index, name: str) -> Any:
+def in_row_order(given: Any, rows: pd.Index, name: str) -> Any:
     """Values that have X's row labels in another order, matched to X by those labels."""
     if not isinstance(given, pd.Series | pd.DataFrame) or given.index.equals(rows):
         return given

@@ -42,11 +42,17 @@ def with_labels(survey: Survey, y: Any) -> Survey:
                 outcome_values=(low, high),
             )
     column = Column.of(name, labels if isinstance(labels, pd.Series) else array)
-    groups, ordered = answer_groups(Candidate(column, order=tuple(map(parse, column.order))))
+    groups, _ = answer_groups(Candidate(column, order=tuple(map(parse, column.order))))
     _require_two(name, groups, "Cut it in two first, as read_survey(..., cut=...) does.")
     cells = dict(zip(column.values[::-1], column.distinct.tolist()[::-1], strict=True))
-    if not ordered and groups[0][0].number is None:
+    # scikit-learn's scorers take the later in sorted order as positive, whatever `classes_` says.
+    # With "High" after "Low" they would report 1 - AUC, and a search would pick the worst model.
+    if not any(isinstance(cells[group[0]], str) for group in groups):
+        groups.sort(key=lambda group: cells[group[0]])
+    elif len(column.distinct) == 2:
         groups.sort(key=lambda group: str(cells[group[0]]))
+    else:
+        groups.sort(key=lambda group: min(str(cells[value]).strip().lower() for value in group))
     survey = _split(survey, column, groups, [False, True])
     return replace(survey, outcome_values=(cells[groups[0][0]], cells[groups[1][0]]))
 
