@@ -181,3 +181,11 @@ def test_a_dask_cluster_gives_the_serial_results():
         assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > 2
     for theirs, ours in zip(parallel, tables(1), strict=True):
         pd.testing.assert_frame_equal(theirs, ours)
+
+
+@pytest.mark.parametrize("leaks", [False, True])
+def test_a_copy_of_the_outcome_is_named_beside_the_accuracy(leaks):
+    y = SURVEY.outcome
+    X = SURVEY.responses.assign(gone=1 - y) if leaks else SURVEY.responses
+    for result in (sw.evaluate(MODEL, X, y, methods=[]), sw.shorten(X, y)):
+        assert ("gone gives the outcome away" in repr(result)) == leaks

@@ -1,12 +1,14 @@
 """What `evaluate` and `shorten` both start from: a survey's cases, split into sound folds."""
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
 from sirt_core.arrays import Mask
+from sirt_core.irt.notes import LEAK, largest_gaps, named
 from sirt_core.prediction import arguments
 from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.model import SupervisedIRT
@@ -35,7 +37,15 @@ def read_study(
     )
     if unknown := int(np.count_nonzero(survey.classes == MISSING)):
         notes += (f"Left out, with no outcome: {counted(unknown, 'row')}.",)
-    return clone(model), survey, cases, notes
+    return clone(model), survey, cases, (*_leak_notes(cases), *notes)
+
+
+def _leak_notes(cases: Cases) -> tuple[str, ...]:
+    """The folds are fitted without warnings, so the result itself has to tell of a leak."""
+    counts = np.array([cases.take(cases.classes == outcome).counts() for outcome in (0, 1)])
+    leaks = named(compress(cases.questions, largest_gaps(counts) >= LEAK))
+    note = f"The answer to {leaks} gives the outcome away. If it is a leak, this accuracy is false."
+    return (note,) if leaks else ()
 
 
 def sound_folds(cases: Cases, n_folds: int, seed: int) -> list[Mask]:
