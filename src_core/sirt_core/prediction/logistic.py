@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import cho_solve, cholesky
+from scipy.linalg.lapack import dtrtri
 from scipy.special import expit
 
 from sirt_core.arrays import Floats, Integers, Mask
@@ -55,7 +57,7 @@ def fit_logistic(blocks: Blocks, classes: Answers, weights: Floats, priors: Inte
         if number < TUNING_STEPS:
             scales.learn(information, target)
         precision = 1 / scales.variances
-        step = np.linalg.solve(information + np.diag(precision), target) - offsets
+        step = cho_solve((_root(information, precision), False), target) - offsets
         if step @ (gradient - precision * offsets) < TOLERANCE:
             if number >= TUNING_STEPS:
                 break
@@ -120,8 +122,9 @@ class _Scales:
         """Climb the Laplace evidence: MacKay's update, and the variational one for the tails."""
         for _ in range(UPDATES_A_STEP):
             variances = self.variances
-            covariance = np.linalg.inv(information + np.diag(1 / variances))
-            squares, doubts = (covariance @ target) ** 2, covariance.diagonal()
+            # The covariance is half @ half.T. Only its diagonal and one product are needed.
+            half = dtrtri(_root(information, 1 / variances), overwrite_c=True)[0]
+            squares, doubts = (half @ (target @ half)) ** 2, np.einsum("ij,ij->i", half, half)
             determined = np.bincount(self._priors, 1 - doubts / variances, 3)
             learned = np.bincount(self._priors, squares / self._own, 3) / (determined + 1e-9)
             self._shared[1:] = learned[1:].clip(*VARIANCE_RANGE)
@@ -132,6 +135,13 @@ class _Scales:
         """(features,), the penalty's curvature. A heavy tail gives way as its coefficient grows."""
         give = self._heavy * 2 * coefficients**2 / ((DEGREES + 1) * self.variances)
         return np.asarray(np.maximum(1 - give, 0.1) / self.variances)
+
+
+def _root(information: Floats, precision: Floats) -> Floats:
+    """The upper Cholesky factor of the posterior's curvature."""
+    curvature = information.copy()
+    curvature.flat[:: len(precision) + 1] += precision
+    return np.asarray(cholesky(curvature.T, overwrite_a=True, check_finite=False))
 
 
 def _evaluate(

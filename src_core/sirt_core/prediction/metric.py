@@ -12,8 +12,8 @@ from sirt_core.survey.survey import MISSING, Answers
 METRICS = ("ks", "kl")
 # Whole-number weights make every sum exact, so that equal distances tie in any order of items.
 # They add up to the most that the precision allows. Single precision, which is twice as fast, is
-# used if that leaves an average step of an answer this many units.
-SINGLE_TOTAL, DOUBLE_TOTAL, FEWEST_UNITS = 2**22, 2**40, 4000
+# used if that leaves an average item this many units for a step on the longest scale.
+SINGLE_TOTAL, DOUBLE_TOTAL, FEWEST_UNITS = 2**22, 2**40, 500
 BLOCK_ROWS = 512
 
 
@@ -29,7 +29,7 @@ class Metric:
 
     def __init__(self, diagonal: Floats, questions: Sequence[Question]) -> None:
         squared_spans = _spans(questions) ** 2
-        single = squared_spans.sum() * FEWEST_UNITS <= SINGLE_TOTAL
+        single = len(questions) * squared_spans.max() * FEWEST_UNITS <= SINGLE_TOTAL
         self._dtype = np.float32 if single else np.float64
         diagonal = diagonal + 1e-12
         shares = diagonal / diagonal.sum() * (SINGLE_TOTAL if single else DOUBLE_TOTAL)
