@@ -64,6 +64,7 @@ def code_plan(plan: Plan) -> Survey:
         raise ValueError(
             " ".join(["No column holds answers on an ordered scale.", *describe_aside(plan.aside)])
             + " To use a column all the same, name it in read_survey(..., include=[...])."
+            " For continuous scores and a Q-matrix, use pandas.read_csv instead."
         )
     by_item = [table.find(name, "items").spread(s.places) for name, s in plan.scales.items()]
     scales = list(plan.scales.values())
