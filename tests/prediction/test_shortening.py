@@ -157,3 +157,10 @@ def test_items_that_nobody_or_everybody_answers_alike_come_last_and_break_nothin
 def test_impossible_requests_are_refused_in_words(options, words):
     with pytest.raises(ValueError, match=words):
         sw.shorten(SURVEY, **options)
+
+
+def test_a_model_and_a_survey_are_taken_as_in_evaluate():
+    survey = sw.simulate(200, 4, "graded", separation=1.0).survey
+    short = sw.shorten(sw.SupervisedIRT(priors=False), survey)
+    assert short.curve.equals(sw.shorten(survey).curve)
+    assert short.form().model().priors is False

@@ -169,7 +169,8 @@ def shorten(
     """Find short forms that predict the outcome, and cross-validate the whole search.
 
     Args:
-        X, y, sample_weight: As for `SupervisedIRT.fit`. X may also be a fitted model.
+        X, y, sample_weight: As for `SupervisedIRT.fit`. Or a fitted model, or a model and a survey
+            as for `evaluate`.
         keep, drop: Items that are in every form, or in none.
         subscales: The items of each subscale, as a dict or a Q-matrix.
         quotas: The least number of items, or (least, most), for all subscales or by name.
@@ -179,6 +180,8 @@ def shorten(
         progress, n_jobs: As for `evaluate`.
     """
     model, X = (X, None) if hasattr(X, "fit") and hasattr(X, "get_params") else (SupervisedIRT(), X)
+    if X is None and isinstance(y, Survey):
+        X, y = y, None
     template, survey, cases, notes = read_study(model, X, y, sample_weight)
     limits = Constraints(survey.items, keep, drop, subscales, quotas)
     arguments.between("max_loss", max_loss, 0, 1)

@@ -26,7 +26,10 @@ def read_study(
 ) -> tuple[SupervisedIRT, Survey, Cases, tuple[str, ...]]:
     """An unfitted copy of the model, the survey (the model's own if X is None), cases and notes."""
     if not isinstance(model, SupervisedIRT):
-        raise TypeError(f"The model must be a SupervisedIRT, not {type(model).__name__}.")
+        raise TypeError(
+            f"The model must be a SupervisedIRT, not {type(model).__name__}. "
+            "Pass SupervisedIRT() first, and then the survey."
+        )
     model._checked()
     if X is None and (X := getattr(model, "survey_", None)) is None:
         raise ValueError("This needs people's answers, and the model holds none. Pass the survey.")
