@@ -1,6 +1,7 @@
 """Keeps the browser in step with the history: the grid at once, its fit and the open tab after."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
 
 import traitlets
@@ -8,6 +9,7 @@ import traitlets
 from sirt_core.bq.likelihood import Progress
 from sirt_core.bq.q_matrix import QMatrix, as_q_matrix
 from sirt_core.bq.suggestion import suggest_q
+from sirt_core.bq.threads import one_thread
 from sirt_core.survey.question import ItemName
 from sirt_widgets.kit.background import STATE_LOCK, Job
 from sirt_widgets.kit.plain import Drawn
@@ -25,6 +27,8 @@ Result = TypeVar("Result")
 TABS = ("suggestions", "skills", "residuals", "versions", "history", "export")
 # Lanes of slow work. An edit replaces the first, and cancels the others.
 _FIT, _TAB, _PROPOSAL = "", "tab", "proposal"
+# Below this many cells in Q, a second BLAS thread gains nothing, and spins against the browser.
+SMALL_Q = 600
 
 
 class LiveEditor(Editing, SelectingWidget):
@@ -91,9 +95,10 @@ class LiveEditor(Editing, SelectingWidget):
     ) -> None:
         """The lanes share the fits, so they take turns. Replaced work goes on if `still_useful`."""
         fits = self._fits
+        small = self._edits is not None and self._edits.design.grid.cells.size < SMALL_Q
 
         def run(job: Job) -> Result:
-            with fits.turn():
+            with fits.turn(), one_thread() if small else nullcontext():
                 job.report()
                 return work(lambda _: None if still_useful() else job.report())
 

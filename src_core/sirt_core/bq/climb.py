@@ -44,14 +44,14 @@ class Climb:
         likelihood: Likelihood,
         layout: Layout,
         start: Parameters,
-        people: float,
+        weights: Floats,
         earlier: "Climb | None" = None,
     ) -> None:
         self._likelihood, self._layout = likelihood, layout
         self._discrete = ~start.measurement.is_normal[:, None]
         self._any_discrete = bool(self._discrete.any())
         position = layout.pack(start)
-        self._inverse: Floats = earlier._inverse if earlier else self._curvature(start, people)
+        self._inverse: Floats = earlier._inverse if earlier else self._curvature(start, weights)
         self.point = self._at(start, position)
         self.steps = 0
 
@@ -72,21 +72,22 @@ class Climb:
         vector = self._penalized(parameters, gradient)[1]
         return float(vector @ self._inverse @ vector) / 2
 
-    def _curvature(self, start: Parameters, people: float) -> Floats:
+    def _curvature(self, start: Parameters, weights: Floats) -> Floats:
         """The inverse of the information plus a little ridge.
 
         The ridge keeps steps finite where the information vanishes: in directions that are not
         identified, at a floored variance, and at a singular correlation matrix.
         """
-        layout = self._layout
+        layout, people = self._layout, float(weights.sum())
         project = partial(layout.pull_back, start)
         information = self._likelihood.information(start.whitened, project, True)
         ridge = np.full(len(information), 1e-4 * people)
         ridge[layout.size :] += 2e-3 * people
         if self._any_discrete:
             ridge[: layout.size] += WALL * (self._excess(start) != 0)[layout.free]
-            # Products of scores are singular unless people far outnumber parameters.
-            ridge += information.diagonal() * min(len(information) / people, 1) ** 2
+            # Products of scores are singular unless people, and rows, far outnumber parameters.
+            cases = min(people, len(weights))
+            ridge += information.diagonal() * min(len(information) / cases, 1) ** 2
         return np.linalg.inv(information + np.diag(ridge))
 
     def _evaluate(self, position: Floats) -> Point | None:

@@ -24,6 +24,8 @@ MOST_STAGES = 25
 CELLS_A_PASS, FEWEST_DRAWS, MOST_DRAWS = 4_000_000, 32, 512
 # The log-likelihood that is reported comes from fresh draws, this many times as numerous.
 FINAL_DRAWS = 4
+# From this many (person, node) cells on, the first steps are taken on a rough grid.
+ROUGH_FROM = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,10 @@ class _Task(NamedTuple):
         for stage in range(MOST_STAGES):
             likelihood = self._place(parameters, on_grid)
             on_grid = isinstance(likelihood, GridLikelihood)
+            if stage == 0 and (earlier := self._approach(likelihood, parameters)):
+                parameters, steps = earlier.point.parameters, earlier.steps
+                likelihood = self._place(parameters, on_grid)
+                on_grid = isinstance(likelihood, GridLikelihood)
             climb = self._climb(likelihood, parameters, earlier)
             start = climb.point.value
             # If a whole stage gained nothing that lasts on new draws, it was fitting their noise.
@@ -184,9 +190,18 @@ class _Task(NamedTuple):
         count = self.settings.n_draws or int(affordable) // 4 * 4
         return Sampling(count, self.settings.proposal, self.settings.seed)
 
-    def _place(self, parameters: Parameters, may_use_grid: bool) -> Likelihood:
-        rows = self.data.rows
-        grid = may_use_grid and plan_grid(parameters.whitened, rows.counts / rows.weight.sum())
+    def _approach(self, fine: Likelihood, start: Parameters) -> Climb | None:
+        """A climb on a rough grid, if passes over the fine one are costly and this one arrives."""
+        if not isinstance(fine, GridLikelihood) or len(start.root) < 3:
+            return None
+        if len(fine.patterns) * len(fine.grid.nodes) < ROUGH_FROM:
+            return None
+        climb = self._climb(self._place(start, True, rough=True), start)
+        return climb if climb.run(1e-3, 2 * STEPS_A_STAGE, self.progress) else None
+
+    def _place(self, parameters: Parameters, may_use_grid: bool, rough: bool = False) -> Likelihood:
+        answered = self.data.rows.counts / self.data.rows.weight.sum()
+        grid = may_use_grid and plan_grid(parameters.whitened, answered, rough)
         if grid:
             return GridLikelihood(*self.data.patterns, grid)
         return SampledLikelihood(*self.data.in_order, parameters.whitened, self.sampling())
@@ -194,7 +209,7 @@ class _Task(NamedTuple):
     def _climb(
         self, likelihood: Likelihood, start: Parameters, earlier: Climb | None = None
     ) -> Climb:
-        return Climb(likelihood, self.layout, start, float(self.data.rows.weight.sum()), earlier)
+        return Climb(likelihood, self.layout, start, self.data.weights, earlier)
 
     def _change_of_units(self) -> float:
         return -float(self.data.rows.counts @ np.log(self.data.scales.units))

@@ -22,6 +22,8 @@ from sirt_core.bq.parameters import (
     Parameters,
     root_cells,
 )
+from sirt_core.bq.responses import Responses
+from sirt_core.bq.score_sample import score_sample
 
 # A skill is a combination of earlier ones if its own share of the root is below this.
 SMALLEST_PIVOT = 0.05
@@ -58,67 +60,93 @@ def on_bounds(parameters: Parameters) -> Mask:
     return held
 
 
-def infer(fit: Fit, cells: Mask, structure: Structure, sandwich: bool) -> Inference:
-    """Indices use the expected information and errors the observed one, as in lavaan.
+class Curvature:
+    """The expected information at a fit, and what follows from it, each part on request.
 
-    Where the likelihood is not exact, the outer product of people's scores stands in for both.
+    Indices use the expected information and errors the observed one, as in lavaan. Where the
+    likelihood is not exact, the outer product of people's scores stands in for both.
+
+    Attributes:
+        modification_indices, expected_loadings: As in `Inference`.
     """
-    parameters, likelihood = fit.solution.parameters, fit.likelihood
-    items, root, n_skills = parameters.whitened, parameters.root, cells.shape[1]
-    layout = Layout(parameters.measurement, np.ones_like(cells))
-    project = partial(layout.pull_back, parameters)
-    held, zeros = on_bounds(parameters), np.zeros_like(layout.free)
-    zeros[:, :n_skills] = ~cells
-    collapsed = np.broadcast_to(root.diagonal() < SMALLEST_PIVOT, root.shape)
-    free_root = independent_root_cells(root) & ~collapsed[root_cells(n_skills)]
-    free = np.flatnonzero(np.r_[(~held & ~zeros)[layout.free], free_root])
-    candidates = np.flatnonzero(zeros[layout.free])
 
-    information = likelihood.information(items, project, False)
-    by_items = fit.expectation.gradient if fit.expectation else likelihood.evaluate(items)[1]
-    gradient = project(by_items)
-    # Holding a parameter on its bound may itself remove a null direction.
-    deficiency = 0 if isinstance(likelihood, NormalLikelihood) else structure.deficiency
-    inverse, found = invert_information(information[np.ix_(free, free)], deficiency)
-    null = np.zeros((len(gradient), found.shape[1]))
-    null[free] = found
-    unknown = structure if found.shape[1] <= deficiency else undetermined(null, layout, root)
-    open_loadings = unknown.loadings | structure.loadings
+    def __init__(self, fit: Fit, data: Responses, cells: Mask, structure: Structure) -> None:
+        parameters, n_skills = fit.solution.parameters, cells.shape[1]
+        items, root = parameters.whitened, parameters.root
+        self._parameters, self._structure, self._sandwich = parameters, structure, data.sampled
+        self._layout = layout = Layout(parameters.measurement, np.ones_like(cells))
+        project = partial(layout.pull_back, parameters)
+        zeros = np.zeros_like(layout.free)
+        zeros[:, :n_skills] = ~cells
+        collapsed = np.broadcast_to(root.diagonal() < SMALLEST_PIVOT, root.shape)
+        self._free_root = independent_root_cells(root) & ~collapsed[root_cells(n_skills)]
+        moving = (~on_bounds(parameters) & ~zeros)[layout.free]
+        self._free = free = np.flatnonzero(np.r_[moving, self._free_root])
+        candidates = np.flatnonzero(zeros[layout.free])
 
-    across = information[np.ix_(candidates, free)]
-    explained, alone = across @ inverse, information.diagonal()[candidates]
-    remaining = alone - (explained * across).sum(axis=1)
-    remaining[remaining <= 1e-6 * alone] = np.nan
-    # Neyman's adjustment removes what is left of the free parameters' gradient.
-    pull = gradient[candidates] - explained @ gradient[free]
-    indices, expected = np.full((2, *cells.shape), np.nan)
-    indices[~cells], expected[~cells] = pull**2 / remaining, pull / remaining
+        self._sample = likelihood, scale = score_sample(fit, data, len(free))
+        information = likelihood.information(items, project, False)
+        last = fit.expectation
+        self._by_items = last.gradient if last else fit.likelihood.evaluate(items)[1]
+        gradient = project(self._by_items)
+        # Holding a parameter on its bound may itself remove a null direction.
+        deficiency = 0 if isinstance(likelihood, NormalLikelihood) else structure.deficiency
+        inverse, found = invert_information(information[np.ix_(free, free)], deficiency)
+        null = np.zeros((len(gradient), found.shape[1]))
+        null[free] = found
+        self._n_null = found.shape[1]
+        self._unknown = undetermined(null, layout, root) if self._n_null > deficiency else structure
+        self._inverse = None if isinstance(likelihood, NormalLikelihood) else inverse
 
-    def project_free(derivatives: Floats) -> Floats:
-        return project(derivatives)[..., free]
+        across = information[np.ix_(candidates, free)]
+        explained, alone = across @ inverse, information.diagonal()[candidates]
+        remaining = alone - (explained * across).sum(axis=1)
+        remaining[remaining <= 1e-6 * alone] = np.nan
+        remaining *= scale
+        # Neyman's adjustment removes what is left of the free parameters' gradient.
+        pull = gradient[candidates] - explained @ gradient[free]
+        self.modification_indices, self.expected_loadings = np.full((2, *cells.shape), np.nan)
+        self.modification_indices[~cells] = pull**2 / remaining
+        self.expected_loadings[~cells] = pull / remaining
 
-    if isinstance(likelihood, NormalLikelihood):
-        bend = _bend_of_product(by_items, layout, free)
-        observed = likelihood.observed_information(items, project_free) - bend
-        inverse = invert_information(observed, found.shape[1])[0]
-    if sandwich:
-        inverse = inverse @ likelihood.score_products(items, project_free, 2) @ inverse
-    variances = np.zeros(len(gradient))
-    variances[free] = inverse.diagonal()
-    errors = layout.spread(_root(variances))
-    errors[:, -1] *= 2 * np.sqrt(np.nan_to_num(items.residual_variances - VARIANCE_FLOOR))
-    errors[held] = np.nan
-    errors[:, :n_skills][open_loadings] = np.nan
+    def inference(self) -> Inference:
+        """The indices together with the standard errors."""
+        parameters, structure, free_root = self._parameters, self._structure, self._free_root
+        covariance, n_skills = self._covariance(), len(parameters.root)
+        variances = np.zeros(self._layout.size + len(free_root))
+        variances[self._free] = covariance.diagonal()
+        errors = self._layout.spread(_root(variances))
+        above_floor = parameters.measurement.residual_variances - VARIANCE_FLOOR
+        errors[:, -1] *= 2 * np.sqrt(np.nan_to_num(above_floor))
+        errors[on_bounds(parameters)] = np.nan
+        open_loadings = self._unknown.loadings | structure.loadings
+        errors[:, :n_skills][open_loadings] = np.nan
 
-    jacobian = correlation_jacobian(root)[:, :, free_root]
-    last = slice(len(free) - free_root.sum(), None)
-    correlation_errors = _root(((jacobian @ inverse[last, last]) * jacobian).sum(axis=2))
-    merged = (np.abs(parameters.correlations) > 0.998) & ~np.eye(n_skills, dtype=bool)
-    open_correlations = unknown.correlations | structure.correlations
-    correlation_errors[open_correlations | merged] = np.nan
-    return Inference(
-        errors, correlation_errors, indices, expected, open_loadings, open_correlations
-    )
+        jacobian = correlation_jacobian(parameters.root)[:, :, free_root]
+        last = slice(len(self._free) - free_root.sum(), None)
+        correlation_errors = _root(((jacobian @ covariance[last, last]) * jacobian).sum(axis=2))
+        merged = (np.abs(parameters.correlations) > 0.998) & ~np.eye(n_skills, dtype=bool)
+        open_correlations = self._unknown.correlations | structure.correlations
+        correlation_errors[open_correlations | merged] = np.nan
+        indices = self.modification_indices, self.expected_loadings
+        return Inference(errors, correlation_errors, *indices, open_loadings, open_correlations)
+
+    def _covariance(self) -> Floats:
+        """Of the free parameters."""
+        (likelihood, scale), items = self._sample, self._parameters.whitened
+
+        def project(derivatives: Floats) -> Floats:
+            return self._layout.pull_back(self._parameters, derivatives)[..., self._free]
+
+        inverse = self._inverse
+        if inverse is None:
+            assert isinstance(likelihood, NormalLikelihood)
+            bend = _bend_of_product(self._by_items, self._layout, self._free)
+            observed = likelihood.observed_information(items, project) - bend
+            inverse = invert_information(observed, self._n_null)[0]
+        if self._sandwich:
+            inverse = inverse @ likelihood.score_products(items, project, 2) @ inverse
+        return inverse / scale
 
 
 def _bend_of_product(gradient: Floats, layout: Layout, free: Integers) -> Floats:

@@ -9,6 +9,8 @@ from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.cross_products import PatternRows, column_scales, pattern_rows
 from sirt_core.bq.sweep import invert_stack, sweep
 
+# In EM steps. The limit grows while leaps that reach it succeed.
+FIRST_LONGEST_LEAP = 30.0
 BLOCK_CELLS = 2_000_000
 LOG_TWO_PI = float(np.log(2 * np.pi))
 
@@ -65,19 +67,22 @@ def iterate_em(
         step: From parameters to the next ones and the log-likelihood of those given. It raises
             LinAlgError for parameters that are impossible.
     """
-    current = start
+    current, longest = start, FIRST_LONGEST_LEAP
     for _ in range(200):
         once, log_likelihood = step(current)
         if np.abs(once - current).max() < tolerance:
             return current, log_likelihood, True
         twice, log_likelihood = step(once)
         change, bend = once - current, twice - 2 * once + current
-        length = np.clip(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-300), 1, 30)
+        length = np.clip(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-300), 1, longest)
         try:
             leap, reached = step(current + 2 * length * change + length**2 * bend)
         except np.linalg.LinAlgError:
-            leap, reached = twice, log_likelihood
-        current = leap if reached >= log_likelihood else twice
+            leap, reached = twice, -np.inf
+        gained = reached >= log_likelihood
+        if length == longest:
+            longest = 4 * longest if gained else max(longest / 4, FIRST_LONGEST_LEAP)
+        current = leap if gained else twice
     return current, step(current)[1], False
 
 

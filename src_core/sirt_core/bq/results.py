@@ -148,14 +148,14 @@ class QMatrixResults:
         `expected_loading`, also `standardized`; `p_value`; and the expected `bic_change`.
         A row is NaN where that 1 could not be identified.
         """
-        inference, estimate = self._fitted.inference, self.estimate_
-        expected = inference.expected_loadings
+        indices, estimate = self._fitted.indices, self.estimate_
+        expected = indices.expected_loadings
         columns = {
-            "modification_index": inference.modification_indices,
+            "modification_index": indices.modification_indices,
             "expected_loading": expected * estimate.scales.units[:, None],
             "standardized": expected / estimate.solution.parameters.item_spreads[:, None],
         }
-        statistic = inference.modification_indices / estimate.design_effect
+        statistic = indices.modification_indices / estimate.design_effect
         return self._by_cells(~estimate.q.cells, columns, statistic, -1)
 
     def drop_evidence(self) -> pd.DataFrame:

@@ -23,6 +23,7 @@ MOST_NODES = 6000
 # Nodes whose log-weight is this far below the center's are left out.
 PRUNING = 19.0
 HERMITE_ERROR = 1e-5
+ROUGH_COARSENING = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +34,18 @@ class SkillGrid:
     log_weights: Floats
 
 
-def plan_grid(items: Measurement, answered: Floats) -> SkillGrid | None:
-    """A grid for items that these shares of people answered, or None if it would be too large."""
+def plan_grid(items: Measurement, answered: Floats, rough: bool = False) -> SkillGrid | None:
+    """A grid for items that these shares of people answered, or None if it would be too large.
+
+    A `rough` one has a fraction of the nodes, and is good for coming near the maximum.
+    """
     # The most that one answer can say about its logit: 1/4 if binary, 1/3 with many answers.
     n_answers = items.discrete_items.n_answers
     peak = answered * (1 - 1 / n_answers**2) / 3
     information, axes = np.linalg.eigh((items.loadings.T * peak) @ items.loadings)
     steepest = np.abs(items.loadings @ axes).max(axis=0)
     nodes, log_weights = np.zeros((1, 0)), np.zeros(1)
-    coarsening = 1.0 if len(axes) < 3 else 1.25
+    coarsening = ROUGH_COARSENING if rough else 1.0 if len(axes) < 3 else 1.25
     for amount, slope in zip(information, steepest, strict=True):
         axis = _axis(amount, coarsening * needed_spacing(amount, slope))
         joint = log_weights[:, None] + axis.log_weights

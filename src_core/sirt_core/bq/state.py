@@ -7,7 +7,7 @@ from sirt_core.arrays import Floats
 from sirt_core.bq.fitting import Fit, Settings, Solution
 from sirt_core.bq.goodness import Goodness, goodness_of_fit
 from sirt_core.bq.identification import Structure
-from sirt_core.bq.inference import Inference, infer
+from sirt_core.bq.inference import Curvature, Inference
 from sirt_core.bq.q_matrix import QMatrix
 from sirt_core.bq.responses import Responses
 from sirt_core.bq.scales import Scales
@@ -44,6 +44,10 @@ class QMatrixState:
     goodness: Goodness
     reliability: Floats
 
+    @property
+    def indices(self) -> Inference:
+        return self.inference
+
 
 @dataclass(frozen=True, eq=False)
 class LiveState:
@@ -59,9 +63,20 @@ class LiveState:
     data: Responses
     fit: Fit
 
+    @property
+    def indices(self) -> Curvature | Inference:
+        """The modification indices, without the cost of standard errors that are not yet known."""
+        return self.inference if "inference" in vars(self) else self._curvature
+
+    @cached_property
+    def _curvature(self) -> Curvature:
+        return Curvature(self.fit, self.data, self.estimate.q.cells, self.estimate.structure)
+
     @cached_property
     def inference(self) -> Inference:
-        return infer(self.fit, self.estimate.q.cells, self.estimate.structure, self.data.sampled)
+        found = self._curvature.inference()
+        vars(self).pop("_curvature", None)  # It may hold a large matrix and simulated people.
+        return found
 
     @cached_property
     def goodness(self) -> Goodness:

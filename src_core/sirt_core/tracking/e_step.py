@@ -5,7 +5,7 @@ normal factor that gives the same mean and covariance as they do (expectation pr
 That takes no random draws, so EM converges instead of wandering.
 """
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from sirt_core.bq.log_weights import normalize_log_weights
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.sweep import invert_stack
 from sirt_core.tracking.dynamics import Dynamics, square_root, times
-from sirt_core.tracking.factors import normal_filter, tangent_factor
+from sirt_core.tracking.factors import normal_filter
 from sirt_core.tracking.kalman import Factor, Smoothed, smooth
 from sirt_core.tracking.panel import Panel, still_ahead
 
@@ -62,27 +62,59 @@ class EStep:
         self.factors: Factor | None = None
 
     def __call__(self, measurement: Measurement, dynamics: Dynamics) -> Expectation:
-        evidence, exact = Evidence(measurement), bool(measurement.is_normal.all())
-        offsets = dynamics.offsets(self.panel.inputs)
-        factors = self.factors or normal_filter(dynamics, evidence, self.panel, exact)[1]
+        integrate = self._exact if measurement.is_normal.all() else self._propagate
+        log_likelihood, paths, gradient = integrate(measurement, dynamics)
+        if not np.isfinite(log_likelihood):
+            raise np.linalg.LinAlgError("The likelihood is not finite.")
+        at_answers = paths.means[self._answered], paths.covariances[self._answered]
+        return Expectation(log_likelihood, *at_answers, gradient, *self._products(paths))
+
+    @cached_property
+    def seen(self) -> Floats:
+        """(rows, items): 1.0 where `values` has an answer."""
+        return (~np.isnan(self.values)).astype(float)
+
+    @cached_property
+    def filled(self) -> Floats:
+        """`values` with 0 where missing."""
+        return np.nan_to_num(self.values)
+
+    def _exact(self, items: Measurement, dynamics: Dynamics) -> tuple[float, Smoothed, Floats]:
+        """Normal items need only sums over the rows, each of which is one matrix product."""
+        loadings, precisions = items.loadings, 1 / items.residual_variances
+        residuals = self.filled - self.seen * items.intercepts[:, 0]
+        own = Factor(
+            residuals @ (loadings * precisions[:, None]),
+            weighted_squares(self.seen, loadings * np.sqrt(precisions)[:, None]),
+        )
+        paths = smooth(dynamics, dynamics.offsets(self.panel.inputs), self._on_grid(own))
+        counts, squares = self.seen.sum(axis=0), np.einsum("nj,nj->j", residuals, residuals)
+        at_zero = (counts @ np.log(precisions / (2 * np.pi)) - squares @ precisions) / 2
+
+        means, covariances = paths.means[self._answered], paths.covariances[self._answered]
+        predictors, products = item_products(self.seen, means, covariances)
+        cross = residuals.T @ predictors
+        by_coefficients = cross - times(products[:, :, :-1], loadings)
+        misfit = squares - np.vecdot((cross + by_coefficients)[:, :-1], loadings)
+        gradient = np.zeros(items.table.shape)
+        gradient[:, : predictors.shape[1]] = by_coefficients
+        gradient[:, -1] = (misfit * precisions - counts) / 2
+        return float(paths.log_mass.sum() + at_zero), paths, gradient * precisions[:, None]
+
+    def _propagate(self, items: Measurement, dynamics: Dynamics) -> tuple[float, Smoothed, Floats]:
+        evidence, offsets = Evidence(items), dynamics.offsets(self.panel.inputs)
+        factors = self.factors or normal_filter(dynamics, evidence, self.panel, False)[1]
         own = Factor(*(part[self._answered] for part in factors))
-        if exact:
-            own = tangent_factor(evidence, self.values, np.zeros_like(own.pull))
         paths = smooth(dynamics, offsets, self._on_grid(own))
         for sweep in range(1, MOST_SWEEPS + 1):
-            log_ratio, gradient, matched, change = self._match(evidence, paths, own, exact)
+            log_ratio, gradient, own, change = self._match(evidence, paths, own)
             log_likelihood = float(paths.log_mass.sum()) + log_ratio
-            if exact:
-                break
-            own = matched
             paths = smooth(dynamics, offsets, self._on_grid(own))
             if sweep >= FEWEST_SWEEPS and change < SETTLED:
                 break
-        if not np.isfinite(log_likelihood):
-            raise np.linalg.LinAlgError("The likelihood is not finite.")
-        self.factors = self._on_grid(own)
-        at_answers = paths.means[self._answered], paths.covariances[self._answered]
-        return Expectation(log_likelihood, *at_answers, gradient, *self._products(paths))
+        if np.isfinite(log_likelihood):
+            self.factors = self._on_grid(own)
+        return log_likelihood, paths, gradient
 
     def _on_grid(self, own: Factor) -> Factor:
         factors = Factor(*(np.zeros(self._answered.shape + part.shape[1:]) for part in own))
@@ -90,7 +122,7 @@ class EStep:
         return factors
 
     def _match(
-        self, evidence: Evidence, paths: Smoothed, own: Factor, exact: bool
+        self, evidence: Evidence, paths: Smoothed, own: Factor
     ) -> tuple[float, Floats, Factor, float]:
         """Weigh each wave's normal belief by its true likelihood over its factor.
 
@@ -101,7 +133,7 @@ class EStep:
             paths.means[self._answered],
             np.linalg.cholesky(paths.covariances[self._answered]),
         )
-        nodes, log_weights = _nodes(means.shape[1], exact)
+        nodes, log_weights = _nodes(means.shape[1])
         log_ratio, gradients, moments = 0.0, [], []
         for rows in person_blocks(len(means), len(nodes) * self.values.shape[1]):
             points = roots[rows] @ nodes.T + means[rows, :, None]
@@ -110,8 +142,6 @@ class EStep:
             log_ratio += float(totals.sum())
             gradients.append(scores(weights).sum(axis=0))
             moments.append((weights @ nodes, weighted_squares(weights, nodes)))
-        if exact:
-            return log_ratio, np.sum(gradients, axis=0), own, 0.0
         shifts, squares = map(np.concatenate, zip(*moments, strict=True))
         identity = np.eye(means.shape[1])
         excess = squares - shifts[:, :, None] * shifts[:, None] - identity
@@ -139,18 +169,24 @@ class EStep:
         return start, growth
 
 
+def item_products(seen: Floats, means: Floats, covariances: Floats) -> tuple[Floats, Floats]:
+    """Each row's mean of u = (skills, 1), and for each item the sum of E[uu'] where it is seen."""
+    predictors = np.column_stack([means, np.ones(len(means))])
+    squares = predictors[:, :, None] * predictors[:, None]
+    squares[:, :-1, :-1] += covariances
+    sums = seen.T @ squares.reshape(len(squares), -1)
+    return predictors, sums.reshape(-1, *squares.shape[1:])
+
+
 @cache
-def _nodes(n_skills: int, exact: bool) -> tuple[Floats, Floats]:
+def _nodes(n_skills: int) -> tuple[Floats, Floats]:
     """Points (points, skills) and log weights, with a standard normal's mean and covariance."""
-    if exact:
-        half = np.eye(n_skills)
-    elif n_skills in NODES:
+    if n_skills in NODES:
         line, weights = np.polynomial.hermite_e.hermegauss(NODES[n_skills])
         places = np.indices([len(line)] * n_skills).reshape(n_skills, -1).T
         return line[places], np.log(weights / weights.sum())[places].sum(axis=1)
-    else:
-        from scipy.stats import qmc
+    from scipy.stats import qmc
 
-        half = ndtri(qmc.Sobol(n_skills, seed=0).random(SOBOL_PAIRS))
+    half = ndtri(qmc.Sobol(n_skills, seed=0).random(SOBOL_PAIRS))
     half = half @ np.linalg.inv(square_root(half.T @ half / len(half)))
     return np.vstack([half, -half]), np.full(2 * len(half), -np.log(2 * len(half)))

@@ -4,7 +4,6 @@ import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import parameters as one_wave
-from sirt_core.bq.evidence import weighted_squares
 from sirt_core.bq.importance_em import scoring_step
 from sirt_core.bq.likelihood import Progress
 from sirt_core.bq.m_step import regress_jointly
@@ -12,7 +11,7 @@ from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_em import iterate_em
 from sirt_core.bq.normal_items import regress_items
 from sirt_core.tracking.dynamics import Dynamics
-from sirt_core.tracking.e_step import EStep, Expectation
+from sirt_core.tracking.e_step import EStep, Expectation, item_products
 from sirt_core.tracking.parameters import Free, Parameters, bounded, unbounded
 
 # The largest change of any parameter in one step, under the exact E-step and the approximate one.
@@ -44,7 +43,7 @@ def fit_by_em(
         if not current.measurement.discrete_items.is_ordered():
             raise np.linalg.LinAlgError("The intercepts are out of order.")
         expectation = e_step(*current)
-        improved = _maximize(e_step.values, current, expectation, free)
+        improved = _maximize(e_step, current, expectation, free)
         return free.pack(unbounded(improved)), expectation.log_likelihood
 
     position, _, converged = iterate_em(
@@ -56,14 +55,14 @@ def fit_by_em(
 
 
 def _maximize(
-    values: Floats, current: Parameters, expectation: Expectation, free: Free
+    e_step: EStep, current: Parameters, expectation: Expectation, free: Free
 ) -> Parameters:
     """The first wave's mean and variance are estimated and then absorbed, for longer steps."""
     before, size = current.dynamics, len(free.start)
     start, first = regress_jointly(expectation.start, free.start, before.start_covariance)
     growth, innovation = regress_jointly(expectation.growth, free.coefficients, before.innovation)
     dynamics = Dynamics(start, first, growth[:, :size], growth[:, size:], innovation)
-    items = _improve_items(values, current.measurement, expectation, free.items)
+    items = _improve_items(e_step, current.measurement, expectation, free.items)
     improved = Parameters(items, dynamics).standardized()
     table, steepest = improved.measurement.table, one_wave.STEEPEST_LOADING
     table[~items.is_normal, :size] = table[~items.is_normal, :size].clip(-steepest, steepest)
@@ -71,18 +70,17 @@ def _maximize(
 
 
 def _improve_items(
-    values: Floats, items: Measurement, expectation: Expectation, free: Mask
+    e_step: EStep, items: Measurement, expectation: Expectation, free: Mask
 ) -> Measurement:
     means, covariances = expectation.means, expectation.covariances
     table, normal, size = items.table, items.is_normal, means.shape[1]
-    seen = (~np.isnan(values)).astype(float)
+    seen, filled = e_step.seen, e_step.filled
     if normal.any():
-        predictors = np.column_stack([means, np.ones(len(means))])
-        products = weighted_squares(seen[:, normal].T, predictors)
-        products[:, :-1, :-1] += np.tensordot(seen[:, normal].T, covariances, 1)
-        filled = np.nan_to_num(values[:, normal])
-        squares, cells = (filled**2).sum(axis=0), free[normal, :size]
-        fitted = regress_items(products, filled.T @ predictors, squares, np.eye(size), cells)
+        predictors, products = item_products(seen, means, covariances)
+        cross, squares = filled.T @ predictors, np.einsum("nj,nj->j", filled, filled)
+        fitted = regress_items(
+            products[normal], cross[normal], squares[normal], np.eye(size), free[normal, :size]
+        )
         table[normal, : size + 1], table[normal, -1] = fitted[:, :-1], fitted[:, -1]
     if not normal.all():
         # The step takes skills of mean 0, and growth has moved them.

@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import sirt_widgets as sw
+from sirt_core.bq import fitting, normal_information
+from sirt_core.bq.cross_products import pattern_rows
+from sirt_core.bq.measurement import Measurement
+from sirt_core.bq.normal_items import NormalLikelihood, condition
+from sirt_core.bq.threads import one_thread
+
+
+@pytest.mark.parametrize("small_stack", [0, 10**9])
+def test_normal_information_meets_its_definitions(monkeypatch, small_stack):
+    monkeypatch.setattr(normal_information, "SMALL_STACK", small_stack)
+    random = np.random.default_rng(0)
+    values, weights = random.normal(size=(400, 9)), random.uniform(0.5, 2, 400)
+    values[random.random(values.shape) < [0, 0.9, *[0.1] * 7]] = np.nan
+    table = np.column_stack([random.normal(size=(9, 3)), random.uniform(0.3, 1, 9)])
+    items, rows = Measurement.from_table(table, 2), pattern_rows(values, weights)
+    likelihood = NormalLikelihood(rows, values, weights)
+    hessian, means, covariances = [], [], []
+    for step in 1e-6 * np.eye(table.size).reshape(-1, *table.shape):
+        up, down = (Measurement.from_table(table + sign * step, 2) for sign in (1, -1))
+        hessian.append((likelihood.evaluate(down)[1] - likelihood.evaluate(up)[1]) / 2e-6)
+        change = step * 1e6
+        half = change[:, :2] @ items.loadings.T
+        means.append(change[:, 2])
+        covariances.append(half + half.T + np.diag(change[:, 3]))
+    found = normal_information.observed(rows, items, condition(rows, items)[0])
+    np.testing.assert_allclose(found.ravel(), np.ravel(hessian), atol=1e-4)
+
+    expected, means = 0, np.array(means)
+    implied = items.loadings @ items.loadings.T + np.diag(items.residual_variances)
+    for seen, weight in zip(rows.observed, rows.weight, strict=True):
+        precision = np.zeros((9, 9))
+        precision[np.ix_(seen, seen)] = np.linalg.inv(implied[np.ix_(seen, seen)])
+        turned = precision @ covariances
+        expected += weight * (means @ precision @ means.T)
+        expected += weight * np.einsum("ajl,blj->ab", turned, turned) / 2
+    found = normal_information.expected(rows.observed, rows.weight, items)
+    np.testing.assert_allclose(found.ravel(), expected.ravel(), atol=1e-8)
+
+
+def graded(n_people, n_items, n_skills):
+    random = np.random.default_rng(0)
+    q = pd.DataFrame(np.eye(n_skills, dtype=int)[np.arange(n_items) % n_skills]).add_prefix("s")
+    q.index = [f"q{item}" for item in q.index]
+    skills = random.normal(size=(n_people, n_skills)) + random.normal(size=(n_people, 1))
+    leaning = skills @ q.T.to_numpy() + random.logistic(size=(n_people, n_items))
+    return pd.DataFrame(np.digitize(leaning, [-1.5, 0, 1.5]), columns=q.index), q
+
+
+def test_more_parameters_than_people_are_still_identified():
+    table, q = graded(150, 50, 1)
+    fit = sw.QMatrixModel(q, "graded").fit(table)
+    assert fit.identification() == []
+    exact = sw.IRT(priors=False).fit(table).standard_errors().discrimination
+    np.testing.assert_allclose(fit.loading_errors_.s0, exact, rtol=0.1)
+
+
+@pytest.mark.parametrize(("kind", "factor"), [("frequency", 0.1), ("sampling", 1)])
+def test_weights_scale_the_errors_of_few_rows(kind, factor):
+    table, q = graded(150, 50, 1)
+    plain = sw.QMatrixModel(q, "graded").fit(table).loading_errors_
+    weighted = sw.QMatrixModel(q, "graded").fit(table, np.full(150, 100), kind)
+    np.testing.assert_allclose(weighted.loading_errors_, factor * plain, rtol=0.01)
+
+
+def test_a_rough_grid_leads_to_the_same_maximum(monkeypatch):
+    table, q = graded(400, 9, 3)
+    direct = sw.QMatrixModel(q, "graded").fit(table)
+    monkeypatch.setattr(fitting, "ROUGH_FROM", 0)
+    staged = sw.QMatrixModel(q, "graded").fit(table)
+    assert staged.log_likelihood_ == pytest.approx(direct.log_likelihood_, abs=0.002)
+    np.testing.assert_allclose(staged.loadings_, direct.loadings_, atol=0.01)
+
+
+def test_overlapping_limits_give_the_threads_back():
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2):
+        before, first, second = counts(), one_thread(), one_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert counts() == {1}
+        second.__exit__(None, None, None)
+        assert counts() == before
