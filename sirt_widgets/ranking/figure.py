@@ -89,7 +89,8 @@ def length_figure(curve: Mapping[str, Any], form: Mapping[str, Any] | None) -> F
         )
         if form is not None:
             axes.vlines(form["length"], form["auc_low"], form["auc_high"], color=palette.INK, lw=1)
-            name = "The ticked form (flattered if chosen on these people)"
+            caution = "" if form["searched"] else " (flattered if chosen on these people)"
+            name = f"The ticked form{caution}"
             axes.plot(form["length"], form["auc"], "o", color=palette.INK, mfc="white", label=name)
         axes.set(xlabel="Number of questions", ylabel="Accuracy on new people (AUC)")
         if lengths.max() > _LONG:

@@ -176,10 +176,13 @@ class ShortFormWidget(SelectingWidget):
 
         def work(job: Job) -> dict[str, Any]:
             length = min(found.curve.index, key=lambda tried: abs(tried - len(items)))
+            searched = set(items) == set(found.curve["items"][length])
+            # These people chose the search's form, so its own score flatters it. The curve doesn't.
+            accuracy = found.curve.loc[length] if searched else found.accuracy(items)
             return {
-                **found.accuracy(items)[_ACCURACY],
+                **accuracy[_ACCURACY],
                 "length": len(items),
-                "searched": set(items) == set(found.curve["items"][length]),
+                "searched": searched,
                 "chosen": found.frequency[length].reindex(names),
             }
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sirt_core.arrays import Floats
 from sirt_core.simulation.panels import simulate_panel
 from sirt_core.tracking.design import NOT_RECORDED
 from sirt_core.tracking.model import GrowthModel
@@ -106,10 +107,18 @@ def _band(mean: Any, lower: Any, upper: Any) -> dict[str, Any]:
     return {name: np.asarray(part).T.round(4) for name, part in parts.items()}
 
 
+def _decimals(answers: Floats, spread: float) -> int:
+    """One count for all of an item's answers: down to about 0.1% of its spread at most."""
+    most = max(0, 3 - int(np.floor(np.log10(spread * 2))))
+    given = answers[~np.isnan(answers)].round(most)
+    return next((count for count in range(most) if (given.round(count) == given).all()), most)
+
+
 def _answers(state: GrowthState, panel: Panel) -> list[list[str | None]]:
     """By wave and item, in words where the question has them."""
     scales = state.scales
     values = panel.values[panel.grid.rows[:, 0]] * scales.units + scales.origins
+    decimals = [_decimals(*item) for item in zip(values.T, scales.units, strict=True)]
 
     def in_words(value: float, column: int) -> str | None:
         question = scales.questions[column]
@@ -117,6 +126,7 @@ def _answers(state: GrowthState, panel: Panel) -> list[list[str | None]]:
             return None
         if question and scales.models[column] != "normal":
             return question.labels[int(value)]
-        return f"{round(value, 8):.4g}" if abs(value) < 1000 else f"{value:,.0f}"
+        digits = decimals[column]
+        return f"{round(value, digits) + 0.0:,.{digits}f}".replace("-", "\N{MINUS SIGN}")
 
     return [[in_words(value, column) for column, value in enumerate(row)] for row in values]

@@ -2,6 +2,7 @@ import re
 
 import sirt_widgets as sw
 from browser.pages import expect
+from fitted_models import long_worded
 
 NAME = "holzinger_swineford"
 OPEN = f"editor = sw.QMatrixEditor(sw.datasets.load({NAME!r}), sw.datasets.q_matrix({NAME!r}))"
@@ -101,3 +102,15 @@ def test_an_exported_page_keeps_its_tabs_and_search(exported):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert download.value.path().read_text() == editor.to_lavaan()
+
+
+def test_a_note_that_quotes_long_names_is_cut_until_asked_for(exported):
+    model = long_worded(4)
+    names = list(model.columns_)
+    tab = exported(sw.QMatrixEditor(model.survey_, {"strain": names}).wait(), width=600)
+    note = tab.page.get_by_text("Items are treated")
+    expect(note).not_to_contain_text(names[-1])
+    tab.page.get_by_role("button", name="Show all").last.click()
+    expect(note).to_contain_text(names[-1])
+    tab.page.get_by_role("button", name="Show less").click()
+    expect(note).not_to_contain_text(names[-1])

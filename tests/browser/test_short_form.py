@@ -17,8 +17,11 @@ def test_intervals_arrive_and_a_form_is_made_and_checked(lab):
     page.get_by_role("radio", name="Short form").click()
     page.get_by_role("button", name="of the people aside").click()
     lab.wait_for("ranking.holdout", 0.25)
+    lab.execute("ranking.wait()")  # Until the new search is done, the curve takes no keys.
     page.get_by_role("slider", name="Length of the form").press("End")
     lab.wait_for("len(ranking.form().items)", 5)
+    expect(page.locator(".sirt-summary")).to_contain_text("5 questionsAUC")
+    expect(page.get_by_text("A form ticked by hand")).to_be_hidden()
     page.get_by_role("button", name="Untick all").click()
     expect(lab.widget).to_contain_text("Tick questions below")
 
@@ -31,7 +34,7 @@ def test_intervals_arrive_and_a_form_is_made_and_checked(lab):
     own = lab.evaluate("ranking.form().items == ranking.shortening().form(3).items")
     auc = lab.evaluate("ranking.shortening().curve['auc'][3]" if own else "ranking.accuracy().auc")
     expect(page.locator(".sirt-summary")).to_contain_text(f"3 questionsAUC {auc:.3f}")
-    expect(lab.widget).to_contain_text("picked by eye on this curve looks better than it is")
+    expect(page.get_by_text("A form ticked by hand")).to_be_visible(visible=not own)
 
     page.get_by_role("button", name="Check this form").click()
     expect(lab.widget).to_contain_text("On them: AUC")

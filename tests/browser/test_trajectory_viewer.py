@@ -60,3 +60,10 @@ def test_people_leave_only_when_asked():
     assert "pupil-1" in viewer.figure(include_people=True).axes[0].get_title("left")
     with pytest.raises(traitlets.TraitError, match="algebra and geometry"):
         viewer.skill = "music"
+
+
+def test_an_items_answers_have_the_same_decimals_and_a_true_minus():
+    model = known_model()
+    panel = sw.simulate_panel(model, 1, 3).panel.assign(q0=[-1.5, 0.25, 2.0])
+    answers = sw.TrajectoryViewer(model, panel).wait()._path["answers"]
+    assert [wave[0] for wave in answers] == ["−1.50", "0.25", "2.00"]

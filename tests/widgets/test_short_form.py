@@ -22,6 +22,7 @@ def test_the_form_follows_the_search_until_it_is_ticked():
     assert set(widget.form().items) == set(expected.form().items)
     widget.take(2)
     assert widget.wait()._form["searched"]
+    assert widget._form["auc"] == expected.curve["auc"][2] != widget.accuracy()["auc"]
     assert set(widget.form().items) == set(expected.form(2).items)
 
     widget.ticked, widget.keep, widget.drop = ["q1", "q2", "q3"], ["q5"], ["q2"]

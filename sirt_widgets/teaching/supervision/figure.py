@@ -44,7 +44,7 @@ def supervision_figure(
         roc.plot([0, 1], [0, 1], color=palette.MUTED, ls="--", lw=0.8)
         roc.plot([0, *FALSE_ALARMS], [0, *ladder.hits[rung]], color=palette.ACCENT)
         roc.set(
-            title=f"ROC curve: AUC {ladder.auc[rung]:.2f}",
+            title=f"ROC curve: AUC {ladder.auc[rung]:.2f}\non {whose} people, not new ones",
             xlabel="Negatives flagged",
             ylabel="Positives found",
         )

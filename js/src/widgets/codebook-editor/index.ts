@@ -1,3 +1,4 @@
+import { clamped } from "../../controls/clamped";
 import "./style.css";
 import { checkbox } from "../../controls/button";
 import { matches, search } from "../../controls/search";
@@ -75,7 +76,7 @@ export default defineWidget<State & { error: string }>(
       fill(problem, overview.problem).hidden = !overview.problem;
       fill(
         notes,
-        overview.notes.map((note) => html("li", {}, note)),
+        overview.notes.map((note) => html("li", {}, clamped(note))),
       );
       fill(call, overview.call);
       notesPart.hidden = !overview.notes.length;

@@ -58,7 +58,7 @@ export function columns(rows: readonly Row[], measure: Measure, outcome: Outcome
     range: rows.some(interval) && {
       heading: "Could be",
       hint: "Its rank in 95% of resamples of the people",
-      width: "58px",
+      width: "62px",
       class: "sirt-range",
       cell: (row) => [...new Set(interval(row)?.ranks)].join("–"),
     },

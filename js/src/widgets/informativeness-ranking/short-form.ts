@@ -3,6 +3,7 @@
 import { legend } from "../../charts/legend";
 import { plot } from "../../charts/plot";
 import { button } from "../../controls/button";
+import { clamped } from "../../controls/clamped";
 import { entry } from "../../controls/entry";
 import { type Child, div, fill, html, span } from "../../kit/dom";
 import { counted, fixed, percent } from "../../kit/numbers";
@@ -16,10 +17,11 @@ const HOLDOUT = 0.25;
 const NO_PEOPLE =
   "A short form needs people’s answers, and this model was saved without them. Fit it again, or" +
   " save it with include_people=True.";
-const BY_EYE =
-  "A form picked by eye on this curve looks better than it is: the same people guided the choice" +
-  " and scored it. The curve itself is fair, apart from your pins and bans: its questions" +
-  " are chosen anew in each fold.";
+const BY_HAND =
+  "A form ticked by hand looks better than it is if these people’s answers guided your choice," +
+  " because they also score it.";
+const FAIR = "The curve is fair: its questions are chosen anew in each fold.";
+const STEERED = "Pins and bans that these people’s answers suggested do flatter it.";
 
 const againstFull = (loss: number) =>
   `${fixed(Math.abs(loss), 3)} ${loss >= 0 ? "below" : "above"} all questions`;
@@ -38,21 +40,10 @@ export function formSentence(view: View<State>): Child {
   ];
 }
 
-/** The search's own form is flattered too, since these people chose it: the curve speaks for it. */
 function formFigures(curve: Curve, form: Form): Child {
-  const point = pointAt(curve, form.length);
-  if (point && form.searched) {
-    return [
-      div("", `AUC ${withInterval(point)} on new people`),
-      div(
-        "sirt-note",
-        `${againstFull(curve.full.auc - point.auc)}. The ring, at ${fixed(form.auc, 3)}, is scored`,
-        " on the same people that guided the search.",
-      ),
-    ];
-  }
+  const point = !form.searched && pointAt(curve, form.length);
   return [
-    div("", `AUC ${withInterval(form)}, if not picked by eye`),
+    div("", `AUC ${withInterval(form)} on ${form.searched ? "new" : "these"} people`),
     div(
       "sirt-note",
       `${againstFull(curve.full.auc - form.auc)}.`,
@@ -77,6 +68,7 @@ export function shortFormPanel(view: View<State>): HTMLElement {
   );
   const check = button("Check this form on them", () => view.ask("_check"));
   const [holdout, notes] = [html("div", { role: "status" }), div("sirt-note")];
+  const fairness = div("sirt-fairness");
   const take = view.hasPython ? (length: number) => view.ask("_take", { length }) : undefined;
 
   view.watch(
@@ -86,7 +78,13 @@ export function shortFormPanel(view: View<State>): HTMLElement {
       const [share, checks] = [view.get("holdout"), view.get("_checks") ?? []];
       const ready = view.hasPython && curve !== null;
       if (curve) chart.draw(curvePicture(curve, form, items.length, take));
-      fill(notes, curve?.notes.join(" "));
+      const steered = view.get("keep").length + view.get("drop").length > 0;
+      const fair = div("sirt-note", FAIR, steered && ` ${STEERED}`);
+      fill(fairness, form && !form.searched ? div("sirt-warning", BY_HAND) : curve && fair);
+      fill(
+        notes,
+        curve?.notes.map((note) => div("", clamped(note))),
+      );
       loss.set(String(view.get("max_loss")));
       recommend.disabled = !ready || view.get("ticked") === null;
       clear.disabled = check.disabled = !ready || items.length === 0;
@@ -119,13 +117,7 @@ export function shortFormPanel(view: View<State>): HTMLElement {
 
   return div(
     "sirt-short-form",
-    div(
-      "sirt-stack",
-      div("sirt-result", chart.element),
-      legend(CURVE_KEYS),
-      div("sirt-warning", BY_EYE),
-      notes,
-    ),
+    div("sirt-stack", div("sirt-result", chart.element), legend(CURVE_KEYS), fairness, notes),
     div(
       "sirt-stack",
       div(

@@ -56,7 +56,7 @@ export interface Curve {
 
 export interface Form extends Accuracy {
   length: number;
-  /** Whether it is the search's own form of this length. */
+  /** Whether it is the search's own form of this length. If so, its accuracy is the curve's. */
   searched: boolean;
   /** For each row: the share of the folds that chose it for a form of about this length. */
   chosen: (number | null)[];

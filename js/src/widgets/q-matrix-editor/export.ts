@@ -1,6 +1,7 @@
 /** The tab that gives Q as text, to copy or download. */
 
 import { button } from "../../controls/button";
+import { copyButton } from "../../controls/copy";
 import { segmented } from "../../controls/segmented";
 import { div, fill, html } from "../../kit/dom";
 import { watchTab } from "./parts";
@@ -41,15 +42,7 @@ export function exportTab(view: Editor, panel: HTMLElement): void {
     "aria-label": "Exported text",
   });
   const about = html("div", { class: "sirt-note", role: "status" });
-  const copy = button("Copy", async () => {
-    text.select();
-    try {
-      await navigator.clipboard.writeText(text.value);
-      fill(about, "Copied.");
-    } catch {
-      fill(about, "The text is selected: press Ctrl+C to copy it.");
-    }
-  });
+  const copy = copyButton(text, about);
   const save = button("Download", () => download(FORMATS[chosen()].file, texts?.[chosen()] ?? ""));
   const result = div("sirt-stack", text, div("sirt-toolbar", copy, save, about));
   panel.append(div("sirt-stack", format.element, result));

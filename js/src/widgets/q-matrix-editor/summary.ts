@@ -1,5 +1,6 @@
 /** The fit above the grid, and the key, findings and caption below it. */
 
+import { clamped } from "../../controls/clamped";
 import { type Child, div, fill, html, span } from "../../kit/dom";
 import { counted, fixed } from "../../kit/numbers";
 import { badge, ifChanged, markAge, testInWords, verdict } from "./parts";
@@ -104,10 +105,20 @@ export function findingList(view: Editor, notes: string[]): HTMLElement {
     const review = view.get("_review");
     const found = review?.findings.map(({ level, message }) => {
       const heading = span("sirt-heading", level === "problem" ? "Problem. " : "Caution. ");
-      return html("div", { class: "sirt-q-finding", "data-level": level }, heading, message);
+      return html(
+        "div",
+        { class: "sirt-q-finding", "data-level": level },
+        heading,
+        clamped(message),
+      );
     });
     const all = [...(review?.fit?.notes ?? []), ...notes];
-    const remarks = all.length > 0 && div("sirt-note", all.join(" "));
+    const remarks =
+      all.length > 0 &&
+      div(
+        "sirt-note",
+        all.map((note) => div("", clamped(note))),
+      );
     ifChanged(list, [review?.findings, all], () => fill(list, found, remarks));
   });
   return list;

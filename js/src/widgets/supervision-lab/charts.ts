@@ -6,7 +6,7 @@ import { type Child, div, span } from "../../kit/dom";
 import { fixed, percent } from "../../kit/numbers";
 import { ACCENT, classColor, INK, MUTED } from "../../kit/palette";
 import { type Panel, TRAIT_TITLE } from "../../teaching/panel";
-import type { Ladder, Lesson } from "./state";
+import { type Ladder, type Lesson, peopleOf } from "./state";
 
 const MOST_ROWS = 10;
 const OUTCOMES = [0, 1];
@@ -76,7 +76,8 @@ export function drawRoc(chart: Panel, lesson: Lesson, ladder: Ladder, rung: numb
       band(xs, 0, ys, { opacity: 0.1 }),
       line([0, 1], [0, 1], { color: MUTED, dashed: true, width: 1 }),
       line(xs, ys, { width: 2.5 }),
-      label(0.78, 0.2, `AUC ${fixed(ladder.auc[rung] ?? null)}`),
+      label(0.68, 0.18, `AUC ${fixed(ladder.auc[rung] ?? null)}`),
+      label(0.68, 0.09, `on ${peopleOf(ladder)} people`),
     ],
   });
 }

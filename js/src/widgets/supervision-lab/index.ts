@@ -9,12 +9,19 @@ import { ACCENT, classColor, INK } from "../../kit/palette";
 import { defineWidget, type View } from "../../kit/widget";
 import { panel } from "../../teaching/panel";
 import { drawPriors, drawRoc, drawScores, ranking, rankingTitle } from "./charts";
-import { type Items, type Ladder, type Lesson, nearestRung, type State } from "./state";
+import { type Items, type Ladder, type Lesson, nearestRung, peopleOf, type State } from "./state";
 
 const MODES: { value: Items; label: string }[] = [
   { value: "held", label: "Held, for simulated people" },
   { value: "refitted", label: "Refitted to the real people" },
 ];
+
+const BASIS = {
+  simulated:
+    "This AUC is not accuracy on new people. It is for people simulated from the model, as if every fitted number were true. With many items and few people, sw.evaluate(model) can be far lower.",
+  fitted:
+    "This AUC is not accuracy on new people. It is for those that the model was fitted to; sw.evaluate(model) holds people out.",
+};
 
 function caption(lesson: Lesson, ladder: Ladder, rung: number): string {
   const [negative, positive] = lesson.classes;
@@ -52,6 +59,7 @@ function build(view: View<State>, lesson: Lesson) {
   const priors = panel("The two priors: drag them apart", 200);
   const scores = panel("The scores that people get", 200);
   const roc = panel("The ROC curve: every cut-off on that score", 250);
+  const basis = div("sirt-note");
   const rows = div("sirt-rows");
   view.body.append(
     div(
@@ -64,7 +72,7 @@ function build(view: View<State>, lesson: Lesson) {
     div("sirt-columns", priors.element, scores.element),
     div(
       "sirt-columns",
-      roc.element,
+      div("sirt-stack", roc.element, basis),
       div(
         "sirt-stack sirt-result",
         div("sirt-heading", rankingTitle(lesson)),
@@ -86,6 +94,7 @@ function build(view: View<State>, lesson: Lesson) {
     drawPriors(priors, lesson, view.get("separation"), move);
     drawScores(scores, ladder, rung);
     drawRoc(roc, lesson, ladder, rung);
+    fill(basis, BASIS[peopleOf(ladder)]);
     fill(rows, ranking(lesson, ladder, rung));
     view.setCaption(caption(lesson, ladder, rung));
   });

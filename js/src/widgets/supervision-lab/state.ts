@@ -33,3 +33,8 @@ export function nearestRung({ separations }: Lesson, separation: number): number
   const distances = separations.map((value) => Math.abs(value - separation));
   return distances.indexOf(Math.min(...distances));
 }
+
+/** Whom a ladder scores. Only real answers have a likelihood. */
+export function peopleOf({ log_likelihood }: Ladder): "simulated" | "fitted" {
+  return log_likelihood.every((value) => value === null) ? "simulated" : "fitted";
+}

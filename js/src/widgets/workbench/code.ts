@@ -1,6 +1,6 @@
 /** The code that restores the workbench, and how to take its results further. */
 
-import { button } from "../../controls/button";
+import { copyButton } from "../../controls/copy";
 import { div, fill, html } from "../../kit/dom";
 import type { View } from "../../kit/widget";
 import type { State, ViewName } from "./state";
@@ -19,15 +19,7 @@ export function codePanel(view: View<State>, panel: HTMLElement) {
   const source = html("textarea", { class: "sirt-input", readonly: true, "aria-label": label });
   const copied = html("span", { class: "sirt-note", role: "status" });
   const results = html("table", { class: "sirt-table" });
-  const copy = button("Copy", async () => {
-    source.select();
-    try {
-      await navigator.clipboard.writeText(source.value);
-      fill(copied, "Copied.");
-    } catch {
-      fill(copied, "The browser keeps its clipboard closed. Press Ctrl+C or ⌘C.");
-    }
-  });
+  const copy = copyButton(source, copied);
   const advice = "Clicks are lost when the kernel restarts. This cell brings them all back.";
   panel.append(
     div(

@@ -3,6 +3,7 @@
 import { bar } from "../../charts/bar";
 import { legend } from "../../charts/legend";
 import { button } from "../../controls/button";
+import { clamped } from "../../controls/clamped";
 import { CHECKS, findingCard, waitingWords } from "../../findings/card";
 import { questionList } from "../../findings/questions";
 import { type Child, div, fill, html, span } from "../../kit/dom";
@@ -82,8 +83,10 @@ export function overviewPanel(view: View<State>, panel: HTMLElement) {
     fill(keys, leaderKeys(overview));
     fill(groups, groupBar(overview));
     const lacks = [outcome === null && NO_OUTCOME, !hasPeople && NO_PEOPLE];
-    const all = [...overview.fitNotes, ...lacks, ...overview.dataNotes].filter(Boolean);
-    const items = all.map((note) => html("li", {}, note));
+    const all = [...overview.fitNotes, ...lacks, ...overview.dataNotes].filter(
+      (note) => note !== false,
+    );
+    const items = all.map((note) => html("li", {}, clamped(note)));
     fill(
       notes,
       all.length > 0 && [div("sirt-heading", "Notes"), html("ul", { tabindex: 0 }, items)],
