@@ -8,7 +8,7 @@ from sirt_core.bq import fitting, normal_information
 from sirt_core.bq.cross_products import pattern_rows
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import NormalLikelihood, condition
-from sirt_core.bq.threads import one_thread
+from sirt_widgets.q_editor.threads import one_thread
 
 
 @pytest.mark.parametrize("small_stack", [0, 10**9])
