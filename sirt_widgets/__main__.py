@@ -44,7 +44,7 @@ def main() -> None:
 
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             lab_options.append("--allow-root")
-        LabApp.launch_instance([str(arguments.folder / "tour.ipynb"), *lab_options])
+        LabApp.launch_instance([str(arguments.folder / "tour.ipynb"), *lab_options])  # type: ignore[no-untyped-call]
 
 
 if __name__ == "__main__":

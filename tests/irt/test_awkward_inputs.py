@@ -181,3 +181,9 @@ def test_tiny_samples_converge_to_finite_estimates(
     assert model.informativeness()["ks"].between(0, 1).all()
     assert np.isfinite(model.trait_scores(data)).all().all()
     assert len(model.standard_errors()) == len(model.item_fit()) == data.shape[1]
+
+
+def test_an_outcome_in_another_order_is_matched_by_label(clean):
+    data, outcome = (table.rename(index="person {}".format) for table in (DATA, OUTCOME))
+    expected = clean.trait_scores(data, outcome)
+    pd.testing.assert_frame_equal(clean.trait_scores(data, outcome[::-1]), expected)

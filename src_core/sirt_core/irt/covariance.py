@@ -138,7 +138,8 @@ def _complete_information(point: Evaluation) -> Floats:
                 change = change * (items.guessing > 1e-6)[:, None]
             information[cells, cells[:, [column]]] = (gradient(-change) - gradient(change)) / 2e-6
     information[-1, -1] = point.expectation.people @ objective.outcome
-    return np.asarray(information + information.T) / 2
+    symmetric: Floats = (information + information.T) / 2
+    return symmetric
 
 
 def _free_directions(point: Evaluation) -> tuple[Floats, Mask]:

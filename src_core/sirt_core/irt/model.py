@@ -222,7 +222,7 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
         A survey's own outcome is not used; pass `y` to condition on it (Eq. 43 in place of 44).
         """
         answers, index = self.encode(X)
-        mean, sd = self.scorer().moments(answers, self._classes(y, len(answers)))
+        mean, sd = self.scorer().moments(answers, self._classes(y, X, len(answers)))
         return pd.DataFrame({"trait": mean, "standard_error": sd}, index)
 
     def posterior(self, X: Any, y: Any = None) -> pd.DataFrame:
@@ -232,7 +232,7 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
         """
         answers, index = self.encode(X)
         scorer = self.scorer()
-        posterior = scorer.posterior(answers, self._classes(y, len(answers)))
+        posterior = scorer.posterior(answers, self._classes(y, X, len(answers)))
         return pd.DataFrame(posterior, index, pd.Index(scorer.trait, name="trait"))
 
     def item_fit(self) -> pd.DataFrame:
@@ -288,7 +288,7 @@ class ItemModel(BaseEstimator):  # type: ignore[misc]
             survey = survey.take(used)
         return survey, self.encode(survey)[0], classes[used]
 
-    def _classes(self, y: Any, n_people: int) -> Answers | None:
+    def _classes(self, y: Any, X: Any, n_people: int) -> Answers | None:
         if y is not None:
             raise ValueError("This model has no outcome, so it takes no y.")
         return None

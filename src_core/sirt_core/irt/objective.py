@@ -117,7 +117,7 @@ class Evaluation:
 
     def move(self, step: Floats) -> Floats:
         layout = self.objective.layout
-        position = self.position + step
+        position: Floats = self.position + step
         if self.parameters.items.fits_guessing:
             position = layout.confine(position)
             follow_ridge(

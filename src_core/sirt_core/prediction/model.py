@@ -154,9 +154,8 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
         """The share predicted rightly among those with an outcome; a survey can bring its own."""
         predicted = self.decision_function(X) > 0
         if isinstance(X, Survey | pd.DataFrame):
-            y = in_row_order(y, X.index, "y")
             sample_weight = in_row_order(sample_weight, X.index, "sample_weight")
-        classes = self._classes(y, len(predicted))
+        classes = self._classes(y, X, len(predicted))
         if classes is None and isinstance(X, Survey):
             classes = X.classes
             sample_weight = X.case_weights if sample_weight is None else sample_weight

@@ -9,6 +9,7 @@ import pandas as pd
 from sirt_core.arrays import Floats
 from sirt_core.irt.model import ItemModel
 from sirt_core.prediction.informativeness import ClassCurves
+from sirt_core.survey.inputs import in_row_order
 from sirt_core.survey.survey import MISSING, Answers, Survey
 
 # A 3PL without priors can creep along a ridge for long after its predictions have settled.
@@ -126,9 +127,11 @@ class OutcomeModel(ItemModel):
         index = pd.MultiIndex.from_tuples(pairs, names=["item", "answer"])
         return pd.DataFrame({name: values[exists] for name, values in columns.items()}, index)
 
-    def _classes(self, y: Any, n_people: int) -> Answers | None:
+    def _classes(self, y: Any, X: Any, n_people: int) -> Answers | None:
         if y is None:
             return None
+        if isinstance(X, Survey | pd.DataFrame):
+            y = in_row_order(y, X.index, "y")
         values = pd.Series(np.ravel(np.asarray(y, object)))
         if len(values) != n_people:
             raise ValueError(f"y has {len(values)} values for {n_people} people.")
