@@ -132,13 +132,19 @@ class Widget(anywidget.AnyWidget):
     def close(self) -> None:
         """Remove every view, cancel work in flight, and close child widgets."""
         self._is_closed = True
-        # `__del__` comes here too, even if the constructor refused its arguments.
-        for lane in getattr(self, "_lanes", {}).values():
+        for lane in self._lanes.values():
             lane.cancel()
         if self.comm is not None:
             for child in self._children().values():
                 child.close()
         super().close()
+
+    def __del__(self) -> None:
+        """Do nothing: ipywidgets keeps an open widget alive, and a job keeps its widget.
+
+        Closing here would wait for `STATE_LOCK` on whichever thread collects garbage, perhaps one
+        that the lock's holder is waiting for.
+        """
 
     # For subclasses to override.
 

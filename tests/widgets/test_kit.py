@@ -12,6 +12,9 @@ import traitlets
 from hypothesis import given
 from hypothesis import strategies as st
 
+import sirt_widgets as sw
+from fitted_models import phq9
+from sirt_widgets.kit.background import STATE_LOCK
 from sirt_widgets.kit.figures import paper, png
 from sirt_widgets.kit.plain import Drawn, plain
 from sirt_widgets.kit.selection import SelectingWidget
@@ -188,3 +191,12 @@ def test_closing_stops_a_childs_work():
     parent.close()
     assert stopped.wait(60)
     assert parent.child.comm is None and not shown
+
+
+def test_collecting_a_widget_never_waits_for_the_lock():
+    widget = sw.ThresholdExplorer(phq9()).wait()
+    collector = threading.Thread(target=widget.__del__, daemon=True)
+    with STATE_LOCK:
+        collector.start()
+        collector.join(5)
+        assert not collector.is_alive()
