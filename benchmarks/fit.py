@@ -14,6 +14,7 @@ import warnings
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
+from time import perf_counter
 
 import numpy as np
 from scipy.special import logsumexp
@@ -41,7 +42,7 @@ FRESH = [
     ("graded", 4000, 60, True, 106),
 ]
 PEER_NAMES = {"2pl": "2PL", "3pl": "3PL", "graded": "GRM"}
-OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 1e-2], [1e-2, 1e-1, 1.0]
+OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 1e-2], [1.0, 1e-1, 1e-2, 1e-4]
 NODES = [15, 21, 31, 41, 61, 101, 151, 201]
 
 
@@ -104,8 +105,8 @@ def ladders(model, answers, classes, grouped):
     if grouped:
         yield "mirt", multigroup, from_mirt
         return
-    yield "mirt", single("none"), from_mirt
-    yield "mirt squarem", single("squarem"), from_mirt
+    variants = [("mirt", single("none"), from_mirt), ("mirt squarem", single("squarem"), from_mirt)]
+    yield from variants if model == "3pl" else variants[::-1]  # The usual winner first.
     if model != "graded":
         yield "theta-irt", theta_irt, lambda fit: from_peer(fit.a, fit.b, fit.c)
 
@@ -127,21 +128,21 @@ def run_case(model, n_people, n_items, grouped, seed, patience):
 
     results = []
     # With fewer nodes than this no peer comes near, and on long tests each try takes a minute.
-    nodes_tried = [nodes for nodes in NODES if nodes >= min(n_items / 3, 151)]
+    nodes_tried = [nodes for nodes in NODES if nodes >= min(n_items / 2, 201)]
     for peer, fit, read in ladders(model, answers, classes, grouped):
-        spent = 0.0
+        deadline = perf_counter() + patience
         for nodes in nodes_tried:
-            seconds, result = timed(partial(fit, nodes, 1e-4))
-            value = score(answers, classes, *read(result))
-            results.append((seconds, value, f"{peer}, {nodes} nodes"))
-            spent += seconds
-            if value > reached - 1:
-                for loose in PEER_TOLERANCES:
-                    seconds, result = timed(partial(fit, nodes, loose))
-                    value = score(answers, classes, *read(result))
-                    results.append((seconds, value, f"{peer}, {nodes} nodes, tol {loose}"))
-            fastest = min([s for s, v, _ in results if v > reached - 1], default=np.inf)
-            if seconds >= fastest or spent > patience:
+            earlier = -np.inf
+            for tol in PEER_TOLERANCES:
+                seconds, result = timed(partial(fit, nodes, tol), budget=0.2, long=1.0)
+                value = score(answers, classes, *read(result))
+                results.append((seconds, value, f"{peer}, {nodes} nodes, tol {tol}"))
+                fastest = min([s for s, v, _ in results if v > reached - 1], default=np.inf)
+                # A tighter tolerance is of no use once it is too slow, or gains nothing.
+                if seconds >= fastest or value < earlier + 0.1:
+                    break
+                earlier = value
+            if perf_counter() > deadline or (seconds >= fastest and tol == PEER_TOLERANCES[0]):
                 break
     best = best if grouped else max(best, *(value for _, value, _ in results))
     right = [result for result in results if result[1] > best - 1]
@@ -153,8 +154,10 @@ def run_case(model, n_people, n_items, grouped, seed, patience):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fresh", action="store_true", help="other sizes and seeds as well")
-    parser.add_argument("--only", default="", help="only the cases whose name holds this")
-    parser.add_argument("--patience", type=float, default=30, help="seconds for each ladder")
+    parser.add_argument("--only", nargs="*", default=[""], help="parts of the cases' names")
+    parser.add_argument(
+        "--patience", type=float, default=10, help="seconds after which a peer gets no more nodes"
+    )
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print("| Case | Default, s | Short by | Ours, s | Best peer | Peer, s | Short by | Ratio |")
@@ -162,7 +165,7 @@ def main():
     ratios, at_default = [], []
     for case in CASES + FRESH * arguments.fresh:
         name = f"{case[0]} {case[1]}x{case[2]}" + " two groups" * case[3]
-        if arguments.only in name:
+        if any(part in name for part in arguments.only):
             default, ours, short, seconds, peer_short, peer = run_case(*case, arguments.patience)
             ratios.append(seconds / ours)
             at_default.append(seconds / default)

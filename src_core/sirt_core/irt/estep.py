@@ -79,6 +79,8 @@ def _summable(coefficients: Floats) -> Floats:
     Rounding inside a matrix product errs the same way for everyone, and so grows with the sample.
     This rounding is known, and the counts are the derivatives that take it out again.
     """
-    quantum = np.exp2(np.ceil(np.log2(np.abs(coefficients).sum(axis=0) + 1)) - 24)
+    # No partial sum is larger than all the positive terms, or all the negative ones.
+    largest = (np.abs(coefficients).sum(axis=0) + np.abs(coefficients.sum(axis=0))) / 2
+    quantum = np.exp2(np.ceil(np.log2(largest + 1)) - 24)
     rounded: Floats = np.rint(coefficients / quantum) * quantum
     return rounded

@@ -8,7 +8,7 @@ import numpy as np
 from sirt_core.arrays import Floats
 from sirt_core.irt.ascent import ascend
 from sirt_core.irt.ghem import ghem
-from sirt_core.irt.layout import Layout, Parameters
+from sirt_core.irt.layout import STEEPEST_SLOPE, Layout, Parameters
 from sirt_core.irt.objective import Evaluation, Objective
 from sirt_core.irt.quadrature import (
     REACH,
@@ -31,6 +31,8 @@ MOST_GRIDS = 12
 OUTGROWN = 3.0
 # Larger samples take their first steps on every tenth row.
 PILOT_FROM, PILOT_STRIDE = 40_000, 10
+# Within this distance in every parameter, the curvature is not worth computing again.
+SAME_CURVATURE = 0.4
 PROBES = np.linspace(-4, 4, 33)
 
 
@@ -150,9 +152,23 @@ def _grid(settings: Settings, spacing: float, reach: float) -> Grid:
 
 
 def _newton(objective: Objective, start: Parameters) -> Iterator[tuple[Evaluation, float]]:
-    # On the 3PL's bending ridge, older steps point the wrong way.
-    memory = 1 if start.items.fits_guessing else 5
-    return ascend(objective.evaluate, first_point(objective, start), memory, Evaluation.move)
+    anchor = first_point(objective, start)
+    if start.items.fits_guessing:
+        # On the 3PL's bending ridge the curvature changes fast, and older steps mislead.
+        return ascend(objective.evaluate, anchor, 1, Evaluation.move)
+
+    def evaluate(position: Floats) -> Evaluation | None:
+        nonlocal anchor
+        point = objective.evaluate(position)
+        if point is not None:
+            near = np.abs(point.position - anchor.position).max() < SAME_CURVATURE
+            if near and _steepest(point.parameters) < STEEPEST_SLOPE / 2:
+                point.system = anchor.system
+            else:
+                anchor = point
+        return point
+
+    return ascend(evaluate, anchor, 5)
 
 
 def _run(

@@ -90,16 +90,19 @@ def coupled_system(
     return border, corner
 
 
-def solve_bordered(
-    inverse: Floats, border: Floats, corner: Floats, own: Floats, shared: Floats
-) -> tuple[Floats, Floats]:
-    """Solve for the items' (items, parameters) and the shared part, by the Schur complement."""
-    alone = (inverse @ own[:, :, None])[:, :, 0]
-    if not len(corner):
-        return alone, shared
-    flat = border.reshape(-1, len(corner))
-    response = (inverse @ border).reshape(flat.shape)
-    remainder = -(alone.ravel() @ flat)
-    remainder[: len(shared)] += shared
-    solution = np.linalg.solve(corner - flat.T @ response, remainder)
-    return alone - (response @ solution).reshape(alone.shape), solution[: len(shared)]
+class BorderedSystem:
+    """The items' inverted blocks with what they share, ready to solve by the Schur complement."""
+
+    def __init__(self, inverse: Floats, border: Floats, corner: Floats) -> None:
+        shape = (border.shape[0] * border.shape[1], len(corner))
+        self._inverse, self._border = inverse, border.reshape(shape)
+        self._response = (inverse @ border).reshape(shape)
+        self._complement = corner - self._border.T @ self._response
+
+    def solve(self, own: Floats, shared: Floats) -> tuple[Floats, Floats]:
+        """The items' part, flattened, and the rest, for (items, parameters) and (shared,)."""
+        alone = (self._inverse @ own[:, :, None]).ravel()
+        remainder = -(alone @ self._border)
+        remainder[: len(shared)] += shared
+        solution = np.linalg.solve(self._complement, remainder)
+        return alone - self._response @ solution, solution[: len(shared)]

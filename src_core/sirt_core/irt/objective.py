@@ -10,7 +10,7 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature, Curves
 from sirt_core.irt.estep import Expectation, e_step
 from sirt_core.irt.layout import Layout, Parameters
-from sirt_core.irt.newton import coupled_system, invert_blocks, prior_stiffness, solve_bordered
+from sirt_core.irt.newton import BorderedSystem, coupled_system, invert_blocks, prior_stiffness
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.priors import SEPARATION_SD, item_penalty
 from sirt_core.irt.quadrature import Grid
@@ -126,6 +126,15 @@ class Evaluation:
         return position
 
     def solve(self, vector: Floats) -> Floats:
+        layout = self.objective.layout
+        solution = np.zeros(len(vector))
+        solution[:-2], solution[-2:][layout.shared] = self.system.solve(
+            layout.table(vector), vector[-2:][layout.shared]
+        )
+        return solution
+
+    @cached_property
+    def system(self) -> BorderedSystem:
         objective, layout = self.objective, self.objective.layout
         slopes = self.parameters.items.slopes[:, 0]
         curvature = self.curvature
@@ -143,11 +152,4 @@ class Evaluation:
         # The same damping as the items get, for a separation that the items say little about.
         for place, pull in enumerate(self.gradient[-2:][layout.shared]):
             corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
-
-        own, shared = solve_bordered(
-            inverse, border, corner, layout.table(vector), vector[-2:][layout.shared]
-        )
-        solution = np.zeros(len(vector))
-        solution[:-2] = own.ravel()
-        solution[-2:][layout.shared] = shared
-        return solution
+        return BorderedSystem(inverse, border, corner)
