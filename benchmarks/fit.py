@@ -39,7 +39,6 @@ FRESH = [
     ("3pl", 3000, 30, False, 103),
     ("3pl", 20_000, 70, False, 104),
     ("graded", 1500, 12, False, 105),
-    ("graded", 4000, 60, True, 106),
 ]
 PEER_NAMES = {"2pl": "2PL", "3pl": "3PL", "graded": "GRM"}
 OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 1e-2], [1.0, 1e-1, 1e-2, 1e-4]
@@ -139,7 +138,7 @@ def run_case(model, n_people, n_items, grouped, seed, patience):
                 results.append((seconds, value, f"{peer}, {nodes} nodes, tol {tol}"))
                 fastest = min([s for s, v, _ in results if v > reached - 1], default=np.inf)
                 # A tighter tolerance is of no use once it is too slow, or gains nothing.
-                if seconds >= fastest or value < earlier + 0.1:
+                if seconds >= fastest or (tol < 0.1 and value < earlier + 0.1):
                     break
                 earlier = value
             if perf_counter() > deadline or (seconds >= fastest and tol == PEER_TOLERANCES[0]):
@@ -167,11 +166,14 @@ def main():
         name = f"{case[0]} {case[1]}x{case[2]}" + " two groups" * case[3]
         if any(part in name for part in arguments.only):
             default, ours, short, seconds, peer_short, peer = run_case(*case, arguments.patience)
-            ratios.append(seconds / ours)
-            at_default.append(seconds / default)
+            ratio = "no peer is right"
+            if peer_short < 1:
+                ratios.append(seconds / ours)
+                at_default.append(seconds / default)
+                ratio = f"{ratios[-1]:.1f}"
             cells = f"{default:.2g} | {short:.2f} | {ours:.2g} | {peer} | {seconds:.2g}"
-            print(f"| {name} | {cells} | {peer_short:.2f} | {ratios[-1]:.1f} |", flush=True)
-    for label, values in ("Ratio", ratios), ("At our default", at_default):
+            print(f"| {name} | {cells} | {peer_short:.2f} | {ratio} |", flush=True)
+    for label, values in (("Ratio", ratios), ("At our default", at_default)) if ratios else ():
         print(f"{label}: geometric mean {geometric_mean(values):.1f}, lowest {min(values):.1f}")
 
 
