@@ -87,7 +87,8 @@ def _searched(shortening: Shortening, form: Form, headline: str) -> tuple[Findin
         "full": shortening.full.to_dict(),
         "recommended": curve["items"].loc[shortening.length],
     }
-    figure = length_figure(drawn, None if is_found else {**accuracy, "length": len(form)})
+    by_hand = None if is_found else {**accuracy, "length": len(form), "searched": False}
+    figure = length_figure(drawn, by_hand)
     caption = (
         "The questions were chosen anew in each fold, so the choice does not flatter the curve."
     )
