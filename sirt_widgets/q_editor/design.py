@@ -16,10 +16,10 @@ from sirt_core.bq.q_matrix import (
     QMatrix,
     SkillName,
     as_q_matrix,
-    listed,
     refuse_repeats,
 )
 from sirt_core.survey.question import ItemName
+from sirt_core.words import listed
 from sirt_widgets.kit.plain import plain
 from sirt_widgets.kit.widget import suggestion
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName
 from sirt_core.survey.question import ItemName
+from sirt_core.words import counted
 from sirt_widgets.kit.background import STATE_LOCK
 from sirt_widgets.kit.plain import plain
 from sirt_widgets.kit.widget import action
@@ -37,7 +38,7 @@ class Editing:
     def set_cells(self, changes: Iterable[CellValue]) -> None:
         """Set several cells, each given as (item, skill, value), in one step."""
         cells = [(item, skill, value) for item, skill, value in plain(list(changes))]
-        label = f"Changed {len(cells)} cell{'s' * (len(cells) != 1)}"
+        label = f"Changed {counted(len(cells), 'cell')}"
         self._edit(lambda old: old.with_cells(cells), label, "set_cells", changes=cells)
 
     @action

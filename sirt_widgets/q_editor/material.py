@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sirt_core.bq.model import QMatrixModel
-from sirt_core.bq.q_matrix import QLike, QMatrix, listed
+from sirt_core.bq.q_matrix import QLike, QMatrix
 from sirt_core.bq.responses import Responses, prepare
 from sirt_core.bq.scales import ItemModel
 from sirt_core.bq.state import LiveState
@@ -20,6 +20,7 @@ from sirt_core.bq.tables import Table, named_columns
 from sirt_core.survey.inputs import as_survey
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import Survey, WeightKind
+from sirt_core.words import listed
 from sirt_widgets.kit.plain import plain
 from sirt_widgets.q_editor.design import read_q
 

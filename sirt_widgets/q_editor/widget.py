@@ -17,6 +17,7 @@ from sirt_core.bq.syntax import q_csv
 from sirt_core.bq.tables import Table
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey, WeightKind
+from sirt_core.words import counted
 from sirt_widgets.kit.source import Source, call, variable_for
 from sirt_widgets.q_editor.design import q_keywords
 from sirt_widgets.q_editor.exports import r_syntax
@@ -242,7 +243,7 @@ class QMatrixEditor(LiveEditor):
             return "a suggested Q"
         q, edits = self._history.design.q, self._history.position
         counts = {"item": len(q.items), "skill": len(q.skills), "edit": edits}
-        return ", ".join(f"{count} {word}{'s' * (count != 1)}" for word, count in counts.items())
+        return ", ".join(counted(count, word) for word, count in counts.items())
 
     def _settled(self) -> Review:
         self.wait()

@@ -7,7 +7,8 @@ from sirt_core.bq.fitting import Solution
 from sirt_core.bq.identification import Finding, Level, Structure
 from sirt_core.bq.inference import SMALLEST_PIVOT, Inference, on_bounds
 from sirt_core.bq.parameters import STEEPEST_LOADING
-from sirt_core.bq.q_matrix import QMatrix, listed
+from sirt_core.bq.q_matrix import QMatrix
+from sirt_core.words import counted, listed
 
 # Standard errors above these, on the scale of a correlation, say next to nothing.
 WEAK_LOADING, WEAK_CORRELATION = 0.25, 0.2
@@ -73,8 +74,8 @@ def _correlation_findings(
         sizes = np.linalg.eigvalsh(correlations)
         dimensions = min(int((sizes > 0.01).sum()), len(sizes) - 1)
         message = (
-            f"The skills' correlations are at their limit: the data support only {dimensions} "
-            f"separate skill{'s' * (dimensions > 1)} of these {len(sizes)}."
+            f"The skills' correlations are at their limit: the data support only "
+            f"{counted(dimensions, 'separate skill')} of these {len(sizes)}."
         )
         findings.append(Finding("problem", message))
     by_cells: list[tuple[Level, Mask, str]] = [

@@ -12,8 +12,9 @@ from sirt_core.bq import normal_information
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import both_sides
 from sirt_core.bq.parameters import Layout, Parameters, root_cells
-from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName, as_q_matrix, listed
+from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName, as_q_matrix
 from sirt_core.survey.question import ItemName
+from sirt_core.words import listed
 
 # An eigenvalue of the unit-diagonal information below this is 0.
 SINGULAR = 1e-8

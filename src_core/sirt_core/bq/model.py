@@ -33,6 +33,7 @@ from sirt_core.bq.state import Estimate, LiveState, QMatrixState
 from sirt_core.bq.tables import Table
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey, WeightKind
+from sirt_core.words import counted
 
 
 class QMatrixModel(QMatrixResults):
@@ -167,7 +168,7 @@ class QMatrixModel(QMatrixResults):
     def __repr__(self) -> str:
         q = self.q if self._state is None else self.estimate_.q
         size = ", ".join(
-            f"{count} {word}{'s' * (count > 1)}"
+            counted(count, word)
             for count, word in zip(q.cells.shape, ("item", "skill"), strict=True)
         )
         if self._state is None:

@@ -13,6 +13,7 @@ import pandas as pd
 
 from sirt_core.arrays import Mask
 from sirt_core.survey.question import ItemName
+from sirt_core.words import listed
 
 SkillName = str | int
 Cell = tuple[ItemName, SkillName]
@@ -88,14 +89,6 @@ def as_q_matrix(q: QLike) -> QMatrix:
     if table.empty:
         raise ValueError("Q is empty: it needs a row for each item and a column for each skill.")
     return _from_table(table.index.tolist(), table.columns.tolist(), table.to_numpy())
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """Names for a sentence: "a, b and c", cut short when there are many."""
-    words = [str(name) for name in names]
-    if len(words) > most:
-        words = [*words[: most - 1], f"{len(words) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def refuse_repeats(names: Sequence[object], what: str) -> None:

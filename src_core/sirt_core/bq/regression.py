@@ -12,11 +12,12 @@ from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.cross_products import column_scales, cross_products, pattern_rows
 from sirt_core.bq.m_step import regress_jointly, regress_rows
 from sirt_core.bq.normal_em import LOG_TWO_PI, Imputer, iterate_em
-from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix, listed
+from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix
 from sirt_core.bq.regression_errors import standard_errors
 from sirt_core.bq.sweep import reverse_sweep, sweep, sweep_where
 from sirt_core.bq.tables import Table, as_numbers, case_weights, named_columns
 from sirt_core.survey.survey import WeightKind
+from sirt_core.words import listed
 
 MOST_CORRELATED_OUTCOMES = 60
 

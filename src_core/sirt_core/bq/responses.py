@@ -12,12 +12,12 @@ from numpy.typing import ArrayLike
 from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.cross_products import PatternRows, column_scales, pattern_rows
 from sirt_core.bq.normal_em import NormalFit, fit_normal_rows
-from sirt_core.bq.q_matrix import listed
 from sirt_core.bq.scales import ItemModel, Scales, code_items, item_columns
 from sirt_core.bq.tables import Table, as_frame, case_weights, named_columns
 from sirt_core.irt.patterns import Patterns, merge_repeats
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
+from sirt_core.words import listed
 
 # The unrestricted model is fitted only if one E-step takes fewer multiplications than this.
 MOST_SATURATED_WORK = 2e9

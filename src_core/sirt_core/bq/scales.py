@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Integers, Mask
-from sirt_core.bq.q_matrix import listed
 from sirt_core.bq.tables import NotNumeric, Table, as_numbers, named_columns
 from sirt_core.survey.inputs import as_survey, encode
 from sirt_core.survey.limits import USUAL_ANSWERS
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import Answers, Survey
+from sirt_core.words import listed
 
 ItemModel = Literal["auto", "normal", "2pl", "graded"]
 # With more answers than this, "auto" treats a scale as continuous.

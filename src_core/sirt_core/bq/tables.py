@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.q_matrix import listed, refuse_repeats
+from sirt_core.bq.q_matrix import refuse_repeats
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import WeightKind
+from sirt_core.words import listed
 
 Table = pd.DataFrame | ArrayLike
 
