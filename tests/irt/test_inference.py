@@ -12,6 +12,10 @@ from scipy.special import logsumexp, softmax
 import dense_grid
 import sirt_widgets as sw
 from sirt_core.irt.item_fit import score_tables
+from sirt_core.irt.layout import Layout
+from sirt_core.irt.objective import Objective
+from sirt_core.irt.quadrature import even_grid
+from sirt_core.irt.sample import prepare
 
 
 @pytest.fixture(scope="module")
@@ -145,3 +149,17 @@ def test_diagnostics_find_what_is_planted():
     model = sw.IRT().fit(data)
     residuals = data - model.curves(model.trait_scores(data)["trait"])[:, 1].T
     assert_allclose(model.local_dependence(), residuals.corr(), atol=1e-9)
+
+
+def test_errors_of_a_long_test_against_differences_of_the_gradient():
+    survey = sw.simulate(400, 40, "graded", missing=0.1, seed=5).survey
+    model = sw.IRT(priors=False).fit(survey)
+    layout = Layout(model.design_, model.parameters_)
+    objective = Objective(prepare(survey, False).patterns(), layout, even_grid(0.1, 7))
+    at, free = layout.pack(model.parameters_), np.flatnonzero(layout.free)
+    hessian = [
+        (objective.evaluate(at + h).gradient - objective.evaluate(at - h).gradient)[free] / 2e-5
+        for h in 1e-5 * np.eye(len(at))[free]
+    ]
+    found = np.einsum("ipp->ip", model.covariance().blocks)[layout.free]
+    assert_allclose(found, -np.linalg.inv(hessian).diagonal(), rtol=1e-3)

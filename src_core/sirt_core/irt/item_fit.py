@@ -3,12 +3,14 @@
 from operator import add
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.fft import irfft, rfft
 
 from sirt_core.arrays import Floats, Integers
 from sirt_core.survey.survey import Answers
 
 SMALLEST_EXPECTED = 1.0
+NODES_AT_ONCE, PROBE_STRIDE = 8, 16
 
 
 def score_tables(
@@ -28,16 +30,22 @@ def score_tables(
         [np.bincount(totals * width + column, weights, n_scores * width) for column in answers.T],
         float,
     ).reshape(n_items, n_scores, width)
+    if not len(answers):
+        return observed, observed
 
     # A sum's transform is the product of its items', so leaving one out is a division. An odd
     # length has no frequency at which a fifty-fifty item's transform is 0.
     length = n_scores | 1
     phases = rfft(np.eye(width), length, axis=1)
     spectrum = np.zeros((n_items, width, phases.shape[1]), complex)
-    for node in np.flatnonzero(prior > 1e-12):
-        chances = probabilities[:, :, node]
-        own = chances @ phases + 1e-150
-        spectrum += (prior[node] * chances)[:, :, None] * (own.prod(axis=0) / own)[:, None]
+    likely = np.flatnonzero(prior > 1e-12)
+    for nodes in np.array_split(likely, len(likely) // NODES_AT_ONCE + 1):
+        chances = probabilities[:, :, nodes]
+        # A long test's total is smooth, so its transform ends early.
+        probes = np.abs((chances.mT @ phases[:, ::PROBE_STRIDE]).prod(axis=0)).max(axis=0)
+        kept = slice(PROBE_STRIDE * (np.flatnonzero(probes > 1e-30)[-1] + 1))
+        own = chances.mT @ phases[:, kept] + 1e-150
+        spectrum[:, :, kept] += (chances * prior[nodes]) @ (own.prod(axis=0) / own)
     joint = irfft(spectrum * phases, length, axis=2)[:, :, :n_scores].transpose(0, 2, 1)
     joint = np.where(joint > 1e-15, joint, 0)
     shares = joint / np.maximum(joint.sum(axis=2, keepdims=True), 1e-300)
@@ -62,25 +70,33 @@ def s_x2(observed: Floats, expected: Floats) -> tuple[float, int]:
     if not rows:
         return np.nan, 0
 
-    at = 0
-    while at < len(rows) and len(rows) > 1:
-        if _too_sparse(rows[at]):
-            sizes = [sum(row).real for row in rows[max(at - 1, 0) : at + 2]]
-            into = _smaller_neighbor(at, len(rows), sizes)
-            rows[into] = list(map(add, rows[into], rows[at]))
-            del rows[at]
-        else:
-            at += 1
+    cells = np.array(_pool_scores(rows))
 
     statistic, free_cells = 0.0, 0
-    for cells in rows:
-        while len(cells) > 1 and min(sizes := [cell.imag for cell in cells]) < SMALLEST_EXPECTED:
-            at = sizes.index(min(sizes))
-            cells[_smaller_neighbor(at, len(cells), sizes[max(at - 1, 0) : at + 2])] += cells[at]
-            del cells[at]
-        statistic += sum((cell.real - cell.imag) ** 2 / cell.imag for cell in cells)
-        free_cells += len(cells) - 1
-    return statistic, free_cells
+    while True:
+        sparse = (cells.imag < SMALLEST_EXPECTED).any(axis=1) & (cells.shape[1] > 1)
+        done = cells[~sparse]
+        statistic += float(((done.real - done.imag) ** 2 / done.imag).sum())
+        free_cells += done.size - len(done)
+        if not sparse.any():
+            return statistic, free_cells
+        cells = _pool_rarest_answer(cells[sparse])
+
+
+def _pool_scores(rows: list[list[complex]]) -> list[list[complex]]:
+    """Join each sparse score with the neighbor that has fewer people, from the lowest up."""
+    kept: list[list[complex]] = []
+    carried = None
+    for row, following in zip(rows, [*rows[1:], None], strict=True):
+        cells = row if carried is None else list(map(add, carried, row))
+        carried = None
+        if not _too_sparse(cells) or not (kept or following):
+            kept.append(cells)
+        elif following is None or (kept and sum(kept[-1]).real <= sum(following).real):
+            kept[-1] = list(map(add, kept[-1], cells))
+        else:
+            carried = cells
+    return kept
 
 
 def _too_sparse(cells: list[complex]) -> bool:
@@ -93,6 +109,12 @@ def _too_sparse(cells: list[complex]) -> bool:
     return True
 
 
-def _smaller_neighbor(at: int, length: int, nearby_sizes: list[float]) -> int:
-    downward = at == length - 1 or (at > 0 and nearby_sizes[0] <= nearby_sizes[-1])
-    return at - 1 if downward else at + 1
+def _pool_rarest_answer(cells: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """(scores, answers - 1): each score's rarest answer joins the rarer of its neighbors."""
+    n_scores, width = cells.shape
+    scores, rarest = np.arange(n_scores), cells.imag.argmin(axis=1)
+    # A last column of infinity stands beyond both ends.
+    sizes = np.column_stack([cells.imag, np.full(n_scores, np.inf)])
+    downward = sizes[scores, rarest - 1] <= sizes[scores, rarest + 1]
+    cells[scores, np.where(downward, rarest - 1, rarest + 1)] += cells[scores, rarest]
+    return np.extract(np.arange(width) != rarest[:, None], cells).reshape(n_scores, -1)

@@ -1,6 +1,6 @@
 """What a user should know about a fit, in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -8,16 +8,9 @@ from sirt_core.arrays import Floats, Mask
 from sirt_core.irt.fitting import Fit
 from sirt_core.irt.layout import STEEPEST_SLOPE, Layout
 from sirt_core.irt.sample import Sample
-from sirt_core.survey.question import Question
+from sirt_core.words import listed
 
-MOST_NAMED = 12
 LEAK = 0.99
-
-
-def named(questions: Iterable[Question]) -> str:
-    names = [str(question.name) for question in questions]
-    rest = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
-    return ", ".join(names[:MOST_NAMED]) + rest
 
 
 def largest_gaps(shares: Floats) -> Floats:
@@ -31,7 +24,7 @@ def largest_gaps(shares: Floats) -> Floats:
 def remarks(sample: Sample, fit: Fit) -> Iterator[str]:
     """Facts about the fit that need no action."""
     if sample.set_aside:
-        yield f"Set aside, since no two answers differ: {named(sample.set_aside)}."
+        yield f"Set aside, since no two answers differ: {listed(q.name for q in sample.set_aside)}."
     if (backward := fit.parameters.items.slopes[:, 0] < 0).any():
         yield (
             f"Higher answers go with a lower trait for {_named(sample, backward)}. The model "
@@ -67,4 +60,4 @@ def concerns(sample: Sample, layout: Layout, fit: Fit) -> Iterator[str]:
 
 
 def _named(sample: Sample, chosen: Mask) -> str:
-    return named(sample.questions[item] for item in np.flatnonzero(chosen))
+    return listed(sample.questions[item].name for item in np.flatnonzero(chosen))

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from sirt_core.arrays import Mask
-from sirt_core.irt.notes import LEAK, largest_gaps, named
+from sirt_core.irt.notes import LEAK, largest_gaps
 from sirt_core.prediction import arguments
 from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.model import SupervisedIRT
@@ -17,6 +17,7 @@ from sirt_core.prediction.supervised import check_outcome
 from sirt_core.survey.inputs import as_survey
 from sirt_core.survey.survey import MISSING, Survey
 from sirt_core.survey.values import counted
+from sirt_core.words import listed
 
 MOST_FOLDS = 100
 
@@ -46,7 +47,7 @@ def read_study(
 def _leak_notes(cases: Cases) -> tuple[str, ...]:
     """The folds are fitted without warnings, so the result itself has to tell of a leak."""
     counts = np.array([cases.take(cases.classes == outcome).counts() for outcome in (0, 1)])
-    leaks = named(compress(cases.questions, largest_gaps(counts) >= LEAK))
+    leaks = listed(q.name for q in compress(cases.questions, largest_gaps(counts) >= LEAK))
     note = f"The answer to {leaks} gives the outcome away. If it is a leak, this accuracy is false."
     return (note,) if leaks else ()
 

@@ -1,0 +1,99 @@
+"""The information that is lost because the trait is not seen: the posterior covariance of scores.
+
+Scores are smooth in the trait, so each person's are expanded in the polynomials that are
+orthonormal under their own posterior. The covariance is then the sum of the coefficients' outer
+squares, and the longer the test, the fewer terms count: three or four for hundreds of items.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.survey.survey import Answers
+
+# What the expansion may leave out, as a share of the complete information. It is far above the
+# error of single precision.
+TOLERANCE = 3e-6
+NEGLIGIBLE_POSTERIOR = 1e-9
+# People are expanded in groups of like trait, whose coefficients for every answer fit in the cache.
+GROUP_CELLS = 400_000
+FEWEST_IN_GROUP = 32
+
+
+class Expansion:
+    """The scores of one class, ready to be expanded for any of its people.
+
+    Args:
+        scores: (nodes, items, answers + 1, parameters), the gradient of log p; 0 for no answer.
+        prior_scores: (nodes,), the gradient by the separation, which comes last in every row.
+        nodes: (nodes,).
+        precision: (items * parameters + 1,), one over a person's complete information.
+    """
+
+    def __init__(
+        self,
+        scores: Floats,
+        prior_scores: Floats,
+        nodes: Floats,
+        precision: Floats,
+    ) -> None:
+        self._scores, self._prior_scores, self._nodes = scores, prior_scores, nodes
+        self._precision = precision.astype(scores.dtype)
+
+    def terms(
+        self, answers: Answers, posterior: Floats, weights: Floats
+    ) -> tuple[Floats, list[Floats]]:
+        """The (people, size) mean scores, and rows whose outer squares sum to the covariance.
+
+        `posterior` is (people, nodes).
+        """
+        mean = np.empty((len(answers), len(self._precision)), self._scores.dtype)
+        rows: list[Floats] = []
+        order = np.argsort(posterior @ self._nodes)
+        step = max(FEWEST_IN_GROUP, GROUP_CELLS // self._scores[0].size)
+        for first in range(0, len(order), step):
+            group = order[first : first + step]
+            terms = self._coefficients(answers[group], posterior[group])
+            mean[group] = next(terms)
+            roots = np.sqrt(weights[group, None]).astype(mean.dtype)
+            allowed, before = TOLERANCE * weights[group].sum(), 0.0
+            for term in terms:
+                term *= roots
+                rows.append(term)
+                size = float(np.einsum("ps,ps->s", term, term) @ self._precision)
+                # The terms fall off like a geometric series, whose rest is known.
+                if size**2 <= allowed * (before - size):
+                    break
+                before = size
+        return mean, rows
+
+    def _coefficients(self, answers: Answers, posterior: Floats) -> Iterator[Floats]:
+        """(people, size) for each polynomial in turn."""
+        likely = np.flatnonzero(posterior.max(axis=0) > NEGLIGIBLE_POSTERIOR)
+        window = slice(likely[0], likely[-1] + 1)
+        scores = self._scores[window]
+        n_nodes, n_items, width, n_own = scores.shape
+        cells = answers % width + width * np.arange(answers.size).reshape(answers.shape)
+        for weighted in _weighted_polynomials(posterior[:, window], self._nodes[window]):
+            # Smaller numbers would give denormal products, which processors are slow on.
+            single = (weighted * (np.abs(weighted) > 1e-12)).astype(scores.dtype)
+            every_answer = single @ scores.reshape(n_nodes, -1)
+            term = np.empty((len(answers), n_items * n_own + 1), scores.dtype)
+            term[:, :-1] = every_answer.reshape(-1, n_own).take(cells, 0).reshape(len(term), -1)
+            term[:, -1] = weighted @ self._prior_scores[window]
+            yield term
+
+
+def _weighted_polynomials(posterior: Floats, nodes: Floats) -> Iterator[Floats]:
+    """Each person's posterior times their orthonormal polynomials, by rising degree (Lanczos)."""
+    root = np.sqrt(posterior)
+    basis = [root]
+    yield posterior
+    for _ in nodes[1:]:
+        vector = basis[-1] * nodes
+        for earlier in reversed(basis):
+            vector -= np.vecdot(earlier, vector)[:, None] * earlier
+        length = np.sqrt(np.vecdot(vector, vector))[:, None]
+        basis.append(vector * (length > 1e-6) / (length + 1e-300))
+        yield root * basis[-1]
