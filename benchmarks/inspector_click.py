@@ -14,15 +14,15 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser.lab import jupyterlab
 from browser.pages import chromium
 
-# The trait's chart is redrawn only when Python's whole result has come. A task that is queued
+# The neighbors' vote is redrawn only when Python's whole result has come. A task that is queued
 # from an animation frame runs after that frame has been painted.
 STOPWATCH = """control => new Promise(done => {
-    const chart = document.querySelector(".sirt-neighbor-inspector .sirt-plot > svg");
+    const vote = document.querySelector(".sirt-ties").parentElement;
     const watcher = new MutationObserver(() => {
         watcher.disconnect();
         requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
     });
-    watcher.observe(chart, {childList: true});
+    watcher.observe(vote, {childList: true});
     const start = performance.now();
     if (control.type !== "range") return control.click();
     control.value = control.value === "7" ? 12 : 7;

@@ -1,6 +1,6 @@
 // Bundles each src/widgets/NAME/index.ts, with its CSS inside, as ../sirt_widgets/static/NAME.js.
 // `npm run build -- NAME` builds only that one.
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const output = "../sirt_widgets/static";
@@ -9,7 +9,7 @@ const entries = new Map([
   ...readdirSync("src/widgets").map((name) => [name, `src/widgets/${name}/index.ts`]),
 ]);
 const asked = process.argv.slice(2);
-const names = asked.length ? asked : [...entries.keys()].filter((n) => existsSync(entries.get(n)));
+const names = asked.length ? asked : [...entries.keys()];
 
 mkdirSync(output, { recursive: true });
 for (const name of names) {

@@ -12,12 +12,11 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.q_matrix import listed
 from sirt_core.irt.dimensionality import FEWEST_ITEMS, pair_sums, second_trait
 from sirt_core.prediction.rules import TITLES
 from sirt_core.survey.question import ItemName, Question
-from sirt_core.survey.values import counted
-from sirt_widgets.kit.models import class_labels
+from sirt_core.words import counted, listed
+from sirt_widgets.kit.models import all_questions, class_labels
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
@@ -220,13 +219,19 @@ def dependent_pairs(model: "ItemModel") -> Finding:
     return Finding("caution", headline, text, items, table)
 
 
+def verdicts(differences: pd.DataFrame) -> "pd.Series[str]":
+    """By method: "better" or "worse", if by a margin that matters and is more than chance."""
+    sizable = differences["auc"].abs() >= CLEAR_AUC
+    clear = [sizable & (differences["auc_low"] > 0), sizable & (differences["auc_high"] < 0)]
+    words = np.select(clear, ["better", "worse"], "no clear difference")
+    return pd.Series(words, differences.index)
+
+
 def _against_others(differences: pd.DataFrame) -> str:
-    """Which methods do better or worse, by a margin that matters and is more than chance."""
     if differences.empty:
         return ""
-    titles, sizable = differences.index.map(METHOD_TITLES), differences["auc"].abs() >= CLEAR_AUC
-    better = "; ".join(titles[sizable & (differences["auc_low"] > 0)])
-    worse = "; ".join(titles[sizable & (differences["auc_high"] < 0)])
+    titles, judged = differences.index.map(METHOD_TITLES), verdicts(differences)
+    better, worse = ("; ".join(titles[judged == word]) for word in ("better", "worse"))
     text = f" Clearly better: {better}." if better else " No method tried is clearly better."
     return f"{text} Clearly worse: {worse}." if worse else text
 
@@ -260,7 +265,7 @@ def _design_effect(model: "ItemModel") -> float:
 
 
 def _quoted(model: "ItemModel", names: Iterable[ItemName]) -> str:
-    questions = {question.name: question for question in (*model.questions_, *model.set_aside_)}
+    questions = {question.name: question for question in all_questions(model)}
     return listed((f"“{_wording(questions[name])}”" for name in names), _NAMED + 1)
 
 

@@ -1,12 +1,13 @@
 """How people answered each item, as a figure."""
 
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from sirt_widgets.codebook.entries import Entry
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import ordered_color, paper, wrapped
+from sirt_widgets.kit.figures import label_rows, ordered_color, paper, wrapped
 
-FLAGS = {"constant": "constant", "reversed": "runs against the rest", "weak": "weak", "": ""}
+_FLAGS = {"constant": "constant", "reversed": "runs against the rest", "weak": "weak", "": ""}
 _LETTERS_ACROSS = 74
 
 
@@ -16,14 +17,13 @@ def draw(entries: list[Entry], rows: int, most: int | None = None) -> Figure:
     shown = items[:most]
     with paper(8, 1.1 + 0.36 * max(len(shown), 1)) as figure:
         axes = figure.subplots()
-        places, starts, widths, colors = [], [], [], []
+        boxes, colors = [], []
         for place, entry in enumerate(shown):
             answers, start = [answer for answer in entry.answers if not answer.missing], 0.0
             for rank, answer in enumerate(answers):
                 width, color = 100 * answer.count / rows, ordered_color(rank, len(answers))
-                places.append(place)
-                starts.append(start)
-                widths.append(width)
+                end, low, high = start + width, place - 0.39, place + 0.39
+                boxes.append([(start, low), (end, low), (end, high), (start, high)])
                 colors.append(color)
                 if (letters := int(width / 100 * _LETTERS_ACROSS)) >= min(len(answer.label), 6):
                     label = wrapped(answer.label, letters, lines=2)
@@ -37,15 +37,16 @@ def draw(entries: list[Entry], rows: int, most: int | None = None) -> Figure:
                         size=6.5,
                         color=ink,
                         linespacing=0.95,
+                        in_layout=False,
                     )
                 start += width
             if entry.flag:
-                axes.text(101, place, FLAGS[entry.flag], va="center", size=7.5, color=palette.MUTED)
-        axes.barh(places, widths, 0.78, starts, color=colors, edgecolor="white", linewidth=0.5)
-        labels = [wrapped(entry.text + " (reversed)" * entry.reversed, 42) for entry in shown]
-        axes.set_yticks(range(len(shown)), labels, size=8)
-        axes.tick_params(axis="y", length=0)
-        axes.set(xlim=(0, 100), ylim=(max(len(shown), 1) - 0.5, -0.5))
+                axes.text(
+                    101, place, _FLAGS[entry.flag], va="center", size=7.5, color=palette.MUTED
+                )
+        axes.add_collection(PolyCollection(boxes, fc=colors, ec="white", lw=0.5))
+        label_rows(axes, [wrapped(each.text + " (reversed)" * each.reversed, 42) for each in shown])
+        axes.set_xlim(0, 100)
         axes.set_xlabel("Share of rows (%), lowest answer first; the gap is missing")
         part = f" (the first {len(shown)} of {len(items)} items)" * (len(shown) < len(items))
         axes.set_title(f"How people answered{part}")

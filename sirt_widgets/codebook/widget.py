@@ -1,6 +1,5 @@
 """`CodebookEditor`."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, fields
@@ -15,7 +14,7 @@ from sirt_core.survey.layouts.options import Options, Source
 from sirt_core.survey.limits import USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import counted
+from sirt_core.words import counted
 from sirt_widgets.codebook.edits import Draft, Plain, with_same_answers
 from sirt_widgets.codebook.entries import Entry, describe
 from sirt_widgets.kit import source as python
@@ -173,17 +172,11 @@ class CodebookEditor(Widget):
             }
 
     def _call(self, function: str, **more: object) -> python.Source:
-        def written(value: object, usual_name: str) -> object:
-            if isinstance(value, str | os.PathLike):
-                return os.fspath(value)
-            literal = value is None or isinstance(value, int | tuple | list)
-            return value if literal else python.Source(python.variable_for(value, usual_name))
-
-        reading = {name: written(value, name) for name, value in self._reading.items()}
+        reading = {name: python.written(value, name) for name, value in self._reading.items()}
         keywords = {name: self.choices[name] for name in _CODING if name in self.choices}
         keywords |= reading | more
         usual_name = "survey" if isinstance(self._source, Survey) else "data"
-        return python.call(function, [repr(written(self._source, usual_name))], keywords)
+        return python.call(function, [repr(python.written(self._source, usual_name))], keywords)
 
     def _summary(self) -> str:
         items = sum(entry.role == "item" for entry in self._described)

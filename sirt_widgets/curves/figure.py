@@ -36,6 +36,8 @@ def _panels(figure: Figure, trait: Floats, trait_title: str) -> tuple[Axes, Axes
     whole.set(ylabel="Test information", xlabel=trait_title)
     for axes in (main, own, whole):
         axes.set_xlim(trait[0], trait[-1])
+    for axes in (own, whole):
+        axes.locator_params(nbins=3)
     return main, own, whole
 
 
@@ -142,6 +144,14 @@ def _draw_item(
         axes.set_ylabel("Chance of this answer or a higher one")
         circle = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "linewidth": 0.6}
         for k, difficulty in enumerate(shape["difficulty"], start=1):
-            axes.annotate(str(k), (difficulty, 0.5), ha="center", va="center", size=7, bbox=circle)
+            axes.annotate(
+                str(k),
+                (difficulty, 0.5),
+                ha="center",
+                va="center",
+                size=7,
+                bbox=circle,
+                in_layout=False,
+            )
             keys.append(_key(f"{k}: {labels[k]}", "none"))
     return keys

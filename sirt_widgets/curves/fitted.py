@@ -8,7 +8,7 @@ import numpy as np
 from sirt_core.arrays import Floats
 from sirt_widgets.curves.evidence import group_evidence
 from sirt_widgets.curves.shapes import Shape, fitted_shape
-from sirt_widgets.kit.models import class_labels
+from sirt_widgets.kit.models import all_questions, class_labels
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
@@ -30,7 +30,7 @@ class Fitted:
     """The questions (fitted ones first, then those set aside), their shapes, and the groups."""
 
     def __init__(self, model: "ItemModel") -> None:
-        self.questions = (*model.questions_, *model.set_aside_)
+        self.questions = all_questions(model)
         self.places = {question.name: place for place, question in enumerate(self.questions)}
         slopes = model.items_.slopes
         self.shapes: list[Shape] = [fitted_shape(model.items_, row) for row in range(len(slopes))]

@@ -6,6 +6,7 @@ import traitlets
 from traitlets import TraitError
 
 from sirt_core.survey.question import ItemName
+from sirt_core.words import counted
 from sirt_widgets.curves.fitted import Fitted
 from sirt_widgets.curves.shapes import Shape, checked_shape, toy_item
 from sirt_widgets.kit.models import require_fitted
@@ -138,7 +139,7 @@ class ItemCurves(SelectingWidget):
 
     def _summary(self) -> str:
         count = len(self._item_names() or self.items)
-        return f"{count} {'' if self._fitted else 'made-up '}item{'s' * (count != 1)}"
+        return counted(count, "item" if self._fitted else "made-up item")
 
     def _arguments(self) -> dict[str, object]:
         return {"model": self.model} if self._fitted else {}

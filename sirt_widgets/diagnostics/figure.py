@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from sirt_widgets.diagnostics.trait_map import RELIABLE
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import ordered_color, paper, wrapped
+from sirt_widgets.kit.figures import label_rows, ordered_color, paper, wrapped
 
 _SIGNS = {"fact": "•", "good": "✓", "caution": "!", "unknown": "?"}
 
@@ -66,21 +66,27 @@ def _people(axes: Axes, drawn: Mapping[str, Any]) -> None:
 def _items(
     axes: Axes, table: pd.DataFrame, selection: Collection[object], domain: tuple[float, float]
 ) -> None:
-    for row, thresholds in enumerate(table["thresholds"]):
-        inside = np.clip(thresholds, *domain)
-        axes.hlines(row, inside.min(), inside.max(), color=palette.MUTED, linewidth=0.8)
-        for place, (value, shown) in enumerate(zip(thresholds, inside, strict=True)):
-            marker = "o" if value == shown else "<" if value < shown else ">"
-            color = ordered_color(place + 1, len(thresholds) + 1)
-            axes.plot(shown, row, marker, color=color, markersize=5, clip_on=False)
+    steps = [
+        (row, value, ordered_color(place + 1, len(thresholds) + 1))
+        for row, thresholds in enumerate(table["thresholds"])
+        for place, value in enumerate(thresholds)
+    ]
+    low, high = domain
+    ends = [
+        np.clip([extreme(each) for each in table["thresholds"]], low, high)
+        for extreme in (min, max)
+    ]
+    axes.hlines(range(len(table)), *ends, color=palette.MUTED, linewidth=0.8)
+    for marker, side in (("<", -1), ("o", 0), (">", 1)):
+        if own := [step for step in steps if int(step[1] > high) - int(step[1] < low) == side]:
+            rows, values, colors = zip(*own, strict=True)
+            places = np.clip(values, low, high)
+            axes.scatter(places, rows, 25, colors, marker=marker, clip_on=False, zorder=3)
     labels = [
         wrapped(f"{'(fits poorly) ' * misfits}{text}", 46)
         for text, misfits in zip(table["text"], table["misfits"], strict=True)
     ]
-    axes.set_yticks(range(len(table)), labels, size=8)
-    for name, label in zip(table.index, axes.get_yticklabels(), strict=True):
-        label.set_fontweight("bold" if name in selection else "normal")
-    axes.tick_params(axis="y", length=0)
+    label_rows(axes, labels, [name in selection for name in table.index])
     axes.grid(axis="x")
-    axes.set(xlim=domain, ylim=(max(len(table), 1) - 0.5, -0.5))
+    axes.set_xlim(domain)
     axes.set_xlabel("Trait (standard deviations); a dot for each step up in the answer")

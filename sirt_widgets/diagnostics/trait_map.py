@@ -1,5 +1,6 @@
 """People, items and information on one axis: the trait, in standard deviations within a class."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,15 +22,14 @@ def trait_map(model: "ItemModel") -> dict[str, Any]:
     """`TraitMap` in js/src/widgets/diagnostics/state.ts."""
     fitted = Fitted(model)
     edges, trait = (np.linspace(*fitted.domain, count) for count in (_BINS + 1, _POINTS))
-    information = model.item_information(trait).to_numpy().T
-    total = information.sum(axis=0)
+    total = model.test_information(trait).to_numpy()
     # Reliability is I / (I + 1 / variance), as in `ItemModel.reliability`.
     variance = 1 + np.prod(model.class_shares_) * model.separation_**2
     enough = RELIABLE / (1 - RELIABLE) / variance
     return {
         "edges": edges,
         "groups": [
-            {"label": group.label, "shares": shares.round(5)}
+            asdict(group) | {"shares": shares.round(5)}
             for group, shares in zip(fitted.groups, _people(model, edges), strict=True)
         ],
         "estimated": model.survey_ is not None,
@@ -44,10 +44,11 @@ def trait_map(model: "ItemModel") -> dict[str, Any]:
                 "labels": question.labels,
                 "thresholds": shape["difficulty"],
                 "discrimination": shape["discrimination"],
-                "information": own.round(3),
+                "guessing": shape["guessing"],
+                "direct": direct,
             }
-            for question, shape, own in zip(
-                model.questions_, fitted.shapes, information, strict=True
+            for question, shape, direct in zip(
+                model.questions_, fitted.shapes, fitted.direct, strict=True
             )
         ],
         "setAside": len(model.set_aside_),

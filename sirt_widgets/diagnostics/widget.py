@@ -9,7 +9,8 @@ from sirt_core.survey.question import ItemName
 from sirt_widgets.diagnostics.checks import CHECKS, drawn_finding
 from sirt_widgets.diagnostics.trait_map import item_table, trait_map
 from sirt_widgets.findings import Finding
-from sirt_widgets.kit.models import require_fitted
+from sirt_widgets.kit.listing import first_rows, matching
+from sirt_widgets.kit.models import all_questions, require_fitted
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.kit.selection import SelectingWidget
 
@@ -46,7 +47,7 @@ class Diagnostics(SelectingWidget):
 
     def __init__(self, model: "ItemModel", **settings: Any) -> None:
         self.model = require_fitted(model, "Diagnostics")
-        self._names = [question.name for question in (*model.questions_, *model.set_aside_)]
+        self._names = [question.name for question in all_questions(model)]
         self._found: dict[str, Finding] = {}
         super().__init__(**settings)
         self._map, self._findings = trait_map(model), {}
@@ -64,15 +65,10 @@ class Diagnostics(SelectingWidget):
 
     def figure(self, top: int = 25) -> "Figure":
         """The information and the map of the first `top` listed items, as a matplotlib figure."""
-        if top < 1:
-            raise ValueError(f"`top` is the number of rows to draw, at least 1, not {top}.")
         return self.wait()._figure(top)
 
     def _listed(self) -> pd.DataFrame:
-        table = item_table(self._map, self._fit)
-        words = self.search.lower().split()
-        texts = [f"{name} {text}".lower() for name, text in table["text"].items()]
-        table = table[[all(word in text for word in words) for text in texts]]
+        table = matching(item_table(self._map, self._fit), self.search)
         if self.sort == "questionnaire":
             return table
         by_fit = self.sort == "misfit"
@@ -102,7 +98,7 @@ class Diagnostics(SelectingWidget):
         from sirt_widgets.diagnostics.figure import map_figure
 
         found = {topic: self._findings[topic] for topic in CHECKS if topic in self._findings}
-        return map_figure(self._map, self._listed().head(top), found, self.selection)
+        return map_figure(self._map, first_rows(self._listed(), top), found, self.selection)
 
     def _picture(self) -> "Figure":
         self._is_ready_soon()

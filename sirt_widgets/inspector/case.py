@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 USUAL_K = 7
 _MADE_UP_PEOPLE = 500
+_QUICK_ANSWERS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,14 @@ class Explainer:
     def __init__(self, model: "SupervisedIRT") -> None:
         self.model = model
         self.stored = None if model.survey_ is None else model.encode(model.survey_)[0]
+        self._scorer = model.scorer()
         self._voters: dict[tuple[int, str], SupervisedIRT] = {}
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether a case takes a few milliseconds, once the first has built the rule."""
+        few = self.stored is None or self.stored.size <= _QUICK_ANSWERS
+        return few and not self.model.rule_.needs_people
 
     def explain(
         self,
@@ -67,23 +75,23 @@ class Explainer:
     ) -> Case:
         """`own_row` is the person's position in `model.survey_`; None means the model's own."""
         model, rule = self.model, self.model.rule_
-        own_metric = "kl" if rule.name == "neighbors_kl" else "ks"
+        scorer, own_metric = self._scorer, model._predictor().own_metric
         k, metric = k or rule.k or USUAL_K, metric or own_metric
         person = Survey(answers[None], model.questions_, pd.RangeIndex(1))
-        neighbors, theirs, classes, parts = None, person.answers[:0], answers[:0], np.empty((0, 0))
+        neighbors, theirs, classes = None, person.answers[:0], answers[:0]
+        parts: Floats = np.empty((0, 0))
         if self.stored is not None:
-            search: dict[str, Any] = {"k": k, "metric": metric, "exclude": [own_row]}
-            neighbors = model.neighbors(person, **search).droplevel("person")
+            neighbors = model.neighbors(person, k, metric=metric, exclude=[own_row])
+            neighbors = neighbors.droplevel("person")
             theirs = self.stored[neighbors["row"].to_numpy()]
             classes = (neighbors["outcome"].to_numpy() == model.classes_[1]).astype(np.int8)
-            parts = model.neighbor_distances(person, **search).to_numpy()
+            parts = model._predictor().metrics[metric].by_item(person.answers, theirs)
         if not rule.needs_people or (
             self.stored is not None and (k, metric) == (rule.k, own_metric)
         ):
             prediction = _prediction(model, person, threshold)
         else:
             prediction = {} if self.stored is None else _prediction(self._voter(k, metric), person)
-        scorer = model.scorer()
         return Case(
             questions=model.questions_,
             answers=answers,

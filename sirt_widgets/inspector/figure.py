@@ -12,7 +12,7 @@ from sirt_core.survey.survey import MISSING
 from sirt_widgets.inspector.case import Case, label_of
 from sirt_widgets.inspector.drawn import PAGE, trait_curves
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.figures import label_rows, paper, wrapped
 
 _ITEMS = 10
 _SHADES = LinearSegmentedColormap.from_list("parts", ["white", (palette.ACCENT, 0.5)])
@@ -49,12 +49,11 @@ def _draw_points(axes: Axes, case: Case, items: Integers) -> None:
     colors = [palette.CLASS_COLORS[int(points > 0)] for points in case.points[items]]
     axes.barh(range(len(items)), case.points[items], height=0.6, color=colors)
     axes.axvline(0, color=palette.MUTED, linewidth=0.6)
-    axes.set_yticks(range(len(items)), names, size=8)
-    axes.tick_params(axis="y", length=0)
+    label_rows(axes, names)
     axes.locator_params(axis="x", nbins=4)
     axes.spines["left"].set_visible(False)
     shown = f", top {len(items)} of {len(case.points)}" if len(items) < len(case.points) else ""
-    axes.set(title=f"Points{shown}", ylim=(len(items) - 0.5, -0.5))
+    axes.set_title(f"Points{shown}")
 
 
 def _draw_neighbors(axes: Axes, case: Case, items: Integers) -> None:
@@ -66,7 +65,7 @@ def _draw_neighbors(axes: Axes, case: Case, items: Integers) -> None:
     axes.imshow(parts, cmap=_SHADES, vmin=0, vmax=parts.max() or 1, aspect="auto")
     for (rank, line), place in np.ndenumerate(theirs):
         code = "–" if place == MISSING else f"{case.questions[items[line]].codes[place]:g}"
-        axes.text(rank, line, code, ha="center", va="center")
+        axes.text(rank, line, code, ha="center", va="center", in_layout=False)
     axes.set_xticks(range(len(theirs)), ["●"] * len(theirs), size=13)
     for dot, group in zip(axes.get_xticklabels(), case.their_classes, strict=False):
         dot.set_color(palette.CLASS_COLORS[group])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers, Survey
+from sirt_widgets.kit.models import answer_place
 
 if TYPE_CHECKING:
     from sirt_core.prediction.model import SupervisedIRT
@@ -78,11 +79,4 @@ class People:
 
 def place_of(question: Question, answer: Any) -> int:
     """The place on the scale of a label or a code; `MISSING` for None or NaN."""
-    if pd.isna(answer):
-        return MISSING
-    scale: tuple[Any, ...] = question.labels if isinstance(answer, str) else question.codes
-    if answer not in scale:
-        raise ValueError(
-            f"{question.name!r} has no answer {answer!r}. Its answers are {list(question.labels)}."
-        )
-    return scale.index(answer)
+    return MISSING if pd.isna(answer) else answer_place(question, answer)

@@ -213,7 +213,11 @@ class NeighborInspector(SelectingWidget):
                 "own": self._own_answers(),
                 "answers": answers,
             }
-            self._in_background("Explaining", work, done)
+            if self._case is not None and self._explainer.is_quick:
+                # One message, and so one frame for the browser to lay out and paint.
+                done(work(None))
+            else:
+                self._in_background("Explaining", work, done)
 
     def _made_up(self) -> Case:
         return made_up_case(self.model, self.k, self.metric, self.threshold)

@@ -3,20 +3,22 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import zip_longest
 from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import ScaledTranslation
 
 from sirt_widgets.kit import palette
 
 ORDERED = LinearSegmentedColormap.from_list("ordered", palette.ORDERED)
-DIVERGING = LinearSegmentedColormap.from_list("diverging", palette.DIVERGING)
 
 _STYLE: dict[Any, Any] = {
     # Wording such as "$5 to $10" is text, not a formula.
@@ -31,6 +33,8 @@ _STYLE: dict[Any, Any] = {
     "axes.titlesize": 9,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
+    # Left to find a title's place, matplotlib measures every tick again at each pass.
+    "axes.titley": 1.0,
     "axes.labelcolor": palette.INK,
     "axes.edgecolor": palette.MUTED,
     "axes.linewidth": 0.6,
@@ -77,18 +81,51 @@ class PaperFigure(Figure):
 def paper(width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
     """An empty figure, sized in inches. Draw on it inside the `with`, where the style holds."""
     with _styled():
-        yield PaperFigure(figsize=(width, height), dpi=100, layout="constrained")
+        figure = PaperFigure(figsize=(width, height), dpi=100, layout="constrained")
+        yield figure
+    # Measuring is most of the cost of drawing, and these never reach past the ticks' labels.
+    for axes in figure.axes:
+        for artist in (*axes.spines.values(), *axes.lines, *axes.patches, *axes.collections):
+            artist.set_in_layout(False)
+
+
+def label_rows(axes: Axes, labels: Iterable[str], bold: Iterable[bool] = ()) -> None:
+    """Write the labels left of rows 0, 1, ..., from the top down. Ticks would cost far more."""
+    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.06, 0, axes.figure.dpi_scale_trans)
+    rows = list(zip_longest(labels, bold))
+    for row, (label, is_bold) in enumerate(rows):
+        weight = "bold" if is_bold else "normal"
+        axes.text(0, row, label, transform=beside, ha="right", va="center", size=8, weight=weight)
+    axes.set(yticks=[], ylim=(max(len(rows), 1) - 0.5, -0.5))
 
 
 def png(figure: Figure) -> bytes:
     """The figure at screen size."""
     file = io.BytesIO()
-    with warnings.catch_warnings():
-        # The live widget has the browser's fonts; a preview's gaps are not worth a warning a glyph.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        # `savefig` would draw everything twice.
+    with _any_glyphs():
+        # `savefig` would lay everything out twice.
         FigureCanvasAgg(figure).print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
     return file.getvalue()
+
+
+def svg(figure: Figure) -> str:
+    """The figure with its text left to the browser, and the same on every run."""
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+
+    file = io.StringIO()
+    style: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "sirt"}
+    metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    with matplotlib.rc_context(style), _any_glyphs():
+        FigureCanvasSVG(figure).print_svg(file, metadata=metadata)  # type: ignore[no-untyped-call]
+    return file.getvalue()
+
+
+@contextmanager
+def _any_glyphs() -> Iterator[None]:
+    """A browser has fonts for every script, so matplotlib's gaps are not worth a warning each."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "(?s)Glyph .* missing from")
+        yield
 
 
 def wrapped(text: object, width: int, lines: int = 2) -> str:

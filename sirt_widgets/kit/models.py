@@ -28,6 +28,22 @@ def require_fitted(model: Model, widget: str, *, supervised: bool = False) -> Mo
     return model
 
 
+def all_questions(model: Any) -> tuple[Question, ...]:
+    """The fitted questions, then those that were set aside."""
+    return (*model.questions_, *model.set_aside_)
+
+
+def answer_place(question: Question, answer: Any) -> int:
+    """The place on the question's scale of an answer, given by its label or its code."""
+    scale: tuple[Any, ...] = question.labels if isinstance(answer, str) else question.codes
+    if answer not in scale:
+        raise traitlets.TraitError(
+            f"{question.name!r} has no answer {answer!r}. Give one of {list(question.labels)},"
+            f" or its code from {list(question.codes)}."
+        )
+    return scale.index(answer)
+
+
 def class_labels(outcome: Question) -> tuple[str, ...]:
     """Names for the (negative, positive) classes that stand alone: "quit: Yes", not "Yes"."""
     if not all(_BARE_LABEL.fullmatch(label) for label in outcome.labels):

@@ -12,6 +12,8 @@ def plain(value: Any) -> Any:
     """Turn arrays, Series, tuples and NumPy numbers into JSON's types; NaN and inf become None."""
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iub":
+        return value.tolist()
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -1,8 +1,12 @@
 """Python source that rebuilds a widget."""
 
+import os
 import sys
 from collections.abc import Mapping
 from pprint import pformat
+from typing import Any
+
+from sirt_widgets.kit.plain import plain
 
 _LINE_LENGTH = 88
 
@@ -19,6 +23,18 @@ def variable_for(value: object, usual_name: str) -> str:
     variables = dict(vars(sys.modules["__main__"]))
     names = [name for name, held in variables.items() if held is value and name[0] != "_"]
     return names[0] if names and usual_name not in names else usual_name
+
+
+def written(value: Any, usual_name: str) -> object:
+    """An argument as a literal or, if it is data or a model, as the name of its variable."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if usual_name in ("wording", "respell") and getattr(value, "ndim", 0) == 1:
+        value = dict(value)
+    literal = value if isinstance(value, tuple) or getattr(value, "ndim", 0) > 1 else plain(value)
+    if isinstance(literal, str | int | float | tuple | list | dict | None):
+        return literal
+    return Source(variable_for(value, usual_name))
 
 
 def call(function: str, arguments: list[str], keywords: Mapping[str, object]) -> Source:

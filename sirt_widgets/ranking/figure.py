@@ -1,6 +1,6 @@
 """The ranking on paper: each item's bar with its two parts, and accuracy by length."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.figures import label_rows, paper, wrapped
 
 _TITLES = {
     "ks": "Largest gap between\nthe groups (KS)",
@@ -26,7 +26,7 @@ def ranking_figure(
     n_items: int,
     measure: str,
     groups: Sequence[str],
-    selection: Collection[object],
+    selection: Sequence[object],
 ) -> Figure:
     """The rows of `table`, out of `n_items`; the selected ones have their wording in bold."""
     places = np.arange(len(table))
@@ -45,10 +45,7 @@ def ranking_figure(
         bars.barh(places, table[measure], height=0.62, color=colors)
         bars.set_xlabel(_TITLES[measure])
         bars.set_xlim(left=0, auto=True)
-        bars.set_yticks(places, [wrapped(text, 46) for text in table["text"]], size=8)
-        bars.tick_params(axis="y", length=0)
-        for name, label in zip(table.index, bars.get_yticklabels(), strict=True):
-            label.set_fontweight("bold" if name in selection else "normal")
+        label_rows(bars, [wrapped(text, 46) for text in table["text"]], table.index.isin(selection))
         keys: list[Patch | Line2D] = [
             Patch(color=color, label=f"“{wrapped(group, 28, 1)}” answers higher")
             for group, color in zip(groups, palette.CLASS_COLORS, strict=True)

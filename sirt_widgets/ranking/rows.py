@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from sirt_widgets.kit.listing import matching
+from sirt_widgets.kit.models import all_questions
+
 if TYPE_CHECKING:
     from sirt_core.prediction.model import SupervisedIRT
 
@@ -15,7 +18,7 @@ _DECIMALS = 5
 
 def ranking_table(model: "SupervisedIRT") -> pd.DataFrame:
     """`informativeness()` in the questionnaire's order, with set-aside items last."""
-    names = [question.name for question in (*model.questions_, *model.set_aside_)]
+    names = [question.name for question in all_questions(model)]
     return model.informativeness().loc[names]
 
 
@@ -59,6 +62,4 @@ def arranged(table: pd.DataFrame, measure: str, sort: str, search: str) -> pd.Da
     }
     if sort in keys:
         table = table.iloc[(-keys[sort].to_numpy()).argsort(kind="stable")]
-    words = search.lower().split()
-    texts = [f"{name} {text}".lower() for name, text in table["text"].items()]
-    return table.loc[[all(word in text for word in words) for text in texts]]
+    return matching(table, search)

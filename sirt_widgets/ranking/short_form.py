@@ -10,6 +10,7 @@ from sirt_widgets.kit.background import Job
 from sirt_widgets.kit.plain import Drawn, plain
 from sirt_widgets.kit.selection import ItemNames, SelectingWidget
 from sirt_widgets.kit.widget import action
+from sirt_widgets.ranking.lengths import ACCURACY, drawn_curve, drawn_form
 
 if TYPE_CHECKING:
     from sirt_core.prediction.constraints import Quotas, Subscales
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from sirt_core.prediction.shortening import Shortening
 
 _BY_POINTS = "These are the AUCs of scorecards, as on the scoring sheet, not of the model’s rule."
-_ACCURACY = ["auc", "auc_low", "auc_high"]
 
 
 class _Ticks(ItemNames):
@@ -40,6 +40,8 @@ class ShortFormWidget(SelectingWidget):
     drop = ItemNames()
     max_loss = traitlets.Float(0.01, min=0, max=0.5).tag(sync=True)
     holdout = traitlets.Float(0.0, min=0, max=0.5).tag(sync=True)
+    holdout_seen = traitlets.Bool(False).tag(sync=True)
+
     _curve = Drawn()
     _form = Drawn()
     _checks = Drawn()
@@ -59,6 +61,7 @@ class ShortFormWidget(SelectingWidget):
         self._asked: dict[str, Any] | None = None
         self._searched: dict[str, Any] = {}
         super().__init__(**settings)
+        self.observe(lambda change: self.set_trait("holdout_seen", True), "holdout")
         self.observe(self._search, ["mode", "keep", "drop", "max_loss", "holdout"])
         self.observe(self._score, ["ticked", "keep", "drop"])
 
@@ -83,13 +86,17 @@ class ShortFormWidget(SelectingWidget):
         return self.shortening().accuracy(self._some_items())
 
     def check_holdout(self) -> "pd.Series[float]":
-        """The ticked form's AUC on the people who were set aside. Each form checked is counted."""
+        """The ticked form's AUC on the people who were set aside. Its name says if it is fair."""
         if not self.holdout:
             raise ValueError("No one is set aside. Start with a holdout, such as holdout=0.25.")
         self.shortening()
         self._check()
         self._wait_for("check")
-        return self._checked
+        if self.holdout_seen:
+            return self._checked.rename("not a fair test: these people were on show before")
+        if self._checks[0]["items"] != self._items():
+            return self._checked.rename("not a fair test: another form was checked first")
+        return self._checked.rename("untouched test")
 
     def take(self, length: int) -> None:
         """Tick the best form of this length."""
@@ -147,15 +154,8 @@ class ShortFormWidget(SelectingWidget):
 
         def done(found: "Shortening") -> None:
             self._found, self._searched = found, asked
-            self._curve = {
-                "points": found.curve[_ACCURACY]
-                .rename_axis("length")
-                .reset_index()
-                .to_dict("records"),
-                "full": found.full[_ACCURACY].to_dict(),
-                "recommended": found.form().items,
-                "notes": found.notes if model.rule == "scorecard" else (*found.notes, _BY_POINTS),
-            }
+            notes = found.notes if model.rule == "scorecard" else (*found.notes, _BY_POINTS)
+            self._curve = drawn_curve(found) | {"notes": notes}
             self._score()
             if earlier is None:
                 self._on_split(found)
@@ -176,15 +176,7 @@ class ShortFormWidget(SelectingWidget):
 
         def work(job: Job) -> dict[str, Any]:
             length = min(found.curve.index, key=lambda tried: abs(tried - len(items)))
-            searched = set(items) == set(found.curve["items"][length])
-            # These people chose the search's form, so its own score flatters it. The curve doesn't.
-            accuracy = found.curve.loc[length] if searched else found.accuracy(items)
-            return {
-                **accuracy[_ACCURACY],
-                "length": len(items),
-                "searched": searched,
-                "chosen": found.frequency[length].reindex(names),
-            }
+            return drawn_form(found, items) | {"chosen": found.frequency[length].reindex(names)}
 
         self._in_background(
             "Scoring the form", work, lambda form: self.set_trait("_form", form), "form"
@@ -206,6 +198,6 @@ class ShortFormWidget(SelectingWidget):
             self._checked = accuracy
             looks = self._checks or []
             if all(look["items"] != items for look in looks):
-                self._checks = [*looks, {**accuracy[[*_ACCURACY, "loss"]], "items": items}]
+                self._checks = [*looks, {**accuracy[[*ACCURACY, "loss"]], "items": items}]
 
         self._in_background("Checking", lambda job: found.holdout_accuracy(items), done, "check")

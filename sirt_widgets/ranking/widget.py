@@ -8,6 +8,7 @@ import traitlets
 
 from sirt_core.survey.question import ItemName
 from sirt_widgets.kit.background import Job
+from sirt_widgets.kit.listing import first_rows
 from sirt_widgets.kit.models import outcome_of, require_fitted
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.kit.widget import action
@@ -46,6 +47,8 @@ class InformativenessRanking(ShortFormWidget):
         keep, drop: The pinned and the banned items. They overrule `ticked`.
         max_loss: The loss in AUC that the recommended form may have.
         holdout: The share of the people to keep out of the search and the ranking.
+        holdout_seen: Whether results that count those people have been on show, so that their
+            test is not a fair one. Any change of `holdout` sets it.
     """
 
     _bundle = "informativeness-ranking"
@@ -67,7 +70,11 @@ class InformativenessRanking(ShortFormWidget):
         super().__init__(**settings)
         with self.hold_sync():
             self._outcome, self._people = outcome_of(model), _crowd(model)
-            self._rank(model)
+            if self.holdout and model.survey_ is not None:
+                # Not even for a moment may the bars come from people who are to be set aside.
+                self._ranked, self._resampled, self._rows = model, True, []
+            else:
+                self._rank(model)
         self.observe(self._follow_intervals, "intervals")
         self._search()
 
@@ -87,9 +94,7 @@ class InformativenessRanking(ShortFormWidget):
             if self._items():
                 self._wait_for("form")
             return length_figure(self._curve, self._form)
-        if top < 1:
-            raise ValueError(f"`top` is the number of rows to draw, at least 1, not {top}.")
-        rows, groups = self.table().head(top), self._outcome["labels"]
+        rows, groups = first_rows(self.table(), top), self._outcome["labels"]
         return ranking_figure(rows, len(self._table), self.measure, groups, self.selection)
 
     def _rank(self, model: "SupervisedIRT") -> None:
@@ -109,14 +114,14 @@ class InformativenessRanking(ShortFormWidget):
         if self.holdout:
             refit = partial(clone(self.model)._fit_survey, found.survey, quiet=True)
             self._in_background("Ranking", lambda job: refit(), self._rank, "rank")
-        elif self._ranked is not self.model or "rank" in self._lanes:
+        elif not self._rows or "rank" in self._lanes:
             self._cancel("rank")
             self._rank(self.model)
 
     def _follow_intervals(self, change: Any) -> None:
         if self.intervals:
             self._resample()
-        elif self.intervals is False:
+        elif self.intervals is False and self._rows:
             self._rank(self._ranked)
 
     @action

@@ -1,18 +1,16 @@
 """What a report is made of. All text here is plain: the template escapes it."""
 
 import base64
-import io
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
 from sirt_widgets.findings import Finding
+from sirt_widgets.kit.figures import svg
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -63,16 +61,8 @@ class Section:
 
 
 def picture(figure: Figure, caption: str) -> Picture:
-    """As SVG whose text is left to the browser, which has fonts for every script."""
-    file = io.StringIO()
-    style: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "report"}
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?s)Glyph .* missing from")
-        figure.savefig(
-            file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
-    svg = _NOT_IN_XML.sub(" ", file.getvalue()).encode()
-    return Picture(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}", caption)
+    source = _NOT_IN_XML.sub(" ", svg(figure)).encode()
+    return Picture(f"data:image/svg+xml;base64,{base64.b64encode(source).decode()}", caption)
 
 
 def table(

@@ -80,29 +80,32 @@ def _cell(value: Any) -> Any:
 
 def _write_workbook(sheets: Mapping[str, Rows], file: BinaryIO) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
     from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
 
-    book = Workbook()
-    book.remove(book.active)
+    def cell(value: Any, font: Font | None = None) -> Any:
+        is_text = isinstance(value, str)
+        made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value) if is_text else value)
+        if is_text and made.data_type != "s":  # Taken for a formula, or for an error's name.
+            made.data_type, made.quotePrefix = "s", True
+        if font:
+            made.font = font
+        return made
+
     for name, rows in sheets.items():
         if len(rows) > _SHEET_SIZE[0] or len(rows[0]) > _SHEET_SIZE[1]:
             raise ValueError(f"The table {name!r} is too large for a sheet. Export it as .csv.")
+    # Written row by row, so that a table of all pairs of items needs no object for each number.
+    book, bold = Workbook(write_only=True), Font(bold=True)
+    for name, rows in sheets.items():
         sheet = book.create_sheet(name)
-        for number, row in enumerate(rows, start=1):
-            for column, value in enumerate(row, start=1):
-                cell = sheet.cell(number, column)
-                if isinstance(value, str):
-                    cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
-                    if cell.data_type != "s":  # Taken for a formula, or for an error's name.
-                        cell.data_type, cell.quotePrefix = "s", True
-                else:
-                    cell.value = value
-        for head, values in zip(sheet[1], zip(*rows, strict=True), strict=False):
-            head.font = Font(bold=True)
-            longest = max((len(value) for value in values if isinstance(value, str)), default=0)
-            sheet.column_dimensions[head.column_letter].width = np.clip(
-                longest + 2, 12, _WIDEST_COLUMN
-            )
         sheet.freeze_panes = "A2"
+        for number, values in enumerate(zip(*rows, strict=True), start=1):
+            longest = max((len(value) for value in values if isinstance(value, str)), default=0)
+            width = np.clip(longest + 2, 12, _WIDEST_COLUMN)
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        sheet.append([cell(value, bold) for value in rows[0]])
+        for row in rows[1:]:
+            sheet.append([cell(value) if isinstance(value, str) else value for value in row])
     book.save(file)

@@ -10,11 +10,11 @@ from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.storage.item_models import has_cheap_tables
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING
-from sirt_core.survey.values import counted
+from sirt_core.words import counted
 from sirt_widgets.curves.figure import fitted_figure
 from sirt_widgets.curves.fitted import Fitted
 from sirt_widgets.findings import Finding
-from sirt_widgets.kit.models import class_labels
+from sirt_widgets.kit.models import all_questions, class_labels
 from sirt_widgets.ranking.figure import ranking_figure
 from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table
 
@@ -23,7 +23,7 @@ _LONGEST_NOTE = 600
 
 
 def wording(model: ItemModel, names: Iterable[ItemName]) -> list[str]:
-    texts = {question.name: question.text for question in (*model.questions_, *model.set_aside_)}
+    texts = {question.name: question.text for question in all_questions(model)}
     return [texts[name] for name in names]
 
 

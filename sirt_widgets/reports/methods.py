@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from sirt_core.bq.q_matrix import listed
 from sirt_core.irt.model import ItemModel
 from sirt_core.prediction.evaluation import Evaluation
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.shortening import Shortening
-from sirt_core.survey.values import counted
+from sirt_core.words import counted, listed
 from sirt_widgets import findings
 from sirt_widgets.reports.blocks import Section
 from sirt_widgets.reports.study import Study

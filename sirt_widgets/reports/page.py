@@ -14,7 +14,8 @@ from sirt_core.prediction.work import Progress
 from sirt_core.storage.atomic import PathName, replacing
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import counted, listing
+from sirt_core.survey.values import listing
+from sirt_core.words import counted
 from sirt_widgets.findings import Finding, findings
 from sirt_widgets.reports.accuracy import accuracy_section
 from sirt_widgets.reports.blocks import Block, Section

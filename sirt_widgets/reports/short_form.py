@@ -8,10 +8,11 @@ import pandas as pd
 from sirt_core.prediction.form import Form
 from sirt_core.prediction.sheet import ScoringSheet
 from sirt_core.prediction.shortening import Shortening
-from sirt_core.survey.values import counted
+from sirt_core.words import counted
 from sirt_widgets.findings import Finding
 from sirt_widgets.kit.models import outcome_of
 from sirt_widgets.ranking.figure import length_figure
+from sirt_widgets.ranking.lengths import drawn_curve, drawn_form
 from sirt_widgets.reports.blocks import (
     Block,
     Notes,
@@ -66,37 +67,31 @@ def short_form_parts(study: Study) -> tuple[Finding | None, list[Section]]:
 
 
 def _searched(shortening: Shortening, form: Form, headline: str) -> tuple[Finding, list[Block]]:
-    curve = shortening.curve
-    is_found = len(form) in curve.index and set(curve["items"].loc[len(form)]) == set(form.items)
-    accuracy: Any = curve.loc[len(form)] if is_found else shortening.accuracy(form.items)
-    full = shortening.full["auc"]
+    accuracy = drawn_form(shortening, form.items)
+    is_found, full = accuracy["searched"], shortening.full["auc"]
     text = f"Its cross-validated AUC is {_auc(accuracy)}, against {full:.3f} with all."
     if not is_found:
         text += f" {_PICKED}"
-    elif len(form) == shortening.length and accuracy["loss"] <= shortening.max_loss:
+    elif len(form) == shortening.length and full - accuracy["auc"] <= shortening.max_loss:
         text += f" It is the shortest that loses at most {shortening.max_loss:g}."
     if shortening.holdout_size:
         text += (
             f" On {shortening.holdout_size:,} rows that were kept out of the search, its AUC is "
             f"{_auc(shortening.holdout_accuracy(form.items))}."
         )
+        if not is_found:
+            text += " That is a fair test only if they were kept out of the choice too."
     useless = shortening.full["auc_low"] <= 0.5
     finding = Finding("fact" if is_found and not useless else "caution", headline, text)
-    drawn = {
-        "points": curve.filter(like="auc").rename_axis("length").reset_index().to_dict("records"),
-        "full": shortening.full.to_dict(),
-        "recommended": curve["items"].loc[shortening.length],
-    }
-    by_hand = None if is_found else {**accuracy, "length": len(form), "searched": False}
-    figure = length_figure(drawn, by_hand)
+    figure = length_figure(drawn_curve(shortening), None if is_found else accuracy)
     caption = (
         "The questions were chosen anew in each fold, so the choice does not flatter the curve."
     )
     return finding, [finding, picture(figure, caption), Notes(shortening.notes)]
 
 
-def _auc(accuracy: "pd.Series[float]") -> str:
-    return with_interval(accuracy.to_frame().T, "auc", ".3f")[0]
+def _auc(accuracy: Any) -> str:
+    return with_interval(pd.DataFrame([accuracy]), "auc", ".3f")[0]
 
 
 def _sheet_section(sheet: ScoringSheet, positive: str) -> Section:

@@ -14,7 +14,7 @@ from sirt_core.prediction.shortening import Shortening, shorten
 from sirt_core.prediction.work import Progress
 from sirt_core.survey.survey import Survey
 from sirt_core.survey.values import listing
-from sirt_widgets.kit.models import require_fitted
+from sirt_widgets.kit.models import all_questions, require_fitted
 
 Result = TypeVar("Result")
 
@@ -56,7 +56,7 @@ def gather(
             f"The evaluation is of the rule {evaluation.rule!r}, but the model's rule is "
             f"{model.rule_.name!r}. Pass sw.evaluate(model), or leave it out."
         )
-    names = {question.name for question in (*model.questions_, *model.set_aside_)}
+    names = {question.name for question in all_questions(model)}
     for part in (shortening, form):
         if isinstance(part, Shortening | Form) and (
             unknown := [item for item in part.survey.items if item not in names]

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from sirt_widgets.diagnostics.figure import write_findings
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.figures import label_rows, paper, wrapped
 
 
 def overview_figure(title: str, overview: Mapping[str, Any], findings: Mapping[str, Any]) -> Figure:
@@ -24,9 +24,7 @@ def overview_figure(title: str, overview: Mapping[str, Any], findings: Mapping[s
         ]
         bars = axes.barh(range(len(leaders)), [row["size"] for row in leaders], 0.62, color=colors)
         axes.bar_label(bars, fmt="{:.2f}", padding=3, size=8)
-        axes.set_yticks(range(len(leaders)), [wrapped(row["text"], 52) for row in leaders], size=8)
-        axes.tick_params(axis="y", length=0)
-        axes.invert_yaxis()
+        label_rows(axes, [wrapped(row["text"], 52) for row in leaders])
         axes.margins(x=0.12)
         axes.set_xlabel("Largest gap between the groups (KS)" if groups else "Discrimination")
         keys = [

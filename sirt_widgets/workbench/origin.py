@@ -14,9 +14,8 @@ from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.survey.question import Question
 from sirt_core.survey.reading import read_survey
 from sirt_core.survey.survey import Survey
-from sirt_widgets.kit.models import require_fitted
-from sirt_widgets.kit.plain import plain
-from sirt_widgets.kit.source import Source, variable_for
+from sirt_widgets.kit.models import all_questions, require_fitted
+from sirt_widgets.kit.source import written
 
 READING = tuple(inspect.signature(read_survey).parameters)[1:]
 # Up to this many answers the fit is over before a progress bar would be of use.
@@ -45,7 +44,7 @@ class Origin:
         if hasattr(source, "fit") and not isinstance(source, pd.DataFrame):
             self.model = model = _checked_model(source, reading)
             self.survey, self.outcome = model.survey_, model.outcome_question_
-            self.questions = (*model.questions_, *model.set_aside_)
+            self.questions = all_questions(model)
         else:
             self.survey = survey = _read(source, reading)
             self.questions, self.outcome = survey.questions, survey.outcome_question
@@ -61,8 +60,8 @@ class Origin:
     def arguments(self) -> tuple[list[str], dict[str, Any]]:
         """The source and the reading options, for `kit.source.call`."""
         usual = "survey" if isinstance(self._source, Survey) else "data"
-        source = _written(self._source, "model" if self.model else usual)
-        keywords = {name: _written(value, name) for name, value in self._reading.items()}
+        source = written(self._source, "model" if self.model else usual)
+        keywords = {name: written(value, name) for name, value in self._reading.items()}
         return [repr(source)], keywords
 
 
@@ -93,15 +92,3 @@ def _read(source: Any, reading: Mapping[str, Any]) -> Survey:
             f"not {type(source).__name__}."
         )
     return read_survey(source, **reading)
-
-
-def _written(value: Any, usual_name: str) -> object:
-    """A literal where there is one, and the name of a variable for what holds people's rows."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    is_data = isinstance(value, Survey | pd.DataFrame | ItemModel) or hasattr(value, "read")
-    if is_data or (isinstance(value, np.ndarray) and value.ndim > 1):
-        return Source(variable_for(value, usual_name))
-    if isinstance(value, pd.Series) and usual_name in ("wording", "respell"):
-        value = value.to_dict()
-    return value if isinstance(value, tuple) else plain(value)

@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sirt_core.survey.values import counted
+from sirt_core.words import counted
+from sirt_widgets.findings import verdicts
 from sirt_widgets.kit.models import class_labels
+from sirt_widgets.ranking.lengths import ACCURACY
 from sirt_widgets.workbench.origin import Origin
 
 if TYPE_CHECKING:
@@ -59,14 +61,12 @@ def own_accuracy(model: Any) -> list[dict[str, Any]]:
 
 def compared_accuracy(evaluation: "Evaluation") -> list[dict[str, Any]]:
     """The model's row, then a row for each baseline, with its verdict on the paired difference."""
-    rows = []
-    for method, row in evaluation.summary.iterrows():
-        verdict = ""
-        if method != evaluation.rule:
-            low, high = (
-                evaluation.differences[end][str(method)] for end in ("auc_low", "auc_high")
-            )
-            verdict = "better" if low > 0 else "worse" if high < 0 else "no clear difference"
-        label = BASELINES.get(str(method), _OWN)
-        rows.append({"label": label, "verdict": verdict, **row[["auc", "auc_low", "auc_high"]]})
-    return rows
+    judged = verdicts(evaluation.differences)
+    return [
+        {
+            "label": BASELINES.get(str(method), _OWN),
+            "verdict": judged.get(str(method), ""),
+            **row[ACCURACY],
+        }
+        for method, row in evaluation.summary.iterrows()
+    ]

@@ -56,10 +56,17 @@ class View:
 
 
 VIEWS = {
-    "ranking": View("Ranking", "InformativenessRanking", True, presets={"switch": False}),
+    "ranking": View(
+        "Ranking", "InformativenessRanking", needs_outcome=True, presets={"switch": False}
+    ),
     "curves": View("Curves", "ItemCurves"),
     "short_form": View(
-        "Short form", "InformativenessRanking", True, True, {"switch": False, "mode": "short_form"}
+        "Short form",
+        "InformativenessRanking",
+        needs_outcome=True,
+        needs_people=True,
+        # The other tabs show everyone, the overview first of all.
+        presets={"switch": False, "mode": "short_form", "holdout_seen": True},
     ),
     "cutoff": View("Cut-off", "ThresholdExplorer", needs_outcome=True),
     "neighbors": View("Neighbors", "NeighborInspector", needs_outcome=True),

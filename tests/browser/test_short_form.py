@@ -38,6 +38,9 @@ def test_intervals_arrive_and_a_form_is_made_and_checked(lab):
 
     page.get_by_role("button", name="Check this form").click()
     expect(lab.widget).to_contain_text("On them: AUC")
+    expect(lab.widget).to_contain_text("A test on people seen before")
+    lab.execute("ranking.holdout_seen = False")
+    expect(lab.widget).to_contain_text("An untouched test")
     page.get_by_role("checkbox", name="Question 5").click()
     page.get_by_role("button", name="Check this form").click()
     expect(lab.widget).to_contain_text("2 forms have been checked")

@@ -34,6 +34,10 @@ def test_clicks_reach_python_and_python_reaches_the_views(lab):
     lab.execute("em.nodes, em.step = 4, 999")
     expect(page.locator(".sirt-estimation-lab")).to_contain_text("4 nodes are too few")
 
+    page.get_by_role("combobox", name="Question").select_option(index=2)
+    slope = lab.evaluate("em._lesson['items'][2]['exact']['discrimination']")
+    expect(page.get_by_role("row", name="This item's")).to_contain_text(f"{slope:.2f}")
+
     lab.execute("supervision.separation = 0")
     expect(page.locator(".sirt-supervision-lab")).to_contain_text("The priors coincide")
     lab.drag(page.get_by_role("slider", name="Mean of Positive"), right=50)
@@ -115,6 +119,11 @@ def test_a_page_sweeps_by_keyboard(exported):
     tab.check_accessibility()
     tab.page.keyboard.press("Space")
     expect(caption(tab)).to_contain_text("gave the means")
+
+
+def test_a_matrix_of_long_names_fits_a_narrow_page(exported):
+    tab = exported(sw.SweepLab(long_worded(6)), width=600)
+    assert tab.page.locator(".sirt-matrix").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_a_page_marks_every_kind(exported):

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import sirt_widgets as sw
+from fitted_models import phq9
 from shared_files import unavailable
 from sirt_core.irt.items import Items
 from sirt_widgets.curves.shapes import as_items, checked_shape, fitted_shape
@@ -56,6 +57,17 @@ def test_the_item_curve_is_the_cores():
         np.testing.assert_allclose(chances, expected, rtol=1e-9)
         np.testing.assert_allclose(above, 1 - expected.cumsum(axis=1)[:, :-1], atol=1e-12)
         np.testing.assert_allclose(information, items.information(covariates)[row], atol=1e-10)
+
+
+def test_the_information_among_two_groups_is_the_models():
+    drawn = sw.Diagnostics(phq9())._map
+    found = in_node(
+        "irt/groups.ts",
+        """code.totals(data.items.map(item => code.informationAmong(data.groups, data.trait)(
+            {...item, difficulty: item.thresholds}, item.direct)))""",
+        drawn,
+    )
+    np.testing.assert_allclose(found, phq9().test_information(drawn["trait"]), rtol=1e-8)
 
 
 def test_the_fit_lost_bounds_the_fall_of_the_log_likelihood():

@@ -109,7 +109,7 @@ def test_a_survey_can_be_edited():
     assert [entry.name for entry in editor._described if entry.flag] == ["sleep"]
     assert editor.survey.outcome.name == "medication"
     (axes,) = editor.figure().axes
-    assert len(axes.patches) == 36
+    assert len(axes.collections[0].get_paths()) == 36
     assert "runs against the rest" in [text.get_text() for text in axes.texts]
     editor.set_role("medication", "item")
     assert editor.survey.outcome is None

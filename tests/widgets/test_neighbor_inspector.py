@@ -118,10 +118,17 @@ def test_a_model_without_people_predicts_and_says_what_it_lacks():
 def test_bad_settings_are_named():
     with pytest.raises(traitlets.TraitError, match="Did you mean 'sleep'"):
         sw.NeighborInspector(phq9(), answers={"slep": 1})
-    with pytest.raises(ValueError, match="Its answers are"):
+    with pytest.raises(traitlets.TraitError, match="has no answer 7"):
         sw.NeighborInspector(phq9(), answers={"sleep": 7})
     with pytest.raises(traitlets.TraitError, match="position among 5,055 people"):
         sw.NeighborInspector(phq9(), row=5055)
     with pytest.raises(ValueError, match="No person has the label"):
         sw.NeighborInspector(phq9()).show("nobody")
     assert sw.NeighborInspector(awkward(), selection="constant").focused_item == "constant"
+
+
+def test_a_quick_change_is_one_message():
+    widget, sent = sw.NeighborInspector(phq9()).wait(), []
+    widget._send = lambda message, buffers: sent.append(set(message["state"]))
+    widget._answer(0, (widget._sheet["own"][0] + 1) % 4)
+    assert sent == [{"_sheet", "_case"}]

@@ -8,6 +8,7 @@ import traitlets
 
 import sirt_widgets as sw
 from fitted_models import awkward, without_people
+from sirt_widgets.kit.background import STATE_LOCK
 
 
 @cache
@@ -45,11 +46,28 @@ def test_the_holdout_has_no_say_in_the_ranking_and_each_look_is_counted():
     expected = sw.SupervisedIRT().fit(searched).informativeness()["ks"]
     pd.testing.assert_series_equal(widget.table()["ks"], expected)
     assert widget.check_holdout().equals(widget.check_holdout())
+    assert widget.check_holdout().name == "untouched test"
     widget.ticked = ["q1", "q2"]
-    widget.check_holdout()
+    assert "another form was checked first" in widget.check_holdout().name
     assert [look["items"] for look in widget._checks] == [["q1"], ["q1", "q2"]]
     widget.holdout = 0
     assert widget.wait().table()["ks"].equals(small().informativeness()["ks"])
+
+
+def test_no_bar_ever_comes_from_a_holdout_that_is_given_at_the_start():
+    with STATE_LOCK:  # The search cannot report back.
+        widget = sw.InformativenessRanking(small(), holdout=0.25, intervals=False)
+        assert widget._rows == []
+    assert len(widget.wait()._rows) == 6 and not widget.holdout_seen
+
+
+def test_a_holdout_that_has_been_on_show_is_not_called_untouched():
+    late = sw.InformativenessRanking(small())
+    late.holdout = 0.25
+    restored = eval(late.code(), {"sw": sw, "model": small()})
+    bench = sw.explore(small(), short_form={"holdout": 0.25})
+    for widget in (late, restored, bench.short_form):
+        assert widget.check_holdout().name.startswith("not a fair test")
 
 
 def test_intervals_come_only_when_asked_and_are_the_models():

@@ -141,6 +141,16 @@ def test_a_long_test_is_prepared_in_the_background_and_any_item_can_be_shown():
     assert (lab.history()["objective"].diff().dropna() > 0).all()
 
 
+def test_a_notebook_gets_only_the_state_on_show_and_a_page_all():
+    em, sweep = sw.EstimationLab(lsat(), nodes=5), sw.SweepLab()
+    em.item = em.model.questions_[2].name
+    assert {count: list(frames[0]["counts"]) for count, frames in em._frames.items()} == {
+        "5": ["2"]
+    }
+    assert [len(run[0]["counts"]) for run in em._exported(False)["_frames"].values()] == [5] * 5
+    assert (list(sweep._states), len(sweep._exported(False)["_states"])) == (["1"], 32)
+
+
 def test_separations_give_what_the_model_implies_and_what_a_refit_gives():
     survey = sw.datasets.load("disability")
     lab = sw.SupervisionLab(survey, separation=1.98)

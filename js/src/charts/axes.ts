@@ -58,9 +58,7 @@ export function axes(across: Axis, up: Axis, width: number, height: number) {
 
   const title = (text: string | undefined, transform: string) =>
     text && svg("text", { class: "sirt-axis-title", transform, "text-anchor": "middle" }, text);
-  const element = svg(
-    "g",
-    { class: "sirt-axes" },
+  const parts = [
     upTicks.map(({ value, text }) => [
       svg("path", { class: "sirt-gridline", d: `M${left},${y(value)}H${right}` }),
       svg("text", { x: left - 7, y: y(value) + 4, "text-anchor": "end" }, text),
@@ -72,6 +70,6 @@ export function axes(across: Axis, up: Axis, width: number, height: number) {
     svg("path", { d: `M${left},${bottom}H${right}` }),
     title(across.title, `translate(${(left + right) / 2},${height - 5})`),
     title(up.title, `translate(12,${(top + bottom) / 2})rotate(-90)`),
-  );
-  return { x, y, element };
+  ];
+  return { x, y, parts };
 }

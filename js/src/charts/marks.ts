@@ -40,7 +40,9 @@ function runs(...lists: Values[]): number[][] {
 }
 
 function pixels({ x, y }: Scales, xs: Values, ys: Values) {
-  return (place: number) => `${x(xs[place] ?? 0).toFixed(1)},${y(ys[place] ?? 0).toFixed(1)}`;
+  // Much quicker than toFixed, and a chart has thousands of points.
+  const tenths = (pixel: number) => Math.round(10 * pixel) / 10;
+  return (place: number) => `${tenths(x(xs[place] ?? 0))},${tenths(y(ys[place] ?? 0))}`;
 }
 
 export function line(xs: Values, ys: Values, look: Look = {}): Mark {
@@ -70,19 +72,21 @@ export function dots(
 ): Mark {
   const { color = ACCENT, opacity, radius = 3.5, hollow } = look;
   const paper = "var(--sirt-background)";
-  return ({ x, y }) =>
-    runs(xs, ys)
-      .flat()
-      .map((place) =>
-        svg("circle", {
-          cx: x(xs[place] ?? 0),
-          cy: y(ys[place] ?? 0),
-          r: typeof radius === "number" ? radius : radius[place],
-          opacity,
-          "stroke-width": hollow ? 1.5 : 0.75,
-          style: { fill: hollow ? paper : color, stroke: hollow ? color : paper },
-        }),
-      );
+  const shared = {
+    "fill-opacity": opacity,
+    "stroke-opacity": opacity,
+    "stroke-width": hollow ? 1.5 : 0.75,
+    style: { fill: hollow ? paper : color, stroke: hollow ? color : paper },
+  };
+  return ({ x, y }) => {
+    const dot = (place: number) =>
+      svg("circle", {
+        cx: x(xs[place] ?? 0).toFixed(1),
+        cy: y(ys[place] ?? 0).toFixed(1),
+        r: typeof radius === "number" ? radius : radius[place],
+      });
+    return svg("g", shared, runs(xs, ys).flat().map(dot));
+  };
 }
 
 /** Upright intervals. */
@@ -102,17 +106,6 @@ export function rectangle(x0: number, x1: number, y0: number, y1: number, look: 
       opacity: look.opacity,
       style: { fill: look.color ?? ACCENT },
     });
-}
-
-/** Upright bars from 0, centered on `xs`, each `breadth` data units wide. */
-export function bars(xs: Values, heights: Values, breadth: number, look: Look = {}): Mark {
-  return (scales) =>
-    runs(xs, heights)
-      .flat()
-      .map((place) => {
-        const left = (xs[place] ?? 0) - breadth / 2;
-        return rectangle(left, left + breadth, 0, heights[place] ?? 0, look)(scales);
-      });
 }
 
 /** A line across the whole plot, at a value on the given axis. */

@@ -1,7 +1,7 @@
 /** A chart with two axes that redraws itself to fit its width. */
 
 import "./plot.css";
-import { assign, type Child, div, fill, html, svg } from "../kit/dom";
+import { assign, type Child, div, html, refill, svg } from "../kit/dom";
 import { type Axis, axes, type Scales } from "./axes";
 import { type Handle, handleLayer } from "./handles";
 import type { Mark } from "./marks";
@@ -58,6 +58,8 @@ export function plot(label: string, height = 260): Plot {
   };
 
   const crosshair = html("div", { class: "sirt-crosshair", hidden: true });
+  // A nested <svg> clips without the page-wide id that a clip path needs.
+  const [background, marks] = [svg("g", { class: "sirt-axes" }), svg("svg")];
   const canvas = svg("svg", {
     role: "img",
     "aria-label": label,
@@ -68,13 +70,14 @@ export function plot(label: string, height = 260): Plot {
       click: (event) => inside(event) && picture?.onClick?.(...locate(event)),
     },
   });
+  canvas.append(background, marks);
   const handles = handleLayer(locate);
   const element = div("sirt-plot", canvas, crosshair, handles.element);
   element.style.height = `${height}px`;
 
   function render() {
     if (!picture || !width) return;
-    const { x, y, element: background } = axes(picture.x, picture.y, width, height);
+    const { x, y, parts } = axes(picture.x, picture.y, width, height);
     scales = { x, y };
     const box = {
       x: x.range[0] - SPILL,
@@ -82,13 +85,14 @@ export function plot(label: string, height = 260): Plot {
       width: Math.max(0, x.range[1] - x.range[0]) + 2 * SPILL,
       height: y.range[0] - y.range[1] + 2 * SPILL,
     };
-    // A nested <svg> clips without the page-wide id that a clip path needs.
-    const marks = svg(
-      "svg",
-      { ...box, viewBox: Object.values(box).join(" ") },
-      picture.marks.map((mark) => (mark ? mark({ x, y }) : null)),
+    const viewBox = Object.values(box).join(" ");
+    if (marks.getAttribute("viewBox") !== viewBox) assign(marks, { ...box, viewBox });
+    refill(background, parts);
+    // Each mark has a group, so that one whose length changes leaves the others in their places.
+    refill(
+      marks,
+      picture.marks.map((mark) => svg("g", {}, mark ? mark({ x, y }) : null)),
     );
-    fill(canvas, background, marks);
     handles.draw(picture.handles ?? [], scales);
   }
 

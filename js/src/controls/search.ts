@@ -2,6 +2,9 @@ import "./control.css";
 import { html } from "../kit/dom";
 import type { Control } from "./control";
 
+/** A list shorter than this is quicker to read than to search. */
+export const SEARCH_FROM = 13;
+
 export function search(label: string, onChange: (query: string) => void): Control<string> {
   const input = html("input", {
     type: "search",

@@ -27,7 +27,8 @@ export function select<Value>(
     element: html("label", { class: "sirt-field" }, span("sirt-label", label), input),
     set(value) {
       current = value;
-      input.selectedIndex = choices.findIndex((choice) => choice.value === value);
+      const place = choices.findIndex((choice) => choice.value === value);
+      if (input.selectedIndex !== place) input.selectedIndex = place;
     },
     setChoices(next) {
       choices = next;

@@ -1,5 +1,5 @@
 import "./control.css";
-import { assign, fill, html, span } from "../kit/dom";
+import { assign, html, refill, span } from "../kit/dom";
 import { fixed } from "../kit/numbers";
 import type { Control } from "./control";
 
@@ -44,7 +44,7 @@ export function slider(options: SliderOptions): Slider {
     set(value) {
       input.valueAsNumber = value;
       assign(input, { "aria-valuetext": format(value) });
-      fill(shown, format(value));
+      refill(shown, format(value));
     },
   };
 }

@@ -21,6 +21,28 @@ export function fill<E extends Element>(element: E, ...children: Child[]): E {
   return element;
 }
 
+/**
+ * Like `fill`, but a child that equals the one in its place is left alone, which spares the browser
+ * its styling and layout. Only for content with no listeners: they are not compared.
+ */
+export function refill(element: Element, ...children: Child[]): void {
+  const [old, wanted] = [[...element.childNodes], nodes(children)];
+  for (const [place, child] of wanted.entries()) {
+    const [was, node] = [old[place], typeof child === "string" ? new Text(child) : child];
+    if (!was) element.append(node);
+    else if (!was.isEqualNode(node)) was.replaceWith(node);
+  }
+  for (const extra of old.slice(wanted.length)) extra.remove();
+}
+
+/** Scrolls a positioned box, and never the notebook, until `row` shows under its sticky `head`. */
+export function reveal(box: HTMLElement, row: HTMLElement, head?: HTMLElement): void {
+  if (!box.clientHeight) return;
+  const highest = row.offsetTop - (head?.offsetHeight ?? 0);
+  const lowest = row.offsetTop + row.offsetHeight - box.clientHeight;
+  box.scrollTop = Math.min(highest, Math.max(lowest, box.scrollTop));
+}
+
 /** Changes an element in place, which keeps its focus. */
 export function assign<E extends HTMLElement | SVGElement>(element: E, props: Props): E {
   const { style = {}, on = {}, ...attributes } = props;
@@ -38,12 +60,16 @@ export function assign<E extends HTMLElement | SVGElement>(element: E, props: Pr
   return element;
 }
 
+function holding<E extends Element>(fresh: E, children: Child[]): E {
+  return children.length ? fill(fresh, children) : fresh;
+}
+
 export function html<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   props: Props = {},
   ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
-  return fill(assign(document.createElement(tag), props), children);
+  return holding(assign(document.createElement(tag), props), children);
 }
 
 export function svg<Tag extends keyof SVGElementTagNameMap>(
@@ -51,7 +77,8 @@ export function svg<Tag extends keyof SVGElementTagNameMap>(
   props: Props = {},
   ...children: Child[]
 ): SVGElementTagNameMap[Tag] {
-  return fill(assign(document.createElementNS("http://www.w3.org/2000/svg", tag), props), children);
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return holding(assign(element, props), children);
 }
 
 export function div(classes: string, ...children: Child[]): HTMLDivElement {

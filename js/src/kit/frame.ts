@@ -1,7 +1,7 @@
 /** What surrounds every view: its title, progress, error and the sentence under it. */
 
 import "./frame.css";
-import { assign, type Child, div, fill, html, span } from "./dom";
+import { assign, type Child, div, fill, html, refill, span } from "./dom";
 import { percent } from "./numbers";
 
 export interface Status {
@@ -10,6 +10,9 @@ export interface Status {
   progress: number | null;
   stale: boolean;
 }
+
+/** Milliseconds. Work that ends sooner shows no sign: it would flicker, and restyle the view twice. */
+const QUICK = 200;
 
 export function frame(name: string, title: string) {
   const heading = div("sirt-title", title);
@@ -38,21 +41,33 @@ export function frame(name: string, title: string) {
     [error, body, caption, offline],
   );
 
+  let status: Status;
+  let waiting: number | undefined;
+
+  function showStatus() {
+    const { label, progress, stale } = status;
+    clearTimeout(waiting);
+    waiting = undefined;
+    root.toggleAttribute("data-stale", stale);
+    assign(meter, { value: progress ?? undefined });
+    fill(doing, `${label}…`, progress !== null && ` ${percent(progress)}`);
+    if (!label) fill(working);
+    else if (!working.firstChild) fill(working, doing, meter);
+  }
+
   return {
     root,
     body,
     offline,
-    setTitle: (...content: Child[]) => void fill(heading, content),
-    setCaption: (...content: Child[]) => void fill(caption, content),
+    setTitle: (...content: Child[]) => refill(heading, content),
+    setCaption: (...content: Child[]) => refill(caption, content),
     setError(message: string) {
       assign(fill(error, message), { hidden: !message });
     },
-    setStatus({ label, progress, stale }: Status) {
-      assign(root, { "data-busy": label !== "", "data-stale": stale });
-      assign(meter, { value: progress ?? undefined });
-      fill(doing, `${label}…`, progress !== null && ` ${percent(progress)}`);
-      if (!label) fill(working);
-      else if (!working.firstChild) fill(working, doing, meter);
+    setStatus(next: Status) {
+      status = next;
+      if (!next.label || working.firstChild) showStatus();
+      else waiting ??= setTimeout(showStatus, QUICK);
     },
   };
 }

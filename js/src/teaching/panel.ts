@@ -1,8 +1,9 @@
 /** What the teaching widgets share. */
 
+import { sum } from "d3-array";
 import { type Plot, plot } from "../charts/plot";
 import type { Item } from "../irt/curve";
-import { type Child, div, fill } from "../kit/dom";
+import { type Child, div, refill } from "../kit/dom";
 
 export const TRAIT_TITLE = "Trait (standard deviations)";
 
@@ -16,17 +17,12 @@ export function shiftOf(shape: Shape, outcome: number): number {
   return shape.direct * (outcome - 0.5);
 }
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
 /** For each threshold, the sum over the answers above it. */
 export function above(byAnswer: readonly number[]): number[] {
   return byAnswer.slice(1).map((_, threshold) => sum(byAnswer.slice(threshold + 1)));
 }
 
 export interface Panel extends Plot {
-  setHeading(...content: Child[]): void;
   /** Under the chart: a legend, or a note. */
   setKey(...content: Child[]): void;
 }
@@ -39,7 +35,6 @@ export function panel(title: string, height: number): Panel {
   return {
     element: div("sirt-stack sirt-result", heading, chart.element, key),
     draw: chart.draw,
-    setHeading: (...content) => void fill(heading, content),
-    setKey: (...content) => void fill(key, content),
+    setKey: (...content) => refill(key, content),
   };
 }

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.irt.items import Items
 from sirt_core.survey.survey import MISSING, Answers
 from sirt_widgets.curves.shapes import Shape
@@ -52,29 +52,40 @@ def short_shape(items: Items, place: int) -> Shape:
     return {key: significant(value, 5) for key, value in shape_of(items, place).items()}
 
 
-def run_for_browser(run: Run, people: Examples, places: Sequence[int]) -> dict[str, Any]:
-    """Every iteration, for the items at `places` and the nodes that fall inside the charts."""
-    seen = np.abs(run.grid.nodes) <= REACH
-    lengths = run.optimum.items.n_answers
-    frames = [
-        {
-            "value": round(iteration.value, 3),
-            "separation": round(iteration.parameters.separation, 4),
-            "items": [short_shape(iteration.parameters.items, place) for place in places],
-            "counts": [
-                significant(iteration.counts[place, : lengths[place]][..., seen].round(3), 3)
-                for place in places
-            ],
-            "weights": people.weights(run, number)[:, seen].round(3),
-        }
-        for number, iteration in enumerate(run.iterations)
-    ]
+def run_for_browser(run: Run, places: Sequence[int]) -> dict[str, Any]:
+    """Where a run leads, for the items at `places`."""
     return {
         "count": len(run.grid.nodes),
-        "nodes": run.grid.nodes[seen].round(4),
-        "frames": frames,
+        "nodes": run.grid.nodes[_seen(run)].round(4),
         "settled": run.settled,
         "loss": run.loss,
         "slopeError": run.slope_error,
         "slopes": run.optimum.items.slopes[list(places), 0],
     }
+
+
+def frames_for_browser(run: Run, people: Examples, places: Sequence[int]) -> list[dict[str, Any]]:
+    """Every iteration, for the items at `places`."""
+    seen, lengths = _seen(run), run.optimum.items.n_answers
+    return [
+        {
+            "value": round(iteration.value, 3),
+            "separation": round(iteration.parameters.separation, 4),
+            "items": {
+                str(place): short_shape(iteration.parameters.items, place) for place in places
+            },
+            "counts": {
+                str(place): significant(
+                    iteration.counts[place, : lengths[place]][..., seen].round(3), 3
+                )
+                for place in places
+            },
+            "weights": people.weights(run, number)[:, seen].round(3),
+        }
+        for number, iteration in enumerate(run.iterations)
+    ]
+
+
+def _seen(run: Run) -> Mask:
+    """The nodes that fall inside the charts."""
+    return np.asarray(np.abs(run.grid.nodes) <= REACH)

@@ -7,7 +7,13 @@ import pandas as pd
 import traitlets
 
 from sirt_widgets.kit.plain import Drawn, plain
-from sirt_widgets.teaching.estimation.frames import REACH, examples, run_for_browser, short_shape
+from sirt_widgets.teaching.estimation.frames import (
+    REACH,
+    examples,
+    frames_for_browser,
+    run_for_browser,
+    short_shape,
+)
 from sirt_widgets.teaching.estimation.runs import Estimation, Run
 from sirt_widgets.teaching.lesson import Lesson, Report, class_names, example, model_of, place_of
 
@@ -40,6 +46,7 @@ class EstimationLab(Lesson):
     step = traitlets.CInt(0, min=0).tag(sync=True)
     item = traitlets.Any(None, allow_none=True).tag(sync=True)
     _lesson = Drawn()
+    _frames = Drawn()
 
     def __init__(self, source: Any = None, **settings: Any) -> None:
         model = example("disability") if source is None else model_of(source, "EstimationLab")
@@ -52,7 +59,6 @@ class EstimationLab(Lesson):
         self._people = examples(model.items_, len(model.class_shares_))
         self._estimation: Estimation | None = None
         self._runs: dict[int, Run] = {}
-        self._listed: list[int] = []
         super().__init__(source, **settings)
         self.observe(self._complete, ["nodes", "item"])
         self._complete()
@@ -101,36 +107,51 @@ class EstimationLab(Lesson):
         return 0 if self.item is None else place_of(self.item, self.model.questions_)
 
     def _complete(self, change: object = None) -> None:
-        """Make what the browser lacks for the present settings."""
-        if self.nodes in self._runs and self._place() in self._listed:
+        """Run EM on any count of nodes that is still lacking, and show the chosen run."""
+        if self.nodes in self._runs:
             self._cancel()
+            self._show_run()
             return
-        first = range(min(MOST_LISTED, len(self.model.questions_)))
-        places = sorted({*first, self._place()})
         counts = sorted({*NODE_COUNTS, self.nodes})
         ready, known = self._estimation, self._runs
 
-        def work(report: Report) -> tuple[Estimation, dict[int, Run], dict[str, Any]]:
+        def work(report: Report) -> tuple[Estimation, dict[int, Run]]:
             estimation, runs = ready or Estimation(self.model), {}
             for done, count in enumerate(counts):
                 runs[count] = known.get(count) or estimation.run(
                     count,
                     lambda share: report((done + share) / len(counts)),  # noqa: B023
                 )
-            return estimation, runs, self._for_browser(estimation, runs, places)
+            return estimation, runs
 
-        def show(result: tuple[Estimation, dict[int, Run], dict[str, Any]]) -> None:
-            self._listed = places
-            self._estimation, self._runs, self._lesson = result
+        def show(result: tuple[Estimation, dict[int, Run]]) -> None:
+            self._estimation, self._runs = result
+            self._show_run()
 
         self._prepare("Running EM", self.model, work, show)
 
-    def _for_browser(
-        self, estimation: Estimation, runs: dict[int, Run], places: list[int]
-    ) -> dict[str, Any]:
-        questions, exact = self.model.questions_, estimation.exact
+    def _show_run(self) -> None:
+        frames = frames_for_browser(self._runs[self.nodes], self._people, [self._place()])
+        with self.hold_sync():
+            self._lesson, self._frames = self._for_browser(), {str(self.nodes): frames}
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        """With no Python to ask, a page needs every run's frames for every listed item."""
+        frames = {
+            str(count): frames_for_browser(run, self._people, self._listed())
+            for count, run in self._runs.items()
+        }
+        return {"_frames": frames}
+
+    def _listed(self) -> list[int]:
+        return sorted({*range(min(MOST_LISTED, len(self.model.questions_))), self._place()})
+
+    def _for_browser(self) -> dict[str, Any]:
+        assert self._estimation is not None
+        questions, exact, places = self.model.questions_, self._estimation.exact, self._listed()
         items = [
             {
+                "place": j,
                 "name": q.name,
                 "text": q.text,
                 "labels": q.labels,
@@ -146,7 +167,7 @@ class EstimationLab(Lesson):
             "priors": self.model.design_.priors,
             "domain": (-REACH, REACH + round(exact.separation)),
             "people": {"labels": self._people.labels, "outcomes": self._people.outcomes},
-            "runs": [run_for_browser(run, self._people, places) for run in runs.values()],
+            "runs": [run_for_browser(run, places) for run in self._runs.values()],
         }
 
     @traitlets.validate("item")

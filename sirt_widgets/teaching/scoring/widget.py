@@ -9,6 +9,7 @@ import traitlets
 
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers
+from sirt_widgets.kit.models import answer_place
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.teaching.lesson import Lesson, example, model_of, place_of
 from sirt_widgets.teaching.made_up import most_points, orderly_answers
@@ -87,11 +88,4 @@ class ScoringLab(Lesson):
 
 
 def _label(question: Question, answer: Any) -> str:
-    if answer in question.labels:
-        return str(answer)
-    if answer in question.codes:
-        return question.labels[question.codes.index(answer)]
-    raise traitlets.TraitError(
-        f"{question.name!r} has no answer {answer!r}. Give one of {list(question.labels)},"
-        f" or its code from {list(question.codes)}."
-    )
+    return question.labels[answer_place(question, answer)]

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from sirt_core.arrays import Floats
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.figures import label_rows, paper, wrapped
 from sirt_widgets.teaching.lesson import TRAIT_TITLE, class_names
 from sirt_widgets.teaching.supervision.ladder import FALSE_ALARMS, Ladder, separations
 
@@ -52,11 +52,10 @@ def supervision_figure(
         rows = np.arange(len(order))
         bars.barh(rows, ladder.ks[rung, order], 0.6, color=palette.ACCENT)
         bars.plot(observed[order], rows, "|", color=palette.INK, ms=11, mew=1.5)
-        bars.set_yticks(rows, [wrapped(model.questions_[j].text, 42, 1) for j in order], size=8)
+        label_rows(bars, [wrapped(model.questions_[j].text, 42, 1) for j in order])
         bars.set(
             title="Informativeness",
             xlabel="KS (tick: in the real answers)",
             xlim=(0, 1.05 * max(ladder.ks.max(), observed.max(), 0.01)),
-            ylim=(len(order) - 0.5, -0.5),
         )
     return figure

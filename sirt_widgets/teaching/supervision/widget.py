@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _HILL_SPACING = 0.1
+_LEADERS = 10
 
 
 class SupervisionLab(Lesson):
@@ -91,20 +92,25 @@ class SupervisionLab(Lesson):
         }
 
     def _show(self, ladders: dict[str, Ladder]) -> None:
-        self._ladders = ladders
+        self._ladders, drawn, questions = ladders, {}, self.model.questions_
+        for name, each in ladders.items():
+            leaders = np.argsort(-each.ks, kind="stable")[:, :_LEADERS]
+            arrays = asdict(each) | {"ks": np.take_along_axis(each.ks, leaders, axis=1)}
+            drawn[name] = {key: values.round(4) for key, values in arrays.items()}
+            drawn[name]["leaders"] = leaders
         self._lesson = {
             "separations": self._separations,
             "fitted": self.model.separation_,
             "direct": self.model.design_.direct_effects,
             "classes": class_names(self.model),
-            "texts": [question.text for question in self.model.questions_],
-            "observed": self._observed.round(4),
+            "itemCount": len(questions),
+            "items": {
+                str(place): {"text": questions[place].text, "observed": self._observed[place]}
+                for place in np.unique([each["leaders"] for each in drawn.values()])
+            },
             "hill": np.round(self._hill, 4),
             "falseAlarms": ladder.FALSE_ALARMS.round(4),
-            "ladders": {
-                name: {key: values.round(4) for key, values in asdict(each).items()}
-                for name, each in ladders.items()
-            },
+            "ladders": drawn,
         }
 
     def _rung(self, separation: float) -> int:

@@ -26,7 +26,9 @@ def sweep_figure(matrix: pd.DataFrame, swept: Sequence[object]) -> Figure:
         colors = np.array(list(_BLOCKS.values()))
         axes.pcolormesh(colors[chosen[:, None] + chosen], edgecolors="white", lw=2)
         for (row, column), value in np.ndenumerate(matrix.to_numpy()):
-            axes.text(column + 0.5, row + 0.5, f"{value:z.3g}", ha="center", va="center")
+            axes.text(
+                column + 0.5, row + 0.5, f"{value:z.3g}", ha="center", va="center", in_layout=False
+            )
         middles = np.arange(size) + 0.5
         axes.set_xticks(middles, [wrapped(name, 12) for name in matrix.columns], size=8)
         axes.set_yticks(middles, [wrapped(name, 24) for name in matrix.index], size=8)

@@ -1,7 +1,9 @@
 """Click a pivot, and see a matrix turn into a regression."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 import traitlets
 from traitlets import TraitError
@@ -36,21 +38,18 @@ class SweepLab(Lesson):
 
     swept = ItemNames()
     _lesson = Drawn()
+    _states = Drawn()
 
     def __init__(self, source: Any = None, **settings: Any) -> None:
         self._subsets = subsets = Subsets(_example() if source is None else source)
         super().__init__(source, **settings)
-        states = zip(subsets.matrices, subsets.explained, subsets.possible, strict=True)
         self._lesson = {
             "names": subsets.names,
             "note": subsets.note,
-            "states": [
-                {"matrix": significant(matrix, 6), "explained": explained.round(4)}
-                if possible
-                else None
-                for matrix, explained, possible in states
-            ],
+            "impossible": np.flatnonzero(~subsets.possible),
         }
+        self.observe(self._send_state, "swept")
+        self._send_state()
 
     def matrix(self) -> pd.DataFrame:
         """The matrix as it stands."""
@@ -68,6 +67,22 @@ class SweepLab(Lesson):
         from sirt_widgets.teaching.sweep.figure import sweep_figure
 
         return sweep_figure(self.matrix(), self.swept)
+
+    def _send_state(self, change: object = None) -> None:
+        self._states = self._for_browser([self._subsets.number(self.swept)])
+
+    def _exported(self, include_people: bool) -> dict[str, Any]:
+        """With no Python to ask, a page needs every subset's matrix."""
+        return {"_states": self._for_browser(np.flatnonzero(self._subsets.possible))}
+
+    def _for_browser(self, numbers: Iterable[int]) -> dict[str, Any]:
+        return {
+            str(number): {
+                "matrix": significant(self._subsets.matrices[number], 6),
+                "explained": self._subsets.explained[number].round(4),
+            }
+            for number in numbers
+        }
 
     @traitlets.default("swept")
     def _constant(self) -> list[str]:

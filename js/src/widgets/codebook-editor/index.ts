@@ -1,6 +1,5 @@
-import { clamped } from "../../controls/clamped";
-import "./style.css";
 import { checkbox } from "../../controls/button";
+import { clamped } from "../../controls/clamped";
 import { matches, search } from "../../controls/search";
 import { div, fill, html } from "../../kit/dom";
 import { counted } from "../../kit/numbers";
@@ -9,6 +8,7 @@ import { columnDetail } from "./detail";
 import { columnList } from "./list";
 import { FLAGS, ROLES } from "./looks";
 import type { Entry, State } from "./state";
+import "./style.css";
 
 function caption(entries: Entry[], rows: number): string {
   const count = (test: (entry: Entry) => unknown) => entries.filter(test).length;

@@ -1,10 +1,11 @@
 /** Every column, with its role, its flag and a bar of its answers. */
 
 import { placeAfterKey } from "../../controls/control";
-import { assign, div, fill, html, span } from "../../kit/dom";
+import { assign, div, fill, html, reveal, span } from "../../kit/dom";
 import { counted, percent } from "../../kit/numbers";
+import type { ItemName } from "../../kit/selection";
 import { colorOf, FLAGS, ROLES } from "./looks";
-import type { Entry, Name } from "./state";
+import type { Entry } from "./state";
 
 function distribution(entry: Entry, rows: number): HTMLElement {
   if (!entry.answers.length) return span("sirt-note", counted(entry.distinct, "value"));
@@ -20,7 +21,7 @@ function distribution(entry: Entry, rows: number): HTMLElement {
   return html("span", { class: "sirt-shares", "aria-hidden": true }, pieces);
 }
 
-export function columnList(onChoose: (name: Name) => void) {
+export function columnList(onChoose: (name: ItemName) => void) {
   let shown: Entry[] = [];
   const options = html("div", { role: "listbox", "aria-label": "Columns", class: "sirt-scroll" });
   const nothing = div("sirt-note", "No column matches.");
@@ -31,7 +32,6 @@ export function columnList(onChoose: (name: Name) => void) {
       const chosen = event.key === "Enter" || event.key === " " ? entry : next;
       if (!chosen) return;
       event.preventDefault();
-      event.stopPropagation();
       onChoose(chosen.name);
     };
     const role = entry.reversed ? "Item, reversed" : ROLES[entry.role];
@@ -56,7 +56,7 @@ export function columnList(onChoose: (name: Name) => void) {
     );
   }
 
-  function mark(name: Name | null) {
+  function mark(name: ItemName | null) {
     const hadFocus = options.matches(":focus-within");
     const current = shown.findIndex((entry) => entry.name === name);
     for (const [place, element] of [...options.children].entries()) {
@@ -65,11 +65,7 @@ export function columnList(onChoose: (name: Name) => void) {
       assign(row, { "aria-selected": place === current, tabindex });
       if (place !== current) continue;
       if (hadFocus) row.focus({ preventScroll: true });
-      // scrollIntoView would move the notebook too.
-      const lowest = row.offsetTop + row.offsetHeight - options.clientHeight;
-      if (options.clientHeight) {
-        options.scrollTop = Math.min(row.offsetTop, Math.max(options.scrollTop, lowest));
-      }
+      reveal(options, row);
     }
   }
 

@@ -1,6 +1,7 @@
 /** What sirt_widgets/codebook/ sends. */
 
-export type Name = string | number;
+import type { ItemName } from "../../kit/selection";
+
 export type Role = "item" | "outcome" | "weight" | "person" | "ignored";
 
 export interface Answer {
@@ -13,7 +14,7 @@ export interface Answer {
 }
 
 export interface Entry {
-  name: Name;
+  name: ItemName;
   text: string;
   role: Role;
   distinct: number;
@@ -27,7 +28,7 @@ export interface Entry {
 }
 
 export interface State {
-  column: Name | null;
+  column: ItemName | null;
   _entries: Entry[];
   _overview: { rows: number; problem: string; notes: string[]; call: string };
 }

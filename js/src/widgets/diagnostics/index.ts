@@ -1,11 +1,12 @@
+import { sum } from "d3-array";
 import { withTooltip } from "../../charts/tooltip";
 import { button } from "../../controls/button";
 import { matches, search } from "../../controls/search";
 import { select } from "../../controls/select";
 import { CHECKS, findingCard, OPEN_Q_MATRIX, waitingWords } from "../../findings/card";
 import { questionList } from "../../findings/questions";
-import { div, fill, html, span } from "../../kit/dom";
-import { clamp, counted, fixed } from "../../kit/numbers";
+import { div, fill, html, reveal, span } from "../../kit/dom";
+import { counted, fixed } from "../../kit/numbers";
 import { focusOf, type ItemName, toggled } from "../../kit/selection";
 import { defineWidget, type View } from "../../kit/widget";
 import { informationChart } from "./information";
@@ -19,7 +20,7 @@ const SORTS = [
   { value: "questionnaire", label: "As asked" },
 ] as const;
 const ORDER: Record<Sort, (row: Row) => number> = {
-  difficulty: ({ thresholds }) => thresholds.reduce((sum, at) => sum + at) / thresholds.length,
+  difficulty: ({ thresholds }) => sum(thresholds) / thresholds.length,
   misfit: ({ rmsea }) => -(rmsea ?? -1),
   questionnaire: () => 0,
 };
@@ -104,9 +105,7 @@ export default defineWidget<State>("diagnostics", "Does the model suit these dat
     items.setSelection(selection);
     information.draw(map.items.filter(({ name }) => selection.includes(name)));
     const option = items.optionOf(focusOf(selection));
-    if (!option) return;
-    const lowest = option.offsetTop + option.offsetHeight - scroller.clientHeight;
-    scroller.scrollTop = clamp(scroller.scrollTop, lowest, option.offsetTop - head.offsetHeight);
+    if (option) reveal(scroller, option, head);
   });
 
   view.watch(["_pairs"], () => {

@@ -1,13 +1,15 @@
 import { legend } from "../../charts/legend";
 import { band, line, rule } from "../../charts/marks";
 import { plot } from "../../charts/plot";
+import { informationAmong, totals } from "../../irt/groups";
 import { div, fill } from "../../kit/dom";
 import { fixed } from "../../kit/numbers";
 import { ACCENT, MUTED, seriesColor } from "../../kit/palette";
 import type { Item, TraitMap } from "./state";
 
 /** The whole test's information, with the part that the selected questions give. */
-export function informationChart({ trait, information, enough }: TraitMap) {
+export function informationChart({ trait, information, enough, groups }: TraitMap) {
+  const informationOf = informationAmong(groups, trait);
   const chart = plot("Information by trait", 230);
   const keys = div("");
   const title = div("sirt-heading", "How precisely each level of the trait is measured");
@@ -17,8 +19,10 @@ export function informationChart({ trait, information, enough }: TraitMap) {
     element: div("sirt-stack", title, chart.element, keys),
     draw(selected: readonly Item[]) {
       const some = selected.length > 0;
-      const theirs = trait.map((_, at) =>
-        selected.reduce((sum, item) => sum + (item.information[at] ?? 0), 0),
+      const theirs = totals(
+        selected.map((item) =>
+          informationOf({ ...item, difficulty: item.thresholds }, item.direct),
+        ),
       );
       chart.draw({
         x: { domain: [low, high], title: "Trait (standard deviations)" },

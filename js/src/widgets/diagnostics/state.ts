@@ -1,6 +1,7 @@
 /** The traits of sirt_widgets/diagnostics/widget.py. */
 
 import type { Findings, Question } from "../../findings/card";
+import type { Group } from "../../irt/groups";
 import type { Status } from "../../kit/frame";
 import type { ItemName } from "../../kit/selection";
 
@@ -11,13 +12,14 @@ export interface Item extends Question {
   /** Where an answer above each step is as likely as not, guessing apart. */
   thresholds: number[];
   discrimination: number;
-  information: number[];
+  guessing: number;
+  direct: number;
 }
 
 export interface TraitMap {
   edges: number[];
   /** Shares of all the people, by bin. */
-  groups: { label: string; shares: number[] }[];
+  groups: (Group & { shares: number[] })[];
   /** Whether the bins hold people's trait scores, or only the model's distribution. */
   estimated: boolean;
   trait: number[];

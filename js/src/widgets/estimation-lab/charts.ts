@@ -1,10 +1,11 @@
 /** The four charts of a half-step. */
 
+import { sum } from "d3-array";
 import { legend } from "../../charts/legend";
 import { dots, line, rectangle, rule } from "../../charts/marks";
 import { evenly, fixed, percent } from "../../kit/numbers";
 import { ACCENT, classColor, MUTED, orderedColor } from "../../kit/palette";
-import { above, type Panel, type Shape, shiftOf, sum } from "../../teaching/panel";
+import { above, type Panel, type Shape, shiftOf } from "../../teaching/panel";
 import { curveMarks } from "../item-curves/curve-marks";
 import type { Moment } from "./state";
 
@@ -20,7 +21,7 @@ const nodesOf = ({ run, shown }: Moment, outcome: number) =>
   run.nodes.map((node) => node + shown.separation * outcome);
 
 /** By node and answer, the expected counts of one class. */
-const countsOf = ({ run, counted, place }: Moment, outcome: number) =>
+const countsOf = ({ run, counted, question: { place } }: Moment, outcome: number) =>
   run.nodes.map((_, node) => (counted.counts[place] ?? []).map((by) => by[outcome]?.[node] ?? 0));
 
 const classKeys = ({ lesson: { classes } }: Moment) =>
@@ -80,7 +81,9 @@ export function drawCounts(chart: Panel, moment: Moment) {
   const tallest = (outcome: number) =>
     1.05 *
     Math.max(
-      ...run.frames.flatMap((counted) => countsOf({ ...moment, counted }, outcome).map(sum)),
+      ...moment.frames.flatMap((counted) =>
+        countsOf({ ...moment, counted }, outcome).map((by) => sum(by)),
+      ),
     );
   chart.draw({
     x: across(moment),
@@ -98,14 +101,14 @@ export function drawCounts(chart: Panel, moment: Moment) {
 }
 
 export function drawCurve(chart: Panel, moment: Moment) {
-  const { lesson, question, shown, place, step } = moment;
+  const { lesson, question, shown, step } = moment;
   const traits = evenly(...lesson.domain, 121);
   const marks = lesson.classes.flatMap((_, outcome) => {
     const color = colorOf(moment, outcome);
     const curve = (shape: Shape, look: object) =>
       curveMarks(shape, shiftOf(shape, outcome), traits, "cumulative", () => look);
     const counts = step ? countsOf(moment, outcome) : [];
-    const totals = counts.map(sum);
+    const totals = counts.map((byAnswer) => sum(byAnswer));
     const radius = totals.map((total) => 2.5 + 6 * Math.sqrt(total / Math.max(...totals)));
     const shares = question.labels.slice(1).map((_, threshold) =>
       counts.map((byAnswer, node) => {
@@ -115,7 +118,7 @@ export function drawCurve(chart: Panel, moment: Moment) {
     );
     return [
       ...curve(question.exact, { color: MUTED, dashed: true, width: 1.25 }),
-      ...curve(shown.items[place] ?? question.exact, { color, width: 2.5 }),
+      ...curve(shown.items[question.place] ?? question.exact, { color, width: 2.5 }),
       ...shares.map((ys) => dots(nodesOf(moment, outcome), ys, { color, radius, opacity: 0.65 })),
     ];
   });
@@ -132,8 +135,8 @@ export function drawCurve(chart: Panel, moment: Moment) {
   );
 }
 
-export function drawClimb(chart: Panel, { lesson, run, step, shown }: Moment) {
-  const values = run.frames.map(({ value }) => value);
+export function drawClimb(chart: Panel, { lesson, frames, step, shown }: Moment) {
+  const values = frames.map(({ value }) => value);
   const iterations = [...values.keys()];
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const margin = 0.06 * (high - low) || 1;

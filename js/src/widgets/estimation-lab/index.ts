@@ -72,13 +72,8 @@ export default defineWidget<State>("estimation-lab", "How EM finds the curves", 
   );
   view.body.append(assign(content, { hidden: true }));
 
-  view.watch(["_lesson", "nodes", "step", "item"], () => {
-    const next = momentOf({
-      _lesson: view.get("_lesson"),
-      nodes: view.get("nodes"),
-      step: view.get("step"),
-      item: view.get("item"),
-    });
+  view.watch(["_lesson", "_frames", "nodes", "step", "item"], () => {
+    const next = momentOf(view);
     if (!next) return;
     moment = next;
     content.hidden = false;
@@ -92,7 +87,7 @@ export default defineWidget<State>("estimation-lab", "How EM finds the curves", 
     }
     nodes.set(moment.run.count);
     item.set(moment.question.name);
-    progress.element.querySelector("input")?.setAttribute("max", String(moment.lastStep));
+    progress.setLimits(0, moment.lastStep);
     progress.set(moment.step);
 
     const expecting = moment.step % 2 === 1;

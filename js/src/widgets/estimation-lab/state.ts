@@ -1,12 +1,14 @@
+import type { View } from "../../kit/widget";
 import type { Shape } from "../../teaching/panel";
 
 /** An iteration's parameters, and the E-step under them. */
 export interface Frame {
   value: number;
   separation: number;
-  items: Shape[];
-  /** By item, answer, class and node. */
-  counts: number[][][][];
+  /** By the item's place. */
+  items: Record<number, Shape>;
+  /** By the item's place, answer, class and node. */
+  counts: Record<number, number[][][]>;
   /** By made-up person and node. */
   weights: number[][];
 }
@@ -15,15 +17,16 @@ export interface Run {
   count: number;
   /** Those of the `count` nodes that fall inside the charts. */
   nodes: number[];
-  frames: Frame[];
   settled: boolean;
   loss: number;
   slopeError: number;
-  /** By item, where these nodes lead in the end. */
+  /** By listed item, where these nodes lead in the end. */
   slopes: number[];
 }
 
 export interface Question {
+  /** Among all the items. */
+  place: number;
   name: string | number;
   text: string;
   labels: string[];
@@ -45,30 +48,33 @@ export interface State {
   step: number;
   item: string | number | null;
   _lesson: Lesson | null;
+  /** By the count of nodes. A notebook gets only the run and the item that are on show. */
+  _frames: Record<number, Frame[]> | null;
 }
 
 /** One half-step of one run, for one item. */
 export interface Moment {
   lesson: Lesson;
   run: Run;
+  frames: Frame[];
   step: number;
   lastStep: number;
   /** The frames whose curves and whose counts are on show. */
   shown: Frame;
   counted: Frame;
-  place: number;
   question: Question;
 }
 
 /** Undefined while Python is still making what the settings ask for. */
-export function momentOf({ _lesson: lesson, nodes, step: asked, item }: State): Moment | undefined {
+export function momentOf(view: View<State>): Moment | undefined {
+  const [lesson, nodes, item] = [view.get("_lesson"), view.get("nodes"), view.get("item")];
   const run = lesson?.runs.find(({ count }) => count === nodes);
-  if (!lesson || !run) return;
-  const lastStep = 2 * (run.frames.length - 1);
-  const step = Math.min(asked, lastStep);
-  const place = item === null ? 0 : lesson.items.findIndex(({ name }) => name === item);
-  const [shown, counted] = [run.frames[step >> 1], run.frames[Math.max(step - 1, 0) >> 1]];
-  const question = lesson.items[place];
-  if (!shown || !counted || !question) return;
-  return { lesson, run, step, lastStep, shown, counted, place, question };
+  const frames = view.get("_frames")?.[nodes];
+  const question = lesson?.items.find(({ name }) => item === null || name === item);
+  if (!lesson || !run || !frames || !question) return;
+  const lastStep = 2 * (frames.length - 1);
+  const step = Math.min(view.get("step"), lastStep);
+  const [shown, counted] = [frames[step >> 1], frames[Math.max(step - 1, 0) >> 1]];
+  if (!shown?.items[question.place] || !counted) return;
+  return { lesson, run, frames, step, lastStep, shown, counted, question };
 }

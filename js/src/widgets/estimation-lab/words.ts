@@ -31,7 +31,8 @@ export function caption({ run, step, lastStep, shown, counted: before }: Moment)
   return `${moved} ${end} ${verdict}`;
 }
 
-export function comparison({ lesson, run: chosen, place, question }: Moment): Child {
+export function comparison({ lesson, run: chosen, question }: Moment): Child {
+  const place = lesson.items.indexOf(question);
   const row = (heading: string, values: string[], exact: string) =>
     html(
       "tr",

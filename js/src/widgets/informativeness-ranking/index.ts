@@ -67,9 +67,8 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
       showDetails();
     },
   });
-  view.body.append(
-    mode.element,
-    panel,
+  const ranking = div(
+    "sirt-stack",
     div("sirt-toolbar", query.element, measure.element, sort.element, resample),
     div(
       "sirt-ranking",
@@ -77,6 +76,7 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
       details,
     ),
   );
+  view.body.append(mode.element, panel, ranking);
 
   function showDetails() {
     const focus = focusOf(view.get("selection"));
@@ -113,6 +113,7 @@ export default defineWidget<State>("informativeness-ranking", TITLE, (view) => {
       view.get("_outcome"),
       view.get("measure"),
     ];
+    ranking.hidden = rows.length === 0;
     query.set(view.get("search"));
     measure.set(measured);
     sort.set(view.get("sort"));

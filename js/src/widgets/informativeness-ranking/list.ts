@@ -1,7 +1,7 @@
 /** A scrolling grid of items, one row each, that the keyboard walks and ticks. */
 
 import { placeAfterKey } from "../../controls/control";
-import { assign, type Child, div, fill, html } from "../../kit/dom";
+import { assign, type Child, div, fill, html, reveal } from "../../kit/dom";
 import type { ItemName } from "../../kit/selection";
 import type { Row } from "./state";
 
@@ -93,13 +93,9 @@ export function list(label: string, { onToggle, onKey, onPoint }: ListEvents) {
         assign(element, { "aria-selected": chosen.has(row.name) });
       }
     },
-    /** Scrolls the list, and never the notebook, until the item is in sight. */
     reveal(name: ItemName | undefined) {
       const line = lines.find(({ row }) => row.name === name)?.element;
-      if (!line) return;
-      const highest = line.offsetTop - head.offsetHeight;
-      const lowest = line.offsetTop + line.offsetHeight - element.clientHeight;
-      element.scrollTop = Math.min(highest, Math.max(lowest, element.scrollTop));
+      if (line) reveal(element, line, head);
     },
   };
 }

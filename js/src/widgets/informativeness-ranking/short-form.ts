@@ -23,6 +23,13 @@ const BY_HAND =
 const FAIR = "The curve is fair: its questions are chosen anew in each fold.";
 const STEERED = "Pins and bans that these people’s answers suggested do flatter it.";
 
+const UNTOUCHED_WAY =
+  "For an untouched test, look at nothing else first: start with sw.InformativenessRanking(model," +
+  ` mode="short_form", holdout=${HOLDOUT}).`;
+const SEEN =
+  "Results that count them have been on show, so this flatters a form that those results helped" +
+  " you choose.";
+
 const againstFull = (loss: number) =>
   `${fixed(Math.abs(loss), 3)} ${loss >= 0 ? "below" : "above"} all questions`;
 
@@ -68,11 +75,12 @@ export function shortFormPanel(view: View<State>): HTMLElement {
   );
   const check = button("Check this form on them", () => view.ask("_check"));
   const [holdout, notes] = [html("div", { role: "status" }), div("sirt-note")];
+  const testHeading = div("sirt-heading");
   const fairness = div("sirt-fairness");
   const take = view.hasPython ? (length: number) => view.ask("_take", { length }) : undefined;
 
   view.watch(
-    ["_curve", "_form", "_checks", "ticked", "keep", "drop", "max_loss", "holdout"],
+    ["_curve", "_form", "_checks", "ticked", "keep", "drop", "max_loss", "holdout", "holdout_seen"],
     () => {
       const [curve, form, items] = [view.get("_curve"), view.get("_form"), formItems(view)];
       const [share, checks] = [view.get("holdout"), view.get("_checks") ?? []];
@@ -96,17 +104,24 @@ export function shortFormPanel(view: View<State>): HTMLElement {
           ? formFigures(curve, form)
           : curve && div("", "Tick questions below to make a form."),
       );
-      const seen = checks.find(
+      const untouched = share > 0 && !view.get("holdout_seen");
+      fill(testHeading, untouched ? "An untouched test" : "A test on people seen before");
+      const checked = checks.find(
         (look) => look.items.length === items.length && look.items.every((n) => items.includes(n)),
       );
       fill(
         holdout,
         share === 0
-          ? "For a figure to report, keep some people out of the search and the ranking, then test the final form on them once. Do so before you choose."
+          ? "You can keep some people out of the search, and score a form on them. "
           : `${percent(share)} of the people are set aside: the curve and the ranking don’t use them. `,
-        seen &&
-          span("sirt-heading", `On them: AUC ${withInterval(seen)}, ${againstFull(seen.loss)}. `),
-        checks.length > 1 &&
+        checked &&
+          span(
+            "sirt-heading",
+            `On them: AUC ${withInterval(checked)}, ${againstFull(checked.loss)}. `,
+          ),
+        !untouched && [span("sirt-warning", SEEN), div("sirt-note", UNTOUCHED_WAY)],
+        untouched &&
+          checks.length > 1 &&
           span(
             "sirt-warning",
             `${checks.length} forms have been checked, so they are no longer untouched: only the first figure, ${fixed(checks[0]?.auc ?? null, 3)}, is fair.`,
@@ -127,7 +142,7 @@ export function shortFormPanel(view: View<State>): HTMLElement {
       ),
       div(
         "sirt-card sirt-stack",
-        div("sirt-heading", "An untouched test"),
+        testHeading,
         holdout,
         view.needsPython(div("sirt-toolbar", reserve, check)),
       ),

@@ -73,7 +73,7 @@ export interface State {
   measure: Measure;
   sort: Sort;
   search: string;
-  /** In the questionnaire's order. */
+  /** In the questionnaire's order. With a holdout, empty until it is known who is in it. */
   _rows: Row[];
   _outcome: Outcome;
   mode: Mode;
@@ -84,6 +84,7 @@ export interface State {
   drop: ItemName[];
   max_loss: number;
   holdout: number;
+  holdout_seen: boolean;
   /** "few" are quick to resample. */
   _people: "none" | "few" | "many";
   _curve: Curve | null;

@@ -10,7 +10,7 @@ import type { Row, State } from "./state";
 
 const without = (names: readonly ItemName[], name: ItemName) => names.filter((n) => n !== name);
 
-/** The form's questions. `items` in sirt_widgets/ranking/short_form.py is the same rule. */
+/** The form's questions. `_items` in sirt_widgets/ranking/short_form.py is the same rule. */
 export function formItems(view: View<State>): ItemName[] {
   const ticked = view.get("ticked") ?? view.get("_curve")?.recommended ?? [];
   const banned = new Set(view.get("drop"));

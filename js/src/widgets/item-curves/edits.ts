@@ -1,5 +1,6 @@
 /** Changes to an item that keep its thresholds in order. */
 
+import { sum } from "d3-array";
 import type { Item } from "../../irt/curve";
 import { evenly, snap } from "../../kit/numbers";
 import type { ItemModel, ToyItem } from "./state";
@@ -28,7 +29,7 @@ export function withDifficulty<I extends Item>(item: I, threshold: number, value
 }
 
 export function center({ difficulty }: Item): number {
-  return difficulty.reduce((sum, value) => sum + value, 0) / difficulty.length;
+  return sum(difficulty) / difficulty.length;
 }
 
 /** The item under another model, in the same place on the trait. */

@@ -2,7 +2,8 @@
 
 import { swatch } from "../../charts/legend";
 import { button } from "../../controls/button";
-import { type Item, information } from "../../irt/curve";
+import type { Item } from "../../irt/curve";
+import { informationAmong, totals } from "../../irt/groups";
 import { div, fill, html } from "../../kit/dom";
 import { fixed } from "../../kit/numbers";
 import { ACCENT, classColor, MUTED, seriesColor } from "../../kit/palette";
@@ -13,8 +14,8 @@ import { fittedMarks } from "./fitted-marks";
 import { misfit, verdict } from "./misfit";
 import { orHigher } from "./parameters";
 import { picker } from "./picker";
-import { curvesShown, stage, tellsMost, totals, traitGrid } from "./stage";
-import type { Fit, Question, State } from "./state";
+import { curvesShown, stage, tellsMost, traitGrid } from "./stage";
+import type { Fit, MovedItem, Question, State } from "./state";
 
 /** How many of the other selected items have their information drawn for comparison. */
 const MOST_COMPARED = 4;
@@ -38,29 +39,23 @@ export function showFitted(view: View<State>, fit: Fit): void {
   const present = ({ name, fitted }: Question) =>
     view.get("moved").find(({ item }) => item === name) ?? fitted;
 
-  const densities = groups.map(({ share, mean }) =>
-    traits.map((trait) => share * Math.exp(-((trait - mean) ** 2) / 2)),
-  );
-  const everyone = totals(densities);
-  const shareAt = (group: number, point: number) =>
-    (densities[group]?.[point] ?? 0) / (everyone[point] || 1);
+  const informationOf = informationAmong(groups, traits);
+  const told = ({ direct }: Question, item: Item | null) =>
+    item ? informationOf(item, direct) : traits.map(() => 0);
 
-  // A drag changes one item, so the information of the hundreds of others is remembered.
-  const remembered = new WeakMap<Item, number[]>();
-  const told = ({ direct }: Question, item: Item | null): number[] => {
-    if (!item) return traits.map(() => 0);
+  // A drag changes one item, so the hundreds of others are summed once, and moves are corrections.
+  const asFitted = new Map(questions.map((each) => [each, told(each, each.fitted)]));
+  const fittedTotal = totals([...asFitted.values()]);
+  const corrections = new WeakMap<Item, number[]>();
+  function correction(moved: MovedItem): number[] {
+    const question = named(moved.item) as Question;
+    const before = asFitted.get(question) ?? [];
     const values =
-      remembered.get(item) ??
-      totals(
-        groups.map(({ side }, group) =>
-          traits.map(
-            (trait, point) => shareAt(group, point) * information(item, trait, side * direct),
-          ),
-        ),
-      );
-    remembered.set(item, values);
+      corrections.get(moved) ??
+      told(question, moved).map((now, point) => now - (before[point] ?? 0));
+    corrections.set(moved, values);
     return values;
-  };
+  }
 
   const chooser = picker(questions, ({ name }) =>
     view.set({ selection: withFocus(view.get("selection"), name) }),
@@ -109,7 +104,7 @@ export function showFitted(view: View<State>, fit: Fit): void {
       hover: (trait) => chanceTable(item, labels, trait, headings),
       information: {
         own,
-        test: totals(questions.map((each) => told(each, present(each)))),
+        test: totals([fittedTotal, ...view.get("moved").map(correction)]),
         others: [
           ...compared.map((other, place) => ({
             label: other.text,
@@ -117,7 +112,7 @@ export function showFitted(view: View<State>, fit: Fit): void {
             shape: "line" as const,
             values: told(other, present(other)),
           })),
-          ...(isMoved ? [told(question, fitted)] : []).map((values) => ({
+          ...(isMoved ? [asFitted.get(question) ?? []] : []).map((values) => ({
             label: "As fitted",
             color: MUTED,
             shape: "dashed" as const,

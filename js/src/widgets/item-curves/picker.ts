@@ -2,14 +2,11 @@
 
 import { button } from "../../controls/button";
 import type { Control } from "../../controls/control";
-import { matches, search } from "../../controls/search";
+import { matches, SEARCH_FROM, search } from "../../controls/search";
 import { select } from "../../controls/select";
 import { div, fill, html } from "../../kit/dom";
 import { counted } from "../../kit/numbers";
 import type { Question } from "./state";
-
-/** A shorter list is quicker to read than to search. */
-const SEARCH_FROM = 13;
 
 export function picker(
   questions: readonly Question[],

@@ -4,7 +4,7 @@ import { type Key, legend } from "../../charts/legend";
 import { band, line, type Mark, rule } from "../../charts/marks";
 import { plot } from "../../charts/plot";
 import { segmented } from "../../controls/segmented";
-import { type Child, div, fill } from "../../kit/dom";
+import { type Child, div, refill } from "../../kit/dom";
 import { evenly, fixed, percent } from "../../kit/numbers";
 import { INK } from "../../kit/palette";
 import type { View } from "../../kit/widget";
@@ -24,10 +24,6 @@ export interface Scene extends Editable {
 
 export function traitGrid(domain: readonly [number, number]): number[] {
   return evenly(...domain, 161);
-}
-
-export function totals(rows: readonly number[][]): number[] {
-  return (rows[0] ?? []).map((_, point) => rows.reduce((sum, row) => sum + (row[point] ?? 0), 0));
 }
 
 /** An item with two answers has one curve to show, whatever the setting. */
@@ -79,7 +75,7 @@ export function stage(view: View<State>, aside: Child) {
     kind.element.hidden = !graded;
     kind.set(view.get("curves"));
     const many = each ? "each answer" : "an answer or a higher one";
-    fill(heading, `The chance of ${graded ? many : orHigher(labels, 1)}`);
+    refill(heading, `The chance of ${graded ? many : orHigher(labels, 1)}`);
     main.draw({
       x: { domain, title: `${scene.traitTitle}, from low to high` },
       y: { domain: [0, 1], ticks: evenly(0, 1, 5), format: percent, title: "Chance" },
@@ -90,9 +86,9 @@ export function stage(view: View<State>, aside: Child) {
       handles: handles(scene),
       hover: scene.hover,
     });
-    fill(keys, legend(scene.keys));
+    refill(keys, legend(scene.keys));
     controls.set(scene);
-    fill(formula, equation(item, scene.direct));
+    refill(formula, equation(item, scene.direct));
 
     const at = (values: number[], trait: number) =>
       values[traits.findIndex((point) => point >= trait)] ?? 0;
@@ -109,7 +105,7 @@ export function stage(view: View<State>, aside: Child) {
       ],
       hover: (trait) => `Information ${fixed(at(information.own, trait))} at ${fixed(trait, 1)}`,
     });
-    fill(otherKeys, legend(information.others));
+    refill(otherKeys, legend(information.others));
     whole.draw({
       x,
       y: { domain: [0, roundTop(information.test)], title: "Information" },

@@ -2,6 +2,7 @@
 
 import type { Span } from "../../charts/axes";
 import type { Item } from "../../irt/curve";
+import type { Group } from "../../irt/groups";
 import type { ItemName } from "../../kit/selection";
 
 export type ItemModel = "1pl" | "2pl" | "3pl" | "graded";
@@ -22,14 +23,6 @@ export interface Question {
   /** Null for an item that was set aside. */
   fitted: Item | null;
   direct: number;
-}
-
-export interface Group {
-  label: string;
-  share: number;
-  mean: number;
-  /** What multiplies an item's direct effect: the outcome less a half, or 0 with no outcome. */
-  side: number;
 }
 
 export interface Fit {

@@ -5,6 +5,7 @@ import { button } from "../../controls/button";
 import { segmented } from "../../controls/segmented";
 import { select } from "../../controls/select";
 import { chancesAbove, information } from "../../irt/curve";
+import { totals } from "../../irt/groups";
 import { assign, div, fill, html } from "../../kit/dom";
 import { fixed, percent } from "../../kit/numbers";
 import { orderedColor, seriesColor } from "../../kit/palette";
@@ -12,7 +13,7 @@ import type { View } from "../../kit/widget";
 import { chanceTable, curveMarks } from "./curve-marks";
 import { center, withModel } from "./edits";
 import { orHigher } from "./parameters";
-import { curvesShown, stage, tellsMost, totals, traitGrid } from "./stage";
+import { curvesShown, stage, tellsMost, traitGrid } from "./stage";
 import type { ItemModel, State, ToyItem } from "./state";
 
 const DOMAIN = [-4, 4] as const;

@@ -4,7 +4,7 @@ import { button } from "../../controls/button";
 import { search } from "../../controls/search";
 import { segmented } from "../../controls/segmented";
 import { slider } from "../../controls/slider";
-import { type Child, div, fill, html, span } from "../../kit/dom";
+import { type Child, div, fill, html, refill, span } from "../../kit/dom";
 import { fixed } from "../../kit/numbers";
 import { titleWithOutcome } from "../../kit/outcome";
 import { ACCENT, classColor } from "../../kit/palette";
@@ -110,7 +110,7 @@ export default defineWidget<State>("neighbor-inspector", TITLE, (view) => {
     details.hidden = tableKeys.hidden = !neighbor;
     if (!found?.nearest || !neighbor) return;
     table.setCompared(column);
-    fill(details, comparison(found, neighbor, found.nearest.first + column, questions, outcome));
+    refill(details, comparison(found, neighbor, found.nearest.first + column, questions, outcome));
   }
 
   view.watch(["_sheet"], () => table.setAnswers(view.get("_sheet")));
@@ -135,7 +135,7 @@ export default defineWidget<State>("neighbor-inspector", TITLE, (view) => {
 
   view.watch(["_case", "_sheet"], () => {
     const found = view.get("_case");
-    fill(prediction, found && predictionCard(found, view.get("_sheet"), outcome));
+    refill(prediction, found && predictionCard(found, view.get("_sheet"), outcome));
   });
 
   view.watch(["_case"], () => {
@@ -145,12 +145,12 @@ export default defineWidget<State>("neighbor-inspector", TITLE, (view) => {
     if (!found) return;
     const { nearest } = found;
     pages.hidden = !nearest || nearest.count <= nearest.pageSize;
-    fill(range, nearest && `${nearest.first + 1}–${nearest.first + nearest.people.length}`);
+    refill(range, nearest && `${nearest.first + 1}–${nearest.first + nearest.people.length}`);
     fill(vote, voteCard(found, outcome));
     const [mean, error] = [fixed(found.trait.mean), fixed(found.trait.error)];
-    fill(traitNote, span("sirt-heading", mean), `, give or take ${error}`);
+    refill(traitNote, span("sirt-heading", mean), `, give or take ${error}`);
     trait.draw(traitPicture(found));
-    fill(points, pointsNote(found, outcome));
+    refill(points, pointsNote(found, outcome));
     view.setCaption(sentence(found, questions, outcome));
   });
 });

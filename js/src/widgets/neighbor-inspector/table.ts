@@ -5,7 +5,7 @@ import { swatch } from "../../charts/legend";
 import { button } from "../../controls/button";
 import { placeAfterKey } from "../../controls/control";
 import { matches } from "../../controls/search";
-import { assign, div, fill, html, span } from "../../kit/dom";
+import { assign, div, fill, html, refill, reveal, span } from "../../kit/dom";
 import { fixed, signed } from "../../kit/numbers";
 import type { Outcome } from "../../kit/outcome";
 import { ACCENT, classColor, mix } from "../../kit/palette";
@@ -150,7 +150,7 @@ export function questionnaire(questions: readonly Question[], outcome: Outcome, 
         const about = `Neighbor ${rank}: person ${label}, ${outcome.labels[y]}, distance ${fixed(distance, 3)}`;
         if (!heading) continue;
         assign(heading, { title: about, "aria-label": about });
-        fill(heading, swatch(classColor(y), y ? "dot" : "ring"), div("", rank));
+        refill(heading, swatch(classColor(y), y ? "dot" : "ring"), div("", rank));
       }
       // In steps, so that one changed answer seldom redraws every bar.
       const reach = 2 ** (Math.ceil(2 * Math.log2(Math.max(0.01, ...points.map(Math.abs)))) / 2);
@@ -166,7 +166,7 @@ export function questionnaire(questions: readonly Question[], outcome: Outcome, 
           const place = people[column]?.answers[item] ?? MISSING;
           const part = people[column]?.parts[item] ?? 0;
           const title = `${answerLabel(question, place)}: adds ${fixed(part, 3)} to the distance`;
-          if (cell.title !== title) fill(assign(cell, { title }), code(question, place));
+          if (cell.title !== title) refill(assign(cell, { title }), code(question, place));
           cell.style.background = part ? mix(ACCENT, 0.1 + (0.35 * part) / deepest) : "";
         }
       }
@@ -182,19 +182,13 @@ export function questionnaire(questions: readonly Question[], outcome: Outcome, 
       empty.hidden = first !== undefined;
       if (entry?.row.hidden !== false) enterAt(first);
     },
-    /** Scrolls the table, and never the notebook, until the item is in sight. */
     setFocus(name: ItemName | undefined) {
       for (const { question, row } of lines)
         assign(row, { "aria-current": question.name === name });
       const line = lines.find(({ question, row }) => question.name === name && !row.hidden);
       if (!line) return;
       enterAt(line);
-      const { offsetTop, offsetHeight } = line.row;
-      const lowest = offsetTop + offsetHeight - element.clientHeight;
-      element.scrollTop = Math.min(
-        offsetTop - head.offsetHeight,
-        Math.max(lowest, element.scrollTop),
-      );
+      reveal(element, line.row, head);
     },
   };
 }

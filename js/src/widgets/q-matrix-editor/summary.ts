@@ -128,7 +128,7 @@ export function caption({ fit, findings, cells }: Review): Child {
   if (!cells.flat().includes(true)) return "Mark the skills that each item measures.";
   const problems = findings.filter((finding) => finding.level === "problem").length;
   if (problems)
-    return `This Q has ${counted(problems, "problem")}  to mend, explained under the grid.`;
+    return `This Q has ${counted(problems, "problem")} to mend, explained under the grid.`;
   if (!fit) return "Every loading of this Q can be estimated, once there are answers.";
   const { overall, suggestions } = fit;
   const size = fixed(Math.abs(overall?.bic_change ?? 0), 1);

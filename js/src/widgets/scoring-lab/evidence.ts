@@ -1,7 +1,8 @@
 /** Adds up the logarithms of the answers' chances. A test holds the score to the core's. */
 
+import { sum } from "d3-array";
 import { answerChances } from "../../irt/curve";
-import { type Shape, shiftOf, sum } from "../../teaching/panel";
+import { type Shape, shiftOf } from "../../teaching/panel";
 
 export interface Question extends Shape {
   name: string;

@@ -2,7 +2,7 @@ import "./style.css";
 import { legend } from "../../charts/legend";
 import { band, line, rule } from "../../charts/marks";
 import { button } from "../../controls/button";
-import { matches, search } from "../../controls/search";
+import { matches, SEARCH_FROM, search } from "../../controls/search";
 import { segmented } from "../../controls/segmented";
 import { div, fill } from "../../kit/dom";
 import { counted, fixed, percent } from "../../kit/numbers";
@@ -16,7 +16,6 @@ interface State {
   _table: Table;
 }
 
-const SEARCH_FROM = 13;
 const MOST_THIN_LINES = 30;
 const LIKELIHOOD = seriesColor(1);
 const LATEST = seriesColor(2);

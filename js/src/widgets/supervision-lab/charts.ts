@@ -2,13 +2,12 @@
 
 import { bar } from "../../charts/bar";
 import { band, label, line, rule } from "../../charts/marks";
-import { type Child, div, span } from "../../kit/dom";
+import { type Child, div, html, span } from "../../kit/dom";
 import { fixed, percent } from "../../kit/numbers";
 import { ACCENT, classColor, INK, MUTED } from "../../kit/palette";
 import { type Panel, TRAIT_TITLE } from "../../teaching/panel";
 import { type Ladder, type Lesson, peopleOf } from "./state";
 
-const MOST_ROWS = 10;
 const OUTCOMES = [0, 1];
 
 function hill(xs: number[], heights: number[], outcome: number) {
@@ -82,29 +81,28 @@ export function drawRoc(chart: Panel, lesson: Lesson, ladder: Ladder, rung: numb
   });
 }
 
-export function ranking({ texts, observed }: Lesson, ladder: Ladder, rung: number): Child {
-  const ks = ladder.ks[rung] ?? [];
-  const top = Math.max(0.01, ...observed, ...ladder.ks.map((row) => Math.max(...row)));
-  const order = [...ks.keys()].sort((a, b) => (ks[b] ?? 0) - (ks[a] ?? 0));
-  return order.slice(0, MOST_ROWS).map((item) => {
-    const wording = div("sirt-two-lines", texts[item]);
-    wording.title = texts[item] ?? "";
+export function ranking({ items }: Lesson, ladder: Ladder, rung: number): Child {
+  const seen = Object.values(items).map(({ observed }) => observed);
+  const top = Math.max(0.01, ...seen, ...ladder.ks.flat());
+  return ladder.leaders[rung]?.map((place, rank) => {
+    const [item, ks] = [items[place], ladder.ks[rung]?.[rank] ?? 0];
     return div(
       "sirt-row",
-      wording,
+      html("div", { class: "sirt-two-lines", title: item?.text }, item?.text),
       bar(
         [0, top],
         [
-          { to: ks[item] ?? 0, color: ACCENT },
-          { to: observed[item] ?? 0, color: INK, shape: "tick" },
+          { to: ks, color: ACCENT },
+          { to: item?.observed ?? 0, color: INK, shape: "tick" },
         ],
       ),
-      span("", fixed(ks[item] ?? null)),
+      span("", fixed(ks)),
     );
   });
 }
 
-export function rankingTitle({ texts }: Lesson): string {
-  const some = texts.length > MOST_ROWS ? `: the first ${MOST_ROWS} of ${texts.length}` : "";
+export function rankingTitle({ itemCount, ladders }: Lesson): string {
+  const listed = ladders.held?.leaders[0]?.length ?? 0;
+  const some = listed < itemCount ? `: the first ${listed} of ${itemCount}` : "";
   return `Informativeness (KS)${some}`;
 }

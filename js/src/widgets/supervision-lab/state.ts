@@ -6,6 +6,8 @@ export interface Ladder {
   shares: number[][][];
   hits: number[][];
   auc: number[];
+  /** The places of the most informative items, and their gaps. */
+  leaders: number[][];
   ks: number[][];
   log_likelihood: (number | null)[];
 }
@@ -15,8 +17,9 @@ export interface Lesson {
   fitted: number;
   direct: boolean;
   classes: string[];
-  texts: string[];
-  observed: number[];
+  itemCount: number;
+  /** By place, those that lead at some separation. */
+  items: Record<number, { text: string; observed: number }>;
   /** A class's prior about its own mean: distances, then densities. */
   hill: [number[], number[]];
   falseAlarms: number[];

@@ -14,8 +14,10 @@ interface Swept {
 
 interface State {
   swept: string[];
-  /** State number s has swept the variables whose bits are set in s. Null: it cannot be done. */
-  _lesson: { names: string[]; note: string; states: (Swept | null)[] };
+  /** Subset number s holds the variables whose bits are set in s. */
+  _lesson: { names: string[]; note: string; impossible: number[] };
+  /** By subset. A notebook gets only the one that is on show. */
+  _states: Record<number, Swept>;
 }
 
 /** By how many of a cell's two variables are swept. */
@@ -60,7 +62,7 @@ function caption(names: string[], pivots: number[]): string {
 }
 
 export default defineWidget<State>("sweep-lab", "From a matrix to a regression", (view) => {
-  const { names, note, states } = view.get("_lesson");
+  const { names, note, impossible } = view.get("_lesson");
   const numberOf = (swept: string[]) =>
     swept.reduce((bits, name) => bits | (1 << names.indexOf(name)), 0);
   const grid = matrix("Cross-products. Activate a cell to sweep on its row's variable.");
@@ -75,22 +77,24 @@ export default defineWidget<State>("sweep-lab", "From a matrix to a regression",
     div("sirt-sides", div("sirt-stack", grid.element, key), equations),
   );
 
-  view.watch(["swept"], () => {
+  grid.element.style.setProperty("--sirt-variables", String(names.length));
+  const toggled = (place: number) =>
+    names.filter((name, other) => (other === place) !== view.get("swept").includes(name));
+  const possible = (place: number) => !impossible.includes(numberOf(toggled(place)));
+
+  view.watch(["swept", "_states"], () => {
     const swept = view.get("swept");
-    const state = states[numberOf(swept)];
+    const state = view.get("_states")[numberOf(swept)];
     if (!state) return;
     const isSwept = names.map((name) => swept.includes(name));
     const pivots = [...names.keys()].filter((place) => isSwept[place]);
-    const toggled = (place: number) =>
-      names.filter((_, other) => (other === place) !== isSwept[other]);
-    const possible = (place: number) => Boolean(states[numberOf(toggled(place))]);
     const offer = (place: number) => {
       if (!possible(place)) return `${names[place]} follows from the swept variables: no pivot`;
       return `${isSwept[place] ? "Undo the sweep" : "Sweep"} on ${names[place]}`;
     };
 
     grid.draw({
-      rows: names,
+      rows: names.map((name) => html("span", { title: name }, name)),
       columns: names.map((name) => html("div", { class: "sirt-two-lines", title: name }, name)),
       cell(row, column) {
         const content = short(state.matrix[row]?.[column] ?? 0);

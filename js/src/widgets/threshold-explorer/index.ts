@@ -3,7 +3,8 @@ import { plot } from "../../charts/plot";
 import { button } from "../../controls/button";
 import { entry } from "../../controls/entry";
 import { slider } from "../../controls/slider";
-import { div, fill, span } from "../../kit/dom";
+import { logistic } from "../../irt/curve";
+import { div, refill, span } from "../../kit/dom";
 import { counted, fixed, percent } from "../../kit/numbers";
 import { titleWithOutcome } from "../../kit/outcome";
 import { classColor, MUTED } from "../../kit/palette";
@@ -31,10 +32,9 @@ export default defineWidget<State>("threshold-explorer", TITLE, (view) => {
     min: -7,
     max: 5,
     step: 0.02,
-    format: (logOdds) => finely(1 / (1 + Math.exp(-logOdds))),
+    format: (logOdds) => finely(logistic(logOdds)),
     onChange(logOdds) {
-      const share = 1 / (1 + Math.exp(-logOdds));
-      view.set({ prevalence: Number(share.toPrecision(3)) });
+      view.set({ prevalence: Number(logistic(logOdds).toPrecision(3)) });
     },
   });
   const exact = entry(
@@ -75,23 +75,23 @@ export default defineWidget<State>("threshold-explorer", TITLE, (view) => {
     common.set(Math.log(prevalence / (1 - prevalence)));
     exact.set(String(Number((100 * prevalence).toPrecision(3))));
     const risk = percent(all.at(all.chances, cutoff));
-    fill(
+    refill(
       chance,
       `Higher scores are flagged as ${positive}. In the data, its chance here is ${risk}.`,
     );
     spread.draw(scorePicture(all, cutoff, outcome, move));
     curve.draw(rocPicture(all, cutoff, move));
-    fill(
+    refill(
       keys,
       legend([
         ...[1, 0].map((y) => ({ label: outcome.labels[y] ?? "", color: classColor(y) })),
         { label: `Model’s cut-off, ${fixed(all.threshold)}`, color: MUTED, shape: "dashed" },
       ]),
     );
-    fill(table, confusionTable(now, outcome));
-    fill(list, rateList(now, outcome));
+    refill(table, confusionTable(now, outcome));
+    refill(list, rateList(now, outcome));
     const between = cutoff > all.span[0] && cutoff < all.span[1] && !all.edges.includes(cutoff);
-    fill(
+    refill(
       basis,
       sample.disabled
         ? `${counted(all.people, "person", "people")}, each scored out of sample.`
@@ -99,7 +99,7 @@ export default defineWidget<State>("threshold-explorer", TITLE, (view) => {
       " A cut-off chosen on these scores does a little worse on new people.",
       between && " This one splits a bin of scores, so the counts are estimates.",
     );
-    fill(
+    refill(
       hint,
       `How common ${positive} is where you will use the model (${finely(all.prevalence)} in the`,
       " data). It changes the table and the predictive values, not the sensitivity or specificity.",

@@ -2,9 +2,10 @@ import "./style.css";
 import { legend } from "../../charts/legend";
 import { plot } from "../../charts/plot";
 import { button, checkbox } from "../../controls/button";
+import { entry } from "../../controls/entry";
 import { select } from "../../controls/select";
 import { slider } from "../../controls/slider";
-import { div, fill, html, span } from "../../kit/dom";
+import { div, fill, html } from "../../kit/dom";
 import { counted, signed } from "../../kit/numbers";
 import { ACCENT, MUTED } from "../../kit/palette";
 import { defineWidget } from "../../kit/widget";
@@ -26,10 +27,7 @@ function caption({ about, path, own, forecast, skill, action, horizon, wave }: S
 }
 
 export default defineWidget<State>("trajectory-viewer", "Skills over time", (view) => {
-  const person = html("input", {
-    class: "sirt-input sirt-person",
-    on: { change: () => view.set({ person: person.value }) },
-  });
+  const person = entry("Person", (label) => label && view.set({ person: label }));
   const skill = select<Name>("Skill", [], (skill) => view.set({ skill }));
   const action = select<Name>("Forecast under", [], (name) => view.set({ forecast_action: name }));
   const wave = select<number>("Answers at wave", [], (wave) => view.set({ wave }));
@@ -53,7 +51,7 @@ export default defineWidget<State>("trajectory-viewer", "Skills over time", (vie
   });
   const who = div(
     "sirt-field",
-    html("label", { class: "sirt-field" }, span("sirt-label", "Person"), person),
+    person.element,
     button("‹", () => view.ask("step", { by: -1 }), { "aria-label": "Previous person" }),
     button("›", () => view.ask("step", { by: 1 }), { "aria-label": "Next person" }),
   );
@@ -74,7 +72,7 @@ export default defineWidget<State>("trajectory-viewer", "Skills over time", (vie
     action.setChoices(choices(about.actions));
     wave.setChoices(choices(path.waves));
     action.element.hidden = !about.actions.length;
-    person.value = path.person ?? "";
+    person.set(path.person ?? "");
     notice.hidden = path.person !== null;
     fill(notice, "This person is made up. The page holds no real person's path or answers.");
   });

@@ -9,9 +9,6 @@ import { overviewPanel } from "./overview";
 import type { State, Tab, ViewName } from "./state";
 import "./style.css";
 
-const HOLDOUT =
-  "People whom you set aside here still count in the other tabs: what you learn there can flatter their test.";
-
 export default defineWidget<State>("workbench", "Questionnaire workbench", (view) => {
   const views = view.get("_tabs");
   const choices = [
@@ -63,8 +60,6 @@ function childPanel(view: View<State>, name: ViewName, panel: HTMLElement) {
   const waiting = div("sirt-note sirt-bench-waiting");
   let shown: AbortController | undefined;
   panel.append(holder, waiting);
-  if (name === "short_form") panel.append(div("sirt-note sirt-bench-aside", HOLDOUT));
-
   view.watch(["tab", `_${name}`, "error"], () => {
     const reference = view.get("tab") === name && view.get(`_${name}`);
     const coming = view.hasPython && !view.get("error");
