@@ -39,7 +39,7 @@ def test_constant_and_empty_items_are_named_and_score_0(clean):
     model = fitted(DATA.assign(same=1, empty=np.nan))
     assert_same_fit(model, clean)
     assert model.informativeness().loc[["same", "empty"], ["ks", "kl"]].eq(0).all().all()
-    assert any("same, empty" in note for note in model.notes_)
+    assert any("same and empty" in note for note in model.notes_)
     assert model.item_parameters().loc["same"].isna().all()
 
 
@@ -102,7 +102,7 @@ def test_a_reversed_key_changes_only_the_sign(clean):
         model.items_.slopes[:, 0], clean.items_.slopes[:, 0] * [1, -1, 1, 1, -1, 1], atol=1e-6
     )
     assert_allclose(model.likelihood_ratio(data), clean.likelihood_ratio(DATA), atol=1e-6)
-    assert any("q2, q5" in note and "reverse" in note for note in model.notes_)
+    assert any("q2 and q5" in note and "reverse" in note for note in model.notes_)
 
 
 def test_order_of_rows_and_columns(clean):
