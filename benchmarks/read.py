@@ -5,23 +5,17 @@ python benchmarks/read.py [--people 100000] [--items 100]
 
 import argparse
 import tempfile
-import timeit
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import timed
 
 from sirt_core.survey.inputs import as_survey, encode
 from sirt_core.survey.reading import read_survey
 
 LABELS = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
 TARGET = 3
-
-
-def seconds(work: Callable[[], object], number: int = 1) -> float:
-    """The best of three."""
-    return min(timeit.repeat(work, number=number, repeat=3)) / number
 
 
 def time_file(people: int, items: int, folder: Path) -> None:
@@ -33,7 +27,8 @@ def time_file(people: int, items: int, folder: Path) -> None:
     path = folder / "survey.csv"
     table.to_csv(path, index=False)
     np.testing.assert_array_equal(read_survey(path, "outcome").answers, places)
-    ours, theirs = seconds(lambda: read_survey(path, "outcome")), seconds(lambda: pd.read_csv(path))
+    ours = timed(lambda: read_survey(path, "outcome"), budget=4)[0]
+    theirs = timed(lambda: pd.read_csv(path), budget=4)[0]
     print(f"Labeled CSV, {people:,} x {items} ({path.stat().st_size / 1e6:.0f} MB)")
     print(f"  read_survey {ours:.2f} s, pandas.read_csv {theirs:.2f} s")
     print(f"  ratio {ours / theirs:.2f} (target: under {TARGET})")
@@ -41,10 +36,10 @@ def time_file(people: int, items: int, folder: Path) -> None:
 
 def time_in_memory(data: np.ndarray | pd.DataFrame) -> None:
     people, items = data.shape
-    y, number = np.arange(people) % 2, max(1, 200_000 // people)
+    y = np.arange(people) % 2
     questions = as_survey(data).questions
-    fitting = seconds(lambda: as_survey(data, y), number)
-    predicting = seconds(lambda: encode(data, questions), number)
+    fitting = timed(lambda: as_survey(data, y))[0]
+    predicting = timed(lambda: encode(data, questions))[0]
     print(
         f"{type(data).__name__}, {people:,} x {items}: "
         f"as_survey {1000 * fitting:.2f} ms, encode {1000 * predicting:.2f} ms"

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import sirt_widgets as sw
-from growth_models import known_model
+from growth_models import SKILLS, known_model
 from shared_files import shared_path
 
 
@@ -24,7 +24,7 @@ def test_growth_is_recovered(kind):
     pd.testing.assert_frame_equal(again.coefficients(), table)
 
 
-def test_em_reaches_the_maximum_under_a_mask():
+def test_the_fit_reaches_the_maximum_under_a_mask():
     truth = known_model(n_items=6, action_effects=None)
     panel = sw.simulate_panel(truth, 200, 4, missed_waves=0.2).panel
     model = sw.GrowthModel(truth.q).fit(panel, mask={"geometry": {"algebra": 0}})
@@ -38,6 +38,45 @@ def test_em_reaches_the_maximum_under_a_mask():
     assert likelihood() == pytest.approx(model.log_likelihood_)
     for name, value in found.items():
         assert max(likelihood(**{name: value * by}) for by in (0.99, 1.01)) < likelihood()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_growth_without_noise_is_fitted_in_few_steps(seed):
+    truth = known_model(innovation=0)
+    panel = sw.simulate_panel(truth, 100, 4, missing=0.1, seed=seed).panel
+    model = sw.GrowthModel(truth.q).fit(panel, "action")
+    assert model.converged_ and model.parameters_.record.steps < 40
+    assert model.log_likelihood_ > truth.track(panel).log_likelihood.sum()
+    assert np.abs(model.innovation_).max(axis=None) < 0.05
+
+
+def test_a_start_from_some_rows_leads_to_the_same_fit(monkeypatch):
+    truth = known_model()
+    panel = sw.simulate_panel(truth, 200, 4, missing=0.2).panel
+    whole = sw.GrowthModel(truth.q).fit(panel, "action")
+    monkeypatch.setattr("sirt_core.tracking.fitting.STARTING_ANSWERS", 100)
+    sampled = sw.GrowthModel(truth.q).fit(panel, "action")
+    np.testing.assert_allclose(sampled.transition_, whole.transition_, atol=1e-5)
+    np.testing.assert_allclose(sampled.loadings_, whole.loadings_, atol=1e-5)
+
+
+def test_a_short_scale_beside_a_long_one_gets_the_full_errors(monkeypatch):
+    loadings = pd.DataFrame(np.repeat(0.9 * np.eye(2), [9, 3], axis=0), columns=SKILLS[:2])
+    truth = known_model(loadings=loadings.add_prefix("q", axis=0))
+    panel = sw.simulate_panel(truth, 150, 4).panel
+    errors = sw.GrowthModel(truth.q).fit(panel, "action").state().errors
+    monkeypatch.setattr("sirt_core.tracking.fitting.LONG_SCALE", 100)
+    full = sw.GrowthModel(truth.q).fit(panel, "action").state().errors
+    np.testing.assert_allclose(errors, full, rtol=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_item_at_two_waves_leaves_the_carry_over_open(seed):
+    truth = known_model(n_skills=1, n_items=1, action_effects=None)
+    model = sw.GrowthModel(truth.q).fit(sw.simulate_panel(truth, 200, 2, seed=seed).panel)
+    with pytest.warns(UserWarning, match="does not determine"):
+        errors = model.coefficients()["standard_error"]
+    assert errors["transition"].isna().all()
 
 
 def test_the_trial_shows_no_effect_through_real_drop_out():

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.bq.q_matrix import listed
 from sirt_core.bq.tables import as_numbers
 from sirt_core.tracking.panel import Grid, still_ahead, tidy
+from sirt_core.words import listed
 
 Label = str | int | float
 NOT_RECORDED = "(not recorded)"

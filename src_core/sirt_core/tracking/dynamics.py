@@ -36,7 +36,7 @@ class Dynamics:
 
     def offsets(self, inputs: Floats) -> Floats:
         """(waves, people, skills): what (waves, people, inputs) add on the way into each wave."""
-        return np.concatenate([inputs[:1] @ self.start.T, inputs[:-1] @ self.effects.T])
+        return np.concatenate([self.start @ inputs[:1].mT, self.effects @ inputs[:-1].mT]).mT
 
     def step(self, mean: Floats, covariance: Floats, offset: Floats) -> tuple[Floats, Floats]:
         """Means (..., skills) and covariances (..., skills, skills), one wave later."""

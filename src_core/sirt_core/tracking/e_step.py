@@ -5,16 +5,16 @@ normal factor that gives the same mean and covariance as they do (expectation pr
 That takes no random draws, so EM converges instead of wandering.
 """
 
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-from sirt_core.arrays import Floats
-from sirt_core.bq.evidence import Evidence, person_blocks, weighted_squares
+from sirt_core.arrays import Floats, Mask
+from sirt_core.bq.evidence import Evidence, person_blocks
 from sirt_core.bq.log_weights import normalize_log_weights
-from sirt_core.bq.measurement import Measurement
+from sirt_core.bq.measurement import Measurement, weighted_squares
 from sirt_core.bq.sweep import invert_stack
 from sirt_core.tracking.dynamics import Dynamics, square_root, times
 from sirt_core.tracking.factors import normal_filter
@@ -27,29 +27,40 @@ SOBOL_PAIRS = 64
 FEWEST_SWEEPS, MOST_SWEEPS, SETTLED = 2, 20, 2e-3
 
 
+class Moments(NamedTuple):
+    """The mean of zz' over some cases, and the part of it that is the skills' uncertainty."""
+
+    cases: int
+    products: Floats
+    uncertainty: Floats
+
+
 class Expectation(NamedTuple):
-    """What the M-step and the gradient need.
+    """What the M-step and the gradient need. Below, u = (skills, 1).
 
     Attributes:
-        means, covariances: Of the skills at each of `EStep.values`' rows.
         item_gradient: (items, parameters), in the order of `Measurement.table`.
-        start: The mean of zz' with z = (first inputs, first skills).
-        growth: The mean of zz' with z = (skills, inputs, next skills).
+        item_products: (items, skills + 1, skills + 1), the sum of uu' over each item's answers.
+        item_cross: (items, skills + 1), the sum of u times the answer.
+        pooled: The mean of uu' over all waves with an answer.
+        start: Of z = (first inputs, first skills).
+        growth: Of z = (skills, inputs, next skills).
     """
 
     log_likelihood: float
-    means: Floats
-    covariances: Floats
     item_gradient: Floats
-    start: Floats
-    growth: Floats
+    item_products: Floats
+    item_cross: Floats
+    pooled: Floats
+    start: Moments
+    growth: Moments
 
 
 class EStep:
     """Expectations for one panel. Each call starts from the factors that the last one left.
 
     Attributes:
-        values: (rows, items), the waves at which someone answered.
+        counts, squares: (items,), the number of answers and the sum of their squares.
         people: (people,), who answered anything.
         steps: (waves - 1, people), the steps that an answer follows. Others say nothing of growth.
     """
@@ -57,54 +68,55 @@ class EStep:
     def __init__(self, panel: Panel) -> None:
         self.panel = panel
         self._answered = panel.answered
-        self.values = panel.values[panel.grid.rows[self._answered]]
-        self.people, self.steps = self._answered.any(axis=0), still_ahead(self._answered)[:-1]
+        self.people: Mask = self._answered.sum(axis=0) > 0
+        self.steps = still_ahead(self._answered)[:-1]
         self.factors: Factor | None = None
+        # The cells of the grid that have an answer, and (cells, items) arrays for them.
+        self._cells, self._rows = np.flatnonzero(self._answered), panel.grid.rows[self._answered]
+        self._filled = panel.values[self._rows]
+        missing = np.isnan(self._filled)
+        self._filled[missing] = 0
+        self._seen = (~missing).astype(float)
+        self.counts, self._totals = self._seen.sum(axis=0), self._filled.sum(axis=0)
+        self.squares: Floats = np.einsum("nj,nj->j", self._filled, self._filled)
 
-    def __call__(self, measurement: Measurement, dynamics: Dynamics) -> Expectation:
-        integrate = self._exact if measurement.is_normal.all() else self._propagate
-        log_likelihood, paths, gradient = integrate(measurement, dynamics)
+    def __call__(self, items: Measurement, dynamics: Dynamics) -> Expectation:
+        if items.is_normal.all():
+            log_likelihood, paths = self._smooth_exactly(items, dynamics)
+            products, cross, pooled = self._item_sums(paths)
+            gradient = self._normal_gradient(items, products, cross)
+        else:
+            log_likelihood, paths, gradient = self._propagate(items, dynamics)
+            products, cross, pooled = self._item_sums(paths)
         if not np.isfinite(log_likelihood):
             raise np.linalg.LinAlgError("The likelihood is not finite.")
-        at_answers = paths.means[self._answered], paths.covariances[self._answered]
-        return Expectation(log_likelihood, *at_answers, gradient, *self._products(paths))
+        return Expectation(log_likelihood, gradient, products, cross, pooled, *self._moments(paths))
 
-    @cached_property
-    def seen(self) -> Floats:
-        """(rows, items): 1.0 where `values` has an answer."""
-        return (~np.isnan(self.values)).astype(float)
-
-    @cached_property
-    def filled(self) -> Floats:
-        """`values` with 0 where missing."""
-        return np.nan_to_num(self.values)
-
-    def _exact(self, items: Measurement, dynamics: Dynamics) -> tuple[float, Smoothed, Floats]:
-        """Normal items need only sums over the rows, each of which is one matrix product."""
-        loadings, precisions = items.loadings, 1 / items.residual_variances
-        residuals = self.filled - self.seen * items.intercepts[:, 0]
-        own = Factor(
-            residuals @ (loadings * precisions[:, None]),
-            weighted_squares(self.seen, loadings * np.sqrt(precisions)[:, None]),
-        )
+    def _smooth_exactly(self, items: Measurement, dynamics: Dynamics) -> tuple[float, Smoothed]:
+        """Normal items' factors take two matrix products."""
+        intercepts, precisions = items.intercepts[:, 0], 1 / items.residual_variances
+        weights = items.loadings.T * precisions
+        size = len(weights)
+        by_item = np.vstack([weights * intercepts, *(weights * items.loadings.T[:, None])])
+        sums = by_item @ self._seen.T
+        pull = weights @ self._filled.T - sums[:size]
+        own = Factor(pull.T, sums[size:].reshape(size, size, -1).T)
         paths = smooth(dynamics, dynamics.offsets(self.panel.inputs), self._on_grid(own))
-        counts, squares = self.seen.sum(axis=0), np.einsum("nj,nj->j", residuals, residuals)
-        at_zero = (counts @ np.log(precisions / (2 * np.pi)) - squares @ precisions) / 2
+        squares = self.squares - intercepts * (2 * self._totals - intercepts * self.counts)
+        at_zero = (self.counts @ np.log(precisions / (2 * np.pi)) - squares @ precisions) / 2
+        return float(paths.log_mass.sum() + at_zero), paths
 
-        means, covariances = paths.means[self._answered], paths.covariances[self._answered]
-        predictors, products = item_products(self.seen, means, covariances)
-        cross = residuals.T @ predictors
-        by_coefficients = cross - times(products[:, :, :-1], loadings)
-        misfit = squares - np.vecdot((cross + by_coefficients)[:, :-1], loadings)
-        gradient = np.zeros(items.table.shape)
-        gradient[:, : predictors.shape[1]] = by_coefficients
-        gradient[:, -1] = (misfit * precisions - counts) / 2
-        return float(paths.log_mass.sum() + at_zero), paths, gradient * precisions[:, None]
+    def _normal_gradient(self, items: Measurement, products: Floats, cross: Floats) -> Floats:
+        coefficients, precisions = items.table[:, :-1], 1 / items.residual_variances
+        by_coefficients = cross - times(products, coefficients)
+        misfit = self.squares - np.vecdot(cross + by_coefficients, coefficients)
+        by_variance = (misfit * precisions - self.counts) / 2
+        return np.column_stack([by_coefficients, by_variance]) * precisions[:, None]
 
     def _propagate(self, items: Measurement, dynamics: Dynamics) -> tuple[float, Smoothed, Floats]:
         evidence, offsets = Evidence(items), dynamics.offsets(self.panel.inputs)
         factors = self.factors or normal_filter(dynamics, evidence, self.panel, False)[1]
-        own = Factor(*(part[self._answered] for part in factors))
+        own = Factor(*map(self._at_answers, factors))
         paths = smooth(dynamics, offsets, self._on_grid(own))
         for sweep in range(1, MOST_SWEEPS + 1):
             log_ratio, gradient, own, change = self._match(evidence, paths, own)
@@ -117,9 +129,18 @@ class EStep:
         return log_likelihood, paths, gradient
 
     def _on_grid(self, own: Factor) -> Factor:
-        factors = Factor(*(np.zeros(self._answered.shape + part.shape[1:]) for part in own))
-        factors.pull[self._answered], factors.precision[self._answered] = own
-        return factors
+        """(waves, people) factors from those of the cells, with people together in memory."""
+        parts = []
+        for part in own:
+            grid = np.zeros((*part.T.shape[:-1], *self._answered.shape))
+            grid[..., self._answered] = part.T
+            parts.append(grid.T.swapaxes(0, 1))
+        return Factor(*parts)
+
+    def _at_answers(self, grid: Floats) -> Floats:
+        """(cells, ...) from (waves, people, ...)."""
+        turned = grid.swapaxes(0, 1).T
+        return turned.reshape(*turned.shape[:-2], -1).take(self._cells, axis=-1).T
 
     def _match(
         self, evidence: Evidence, paths: Smoothed, own: Factor
@@ -129,18 +150,16 @@ class EStep:
         Returns the summed log of the mean weights, the items' gradient, the factors that match
         the weighted moments, and how far those moments were from the belief's, in its SDs.
         """
-        means, roots = (
-            paths.means[self._answered],
-            np.linalg.cholesky(paths.covariances[self._answered]),
-        )
+        means = self._at_answers(paths.means)
+        roots = np.linalg.cholesky(np.ascontiguousarray(self._at_answers(paths.covariances)))
         nodes, log_weights = _nodes(means.shape[1])
         log_ratio, gradients, moments = 0.0, [], []
-        for rows in person_blocks(len(means), len(nodes) * self.values.shape[1]):
+        for rows in person_blocks(len(means), len(nodes) * len(self.counts)):
             points = roots[rows] @ nodes.T + means[rows, :, None]
-            logs, scores = evidence.with_scores(self.values[rows], points.mT)
+            logs, scores = evidence.with_scores(self.panel.values[self._rows[rows]], points.mT)
             weights, totals = normalize_log_weights(logs - own.at(rows).log(points) + log_weights)
             log_ratio += float(totals.sum())
-            gradients.append(scores(weights).sum(axis=0))
+            gradients.append(scores(weights, np.ones(len(weights))))
             moments.append((weights @ nodes, weighted_squares(weights, nodes)))
         shifts, squares = map(np.concatenate, zip(*moments, strict=True))
         identity = np.eye(means.shape[1])
@@ -154,28 +173,39 @@ class EStep:
         change = float(np.sqrt((shifts**2).mean() + (excess**2).mean()))
         return log_ratio, np.sum(gradients, axis=0), Factor(pull, own.precision + sharper), change
 
-    def _products(self, paths: Smoothed) -> tuple[Floats, Floats]:
-        inputs, steps, size = self.panel.inputs, self.steps, paths.means.shape[2]
-        rows = np.hstack([inputs[0], paths.means[0]])[self.people]
-        start = rows.T @ rows / len(rows)
-        start[-size:, -size:] += paths.covariances[0][self.people].mean(axis=0)
-        rows = np.hstack([paths.means[:-1][steps], inputs[:-1][steps], paths.means[1:][steps]])
-        growth = rows.T @ rows / len(rows)
-        lagged = paths.lagged[steps].mean(axis=0)
-        growth[:size, :size] += paths.covariances[:-1][steps].mean(axis=0)
-        growth[-size:, -size:] += paths.covariances[1:][steps].mean(axis=0)
-        growth[-size:, :size] += lagged
-        growth[:size, -size:] += lagged.T
-        return start, growth
+    def _item_sums(self, paths: Smoothed) -> tuple[Floats, Floats, Floats]:
+        """`Expectation`'s item_products, item_cross and pooled."""
+        predictors = np.ones((paths.means.shape[2] + 1, len(self._cells)))
+        predictors[:-1] = self._at_answers(paths.means).T
+        squares = predictors[:, None] * predictors
+        squares[:-1, :-1] += self._at_answers(paths.covariances).T
+        products = squares.reshape(-1, len(self._cells)) @ self._seen
+        products = products.T.reshape(-1, *squares.shape[:2])
+        return products, (predictors @ self._filled).T, squares.mean(axis=2)
+
+    def _moments(self, paths: Smoothed) -> tuple[Moments, Moments]:
+        """`Expectation`'s start and growth."""
+        inputs, means, size = self.panel.inputs.mT, paths.means.mT, paths.means.shape[2]
+        first = np.zeros((inputs.shape[1] + size,) * 2)
+        first[-size:, -size:] = paths.covariances[0].T @ self.people
+        later, steps = np.zeros((len(first) + size,) * 2), self.steps.astype(float)
+        before, lagged, after = (
+            np.einsum("wpkl,wp->kl", part, steps)
+            for part in (paths.covariances[:-1], paths.lagged, paths.covariances[1:])
+        )
+        later[:size, :size], later[-size:, -size:] = before, after
+        later[-size:, :size], later[:size, -size:] = lagged, lagged.T
+        return (
+            _moments_of([inputs[:1], means[:1]], self.people[None], first),
+            _moments_of([means[:-1], inputs[:-1], means[1:]], self.steps, later),
+        )
 
 
-def item_products(seen: Floats, means: Floats, covariances: Floats) -> tuple[Floats, Floats]:
-    """Each row's mean of u = (skills, 1), and for each item the sum of E[uu'] where it is seen."""
-    predictors = np.column_stack([means, np.ones(len(means))])
-    squares = predictors[:, :, None] * predictors[:, None]
-    squares[:, :-1, :-1] += covariances
-    sums = seen.T @ squares.reshape(len(squares), -1)
-    return predictors, sums.reshape(-1, *squares.shape[1:])
+def _moments_of(parts: list[Floats], counted: Mask, uncertainty: Floats) -> Moments:
+    """From (waves, variables, people) means of z's parts, and its summed covariance."""
+    means, cases = np.concatenate(parts, axis=1) * counted[:, None], int(counted.sum())
+    products = (means @ means.mT).sum(axis=0) + uncertainty
+    return Moments(cases, products / cases, uncertainty / cases)
 
 
 @cache

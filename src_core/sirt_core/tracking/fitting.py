@@ -1,6 +1,7 @@
-"""From a panel to estimates: codes it, checks what it can determine, and runs EM."""
+"""From a panel to estimates: codes it, checks what it can determine, and finds the maximum."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -11,21 +12,23 @@ import pandas as pd
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.identification import analyze_structure
 from sirt_core.bq.likelihood import Progress
-from sirt_core.bq.q_matrix import QMatrix, listed, refuse_repeats
-from sirt_core.bq.responses import prepare
+from sirt_core.bq.q_matrix import QMatrix, refuse_repeats
+from sirt_core.bq.responses import Responses, prepare
 from sirt_core.bq.scales import ItemModel
 from sirt_core.bq.start import cold_start
 from sirt_core.bq.sweep import sweep_where
 from sirt_core.tracking.design import NOT_RECORDED, Design, learn_design
 from sirt_core.tracking.e_step import EStep
-from sirt_core.tracking.em import fit_by_em
 from sirt_core.tracking.errors import growth_errors
 from sirt_core.tracking.panel import KEYS, Panel, answered_cells, lay_out, still_ahead
 from sirt_core.tracking.parameters import Free
+from sirt_core.tracking.search import Search
 from sirt_core.tracking.state import FitRecord, GrowthState
+from sirt_core.words import listed
 
-# With this many items for every skill, single items' errors no longer matter to growth's.
+# With this many items for a skill, single items' errors no longer matter to growth's.
 LONG_SCALE = 6
+STARTING_ANSWERS = 1000
 
 
 def fit_growth(
@@ -54,23 +57,36 @@ def fit_growth(
     design = learn_design(grid, answered, action, background, reference)
     e_step = EStep(Panel.of(grid, data.everyone, design.inputs(grid)))
 
-    pooled = cold_start(data, q)
+    pooled = cold_start(_enough_to_start(data, e_step.counts), q)
     items = np.isfinite(pooled.measurement.table)
     items[:, : len(q.skills)] = q.cells
     triangle = np.tri(len(q.skills), dtype=bool)
     coefficients = _free_coefficients(mask, q.skills, design)
     _refuse_confounded(e_step.panel, design, coefficients[:, len(q.skills) :])
     free = Free(items, _free_start(e_step, design, len(q.skills)), triangle, coefficients, triangle)
-    estimate, converged, steps = fit_by_em(e_step, free, pooled, progress)
+    search = Search(e_step, free, pooled, progress)
+    estimate, log_likelihood, converged = search.run()
 
-    e_step.factors = None
-    units = float((~np.isnan(e_step.values)).sum(axis=0) @ np.log(data.scales.units))
+    log_likelihood -= float(e_step.counts @ np.log(data.scales.units))
     notes = (*data.notes, data.scales.describe(), *_design_notes(design))
-    log_likelihood, people = e_step(*estimate).log_likelihood - units, int(e_step.people.sum())
-    record = FitRecord(log_likelihood, converged, steps, people, len(grid.waves), notes)
-    with_items = q.cells.sum(axis=0).min() < LONG_SCALE or analyze_structure(q).deficiency > 0
-    errors = partial(growth_errors, e_step, estimate, free, bool(with_items))
+    people = int(e_step.people.sum())
+    record = FitRecord(log_likelihood, converged, search.steps, people, len(grid.waves), notes)
+    on_short_scale = q.cells @ (q.cells.sum(axis=0) < LONG_SCALE)
+    varied = on_short_scale | (analyze_structure(q).deficiency > 0)
+    errors = partial(growth_errors, e_step, estimate, free, varied)
     return GrowthState(q, data.scales, design, *estimate, record), errors
+
+
+def _enough_to_start(data: Responses, counts: Floats) -> Responses:
+    """A sample of rows, since the start's correlations cost the square of the items.
+
+    Binary and graded items keep all rows, because even their rarest answer needs a threshold.
+    """
+    share = STARTING_ANSWERS / counts.min()
+    if share >= 1 or not data.scales.is_normal.all():
+        return data
+    chosen = np.random.default_rng(0).random(len(data.everyone)) < share
+    return replace(data, case_weights=chosen.astype(float))
 
 
 def _free_coefficients(mask: Any, skills: Sequence[Any], design: Design) -> Mask:

@@ -2,6 +2,9 @@
 
 Everything is in information form, so a missed wave is a precision of 0, the number of items
 costs nothing here, and no covariance is ever inverted: the innovation may be singular.
+
+The smoother keeps people next to each other in memory, though they are the first axis. Arithmetic
+on many small matrices then runs along the people, several times quicker than one by one.
 """
 
 from collections.abc import Callable
@@ -25,7 +28,7 @@ class Factor(NamedTuple):
 
     def log(self, skills: Floats) -> Floats:
         """(cases, points), at (cases, skills, points)."""
-        slopes = (self.precision / -2) @ skills
+        slopes = np.ascontiguousarray(self.precision / -2) @ skills
         slopes += self.pull[:, :, None]
         logs: Floats = np.einsum("nkr,nkr->nr", slopes, skills)
         return logs
@@ -48,7 +51,8 @@ class Move(NamedTuple):
         """That integral as a factor in the last wave's skills, and the log of the rest of it."""
         slope = self.mass.pull - times(self.mass.precision, offsets)
         level = self.log_mass + ((self.mass.pull + slope) * offsets).sum(axis=1) / 2
-        return Factor(slope @ transition, _between(transition.T, self.mass.precision)), level
+        pull = (transition.T @ slope.T).T
+        return Factor(pull, _between(transition.T, self.mass.precision)), level
 
 
 class Beliefs(NamedTuple):
@@ -78,8 +82,8 @@ def guided_move(root: Floats, factor: Factor) -> Move:
     pull, precision = factor
     inverse, log_determinant = invert_stack((identity + _between(root.T, precision)).T)
     covariance = _between(root, inverse.T)
-    gain, shift = identity - covariance @ precision, times(covariance, pull)
-    mass = Factor(pull - times(precision, shift), precision @ gain)
+    gain, shift = identity - _product(covariance, precision), times(covariance, pull)
+    mass = Factor(pull - times(precision, shift), _product(precision, gain))
     return Move(gain, shift, covariance, mass, ((pull * shift).sum(axis=1) - log_determinant) / 2)
 
 
@@ -101,15 +105,15 @@ def smoothing_moves(
 def smooth(dynamics: Dynamics, offsets: Floats, factors: Factor) -> Smoothed:
     """Beliefs given the (waves, people) factors of all waves."""
     moves, log_mass = smoothing_moves(dynamics, offsets, factors)
-    means, covariances = np.empty(factors.pull.shape), np.empty(factors.precision.shape)
+    means, covariances = np.empty_like(factors.pull), np.empty_like(factors.precision)
     lagged = np.empty_like(covariances[1:])
     for wave, move in enumerate(moves):
         center, covariances[wave] = offsets[wave], move.covariance
         if wave:
-            center = center + means[wave - 1] @ dynamics.transition.T
-            carry = move.gain @ dynamics.transition
-            lagged[wave - 1] = carry @ covariances[wave - 1]
-            covariances[wave] += lagged[wave - 1] @ carry.mT
+            center = center + (dynamics.transition @ means[wave - 1].T).T
+            carry = _times_right(move.gain, dynamics.transition)
+            lagged[wave - 1] = _product(carry, covariances[wave - 1])
+            covariances[wave] += _product(lagged[wave - 1], carry.mT)
         means[wave] = times(move.gain, center) + move.shift
     return Smoothed(means, covariances, lagged, log_mass)
 
@@ -141,8 +145,17 @@ def update(mean: Floats, covariance: Floats, factor: Factor) -> tuple[Floats, Fl
     return mean + times(after, factor.pull - times(factor.precision, mean)), (after + after.mT) / 2
 
 
+def _product(left: Floats, right: Floats) -> Floats:
+    """left @ right for (people, n, n) stacks."""
+    product: Floats = np.einsum("pij,pjk->pik", left, right, order="F")
+    return product
+
+
+def _times_right(stack: Floats, matrix: Floats) -> Floats:
+    """stack @ matrix for a (people, n, n) stack, as one large product."""
+    return (matrix.T @ stack.T.reshape(len(matrix), -1)).reshape(stack.T.shape).T
+
+
 def _between(outer: Floats, stack: Floats) -> Floats:
-    """outer @ matrix @ outer' for a stack of symmetric matrices, as two large products."""
-    size = len(outer)
-    half = (stack.reshape(-1, size) @ outer.T).reshape(stack.shape)
-    return (half.mT.reshape(-1, size) @ outer.T).reshape(stack.shape)
+    """outer @ matrix @ outer' for each matrix of a (people, n, n) stack."""
+    return (outer @ _times_right(stack, outer.T).T).T

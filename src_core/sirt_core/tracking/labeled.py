@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.q_matrix import listed, refuse_repeats
+from sirt_core.bq.q_matrix import refuse_repeats
+from sirt_core.words import listed
 
 
 def as_vector(given: Any, names: Sequence[Any], what: str, rest: float | None = None) -> Floats:

@@ -25,6 +25,7 @@ from sirt_core.tracking.results import GrowthResults
 from sirt_core.tracking.running import Tracking, track_panel
 from sirt_core.tracking.state import GrowthState
 from sirt_core.tracking.tracks import Method, Tracks, read_panel
+from sirt_core.words import counted
 
 
 class GrowthModel(GrowthResults):
@@ -52,7 +53,7 @@ class GrowthModel(GrowthResults):
         mask: Any = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Fit by EM. First-wave skills have mean 0 and, given the background, variance 1.
+        """Maximize the likelihood. First skills have mean 0 and, given the background, variance 1.
 
         Args:
             action: The column of actions. Its values are labels, even if they are numbers.
@@ -68,7 +69,7 @@ class GrowthModel(GrowthResults):
             panel, self.q, self.item_model, action, columns, reference, mask, progress
         )
         if not self.converged_:
-            message = "EM did not converge: the panel says little about some part of the model."
+            message = "The fit did not converge: the panel says little about part of the model."
             warnings.warn(message, stacklevel=2)
         return self
 
@@ -237,7 +238,7 @@ class GrowthModel(GrowthResults):
 
     def __repr__(self) -> str:
         q = self.q if self._state is None else self._state.q
-        words = [f"{len(q.items)} items", f"{len(q.skills)} skill{'s' * (len(q.skills) > 1)}"]
+        words = [counted(len(q.items), "item"), counted(len(q.skills), "skill")]
         if self._state is None:
             words.append("not fitted")
         elif record := self._state.record:

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Integers, Mask
-from sirt_core.bq.q_matrix import listed, refuse_repeats
+from sirt_core.bq.q_matrix import refuse_repeats
 from sirt_core.survey.question import ItemName
+from sirt_core.words import listed
 
 KEYS = ("person", "wave")
 MOST_WAVES, MOST_CELLS = 2_000, 5_000_000

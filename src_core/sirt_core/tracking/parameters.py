@@ -1,5 +1,6 @@
-"""A growth model's parameters, and the vector that EM's extrapolation and the Hessian see."""
+"""A growth model's parameters, and the unbounded vector that fits and errors work on."""
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,15 +43,27 @@ class Free(NamedTuple):
     coefficients: Mask
     innovation_root: Mask
 
+    @property
+    def is_root(self) -> Mask:
+        """Which places of a packed vector hold the root of a variance or covariance."""
+        columns = np.nonzero(self.items)[1]
+        counts = [np.count_nonzero(free) for free in self[1:]]
+        regressions = np.repeat([False, True, False, True], counts)
+        return np.concatenate([columns == self.items.shape[1] - 1, regressions])
+
     def pack(self, parts: list[Floats]) -> Floats:
         """The free cells of arrays like those of `unbounded`."""
         return np.concatenate([part[free] for part, free in zip(parts, self, strict=True)])
 
+    def split(self, position: Floats) -> list[Floats]:
+        """A packed vector, in one piece for each mask."""
+        ends = accumulate(map(np.count_nonzero, self), initial=0)
+        return [position[first:last] for first, last in pairwise(ends)]
+
     def unpack(self, position: Floats, like: list[Floats]) -> list[Floats]:
         """Copies of `like`, with the free cells from `position`."""
         parts = [part.copy() for part in like]
-        pieces = np.split(position, np.cumsum([free.sum() for free in self])[:-1])
-        for part, free, piece in zip(parts, self, pieces, strict=True):
+        for part, free, piece in zip(parts, self, self.split(position), strict=True):
             part[free] = piece
         return parts
 
@@ -67,12 +80,20 @@ def bounded(parts: list[Floats]) -> Parameters:
     """The reverse of `unbounded`."""
     table, start, start_root, coefficients, innovation_root = parts
     size = len(start)
-    table = np.column_stack([table[:, :-1], VARIANCE_FLOOR + table[:, -1] ** 2])
-    first, innovation = (
-        r @ r.T + NOISE_FLOOR * np.eye(size) for r in (start_root, innovation_root)
-    )
+    table = np.column_stack([table[:, :-1], variances_of(table[:, -1])])
+    first, innovation = covariance_of(start_root), covariance_of(innovation_root)
     dynamics = Dynamics(start, first, coefficients[:, :size], coefficients[:, size:], innovation)
     return Parameters(Measurement.from_table(table, size), dynamics)
+
+
+def variances_of(roots: Floats) -> Floats:
+    """The items' residual variances, from the last column of their unbounded table."""
+    return VARIANCE_FLOOR + roots**2
+
+
+def covariance_of(root: Floats) -> Floats:
+    """A covariance of skills, from its unbounded root."""
+    return root @ root.T + NOISE_FLOOR * np.eye(len(root))
 
 
 def _root(covariance: Floats) -> Floats:

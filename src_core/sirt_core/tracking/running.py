@@ -9,16 +9,24 @@ import pandas as pd
 
 from sirt_core.arrays import Floats
 from sirt_core.bq.evidence import Evidence
-from sirt_core.bq.q_matrix import listed
 from sirt_core.tracking.cloud import Summary
 from sirt_core.tracking.factors import log_levels, normal_filter
-from sirt_core.tracking.kalman import guided_move, smoothing_moves
+from sirt_core.tracking.kalman import guided_move, smooth, smoothing_moves
 from sirt_core.tracking.panel import Panel
+from sirt_core.tracking.particle_evidence import ParticleEvidence
 from sirt_core.tracking.particles import Sampler, run_particles
 from sirt_core.tracking.protocols import EvidenceModel, Growth
 from sirt_core.tracking.samplers import Answers, Bootstrap, Guided, LinearGrowth
 from sirt_core.tracking.state import GrowthState
-from sirt_core.tracking.tracks import Method, Tracks, check_level, exact_summary, label_tracks
+from sirt_core.tracking.tracks import (
+    Method,
+    Tracks,
+    check_level,
+    half_width,
+    label_tracks,
+    standard_deviations,
+)
+from sirt_core.words import listed
 
 # A block's particles have this many numbers, which stay in the cache.
 BLOCK_CELLS = 80_000
@@ -62,7 +70,7 @@ def track_panel(state: GrowthState, panel: Panel, how: Tracking) -> Tracks:
             'Only normal items under linear growth have an exact answer. Use "particles".'
         )
     if is_linear_normal and how.method != "particles":
-        method, (summary, logs) = "exact", exact_summary(state, panel, how.smooth, how.level)
+        method, (summary, logs) = "exact", _exact_summary(state, panel, how)
     else:
         method, (summary, logs) = "particles", _particle_summary(state, panel, how)
     if how.evidence is None:
@@ -73,6 +81,21 @@ def track_panel(state: GrowthState, panel: Panel, how: Tracking) -> Tracks:
             "Check the evidence model, or use more particles."
         )
     return label_tracks(state, panel, summary, logs, method, how.smooth, how.level)
+
+
+def _exact_summary(state: GrowthState, panel: Panel, how: Tracking) -> tuple[Summary, Floats]:
+    """The Kalman filter or smoother, and each person's log-likelihood."""
+    dynamics, evidence = state.dynamics, Evidence(state.measurement)
+    offsets = dynamics.offsets(panel.inputs)
+    (means, covariances), factors = normal_filter(dynamics, evidence, panel, exact=True)
+    if how.smooth:
+        means, covariances, _, log_mass = smooth(dynamics, offsets, factors)
+    else:
+        log_mass = smoothing_moves(dynamics, offsets, factors)[1]
+    reach = half_width(standard_deviations(covariances), how.level)
+    effective = np.full(means.shape[:2], np.inf)
+    summary = Summary(means, covariances, means - reach, means + reach, effective)
+    return summary, log_mass + log_levels(evidence, panel, means.shape[2])
 
 
 def _particle_summary(state: GrowthState, panel: Panel, how: Tracking) -> tuple[Summary, Floats]:
@@ -99,6 +122,7 @@ def _guides(
 ) -> Iterator[tuple[Sampler, Floats]]:
     """Each block's sampler, and the part of its log-likelihoods that the weights leave out."""
     dynamics, evidence = state.dynamics, Evidence(state.measurement)
+    at_particles = ParticleEvidence(state.measurement)
     exact = bool(state.measurement.is_normal.all())
     all_offsets = dynamics.offsets(panel.inputs)
     n_waves, people, n_skills = all_offsets.shape
@@ -116,7 +140,7 @@ def _guides(
             levels = levels + log_mass
         else:
             moves = [guided_move(dynamics.root(wave), factors.at(wave)) for wave in range(n_waves)]
-        answers = None if exact else Answers(evidence, panel.values, panel.grid.rows[:, block])
+        answers = None if exact else Answers(at_particles, panel.values, panel.grid.rows[:, block])
         yield (
             Guided(dynamics.transition, offsets, factors, moves, noise, answers, how.smooth),
             levels,
@@ -128,7 +152,7 @@ def _bootstraps(
 ) -> Iterator[tuple[Sampler, Floats]]:
     grid, design = panel.grid, state.design
     if how.evidence is None:
-        answers = Answers(Evidence(state.measurement), panel.values, grid.rows)
+        answers = Answers(ParticleEvidence(state.measurement), panel.values, grid.rows)
     else:
         own_units = panel.values * state.scales.units + state.scales.origins
         answers = Answers(how.evidence, own_units, grid.rows)

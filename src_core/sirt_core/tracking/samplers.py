@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Integers
-from sirt_core.bq.evidence import Evidence
 from sirt_core.tracking.dynamics import Dynamics, square_root, times
 from sirt_core.tracking.kalman import Factor, Move
 from sirt_core.tracking.protocols import EvidenceModel, Growth
@@ -16,7 +15,7 @@ from sirt_core.tracking.protocols import EvidenceModel, Growth
 class Answers:
     """A block's answers: the panel's `values`, and its (waves, people) `rows` in them."""
 
-    evidence: EvidenceModel | Evidence
+    evidence: EvidenceModel
     values: Floats
     rows: Integers
 
@@ -61,7 +60,7 @@ class Guided:
 
     def propose(self, wave: int, skills: Floats) -> Floats:
         move = self.moves[wave]
-        moved = (move.gain @ self.transition) @ skills
+        moved = np.ascontiguousarray(move.gain @ self.transition) @ skills
         roots = square_root(move.covariance).reshape(-1, skills.shape[1])
         moved += (roots @ self.noise[wave]).reshape(skills.shape)
         moved += (times(move.gain, self.offsets[wave]) + move.shift)[:, :, None]

@@ -1,4 +1,4 @@
-"""People's skills at each wave: reads a panel, runs the chosen method, and labels the result."""
+"""People's skills at each wave, as labeled tables, and the panel that they are read from."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,14 +8,11 @@ import pandas as pd
 from scipy.special import ndtri
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.evidence import Evidence
-from sirt_core.bq.q_matrix import listed
 from sirt_core.summary import summary_html
-from sirt_core.tracking import kalman
 from sirt_core.tracking.cloud import Summary
-from sirt_core.tracking.factors import log_levels, normal_filter
 from sirt_core.tracking.panel import Panel, lay_out
 from sirt_core.tracking.state import GrowthState
+from sirt_core.words import listed
 
 Method = Literal["auto", "exact", "particles"]
 
@@ -69,21 +66,6 @@ def read_panel(state: GrowthState, table: pd.DataFrame) -> Panel:
             f"{values[row, column]:g}. Count from 0, or give the item a residual variance."
         )
     return Panel.of(grid, values, design.inputs(grid))
-
-
-def exact_summary(
-    state: GrowthState, panel: Panel, smooth: bool, level: float
-) -> tuple[Summary, Floats]:
-    """The Kalman filter or smoother, and each person's log-likelihood."""
-    dynamics, evidence = state.dynamics, Evidence(state.measurement)
-    filtered, factors = normal_filter(dynamics, evidence, panel, exact=True)
-    smoothed = kalman.smooth(dynamics, dynamics.offsets(panel.inputs), factors)
-    means, covariances = smoothed[:2] if smooth else filtered
-    reach = half_width(standard_deviations(covariances), level)
-    summary = Summary(
-        means, covariances, means - reach, means + reach, np.full(means.shape[:2], np.inf)
-    )
-    return summary, smoothed.log_mass + log_levels(evidence, panel, means.shape[2])
 
 
 def label_tracks(
