@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 import sirt_widgets as sw
 from shared_files import shared_data
-from sirt_core.prediction import logistic, scorecard
+from sirt_core.prediction import logistic, scorecard, terms
 from sirt_core.prediction.cutoff import Roc
 
 
@@ -25,16 +25,17 @@ def test_the_regression_matches_scikit_learn_and_its_shortcut_matches_refits():
     features = np.column_stack([np.ones(600), random.normal(size=(600, 8))])
     classes = (random.random(600) < expit(features[:, 1] - 1)).astype(np.int8)
     fit, blocks = regression(features, classes)
+    scores = features @ fit.coefficients
     peer = LogisticRegression(C=25, tol=1e-9).fit(features[:, 1:], classes)
-    assert np.allclose(fit.scores, peer.decision_function(features[:, 1:]), atol=2e-3)
+    assert np.allclose(scores, peer.decision_function(features[:, 1:]), atol=2e-3)
 
     folds = [np.arange(600) % 10 == fold for fold in range(10)]
     parts = [(rows, [(slice(None), features[rows])].copy) for rows in folds]
-    quick = logistic.held_out_scores(fit, blocks, parts, classes, np.ones(600))
+    quick = logistic.held_out_scores(fit, blocks, parts)
     exact = np.empty(600)
     for rows in folds:
         exact[rows] = features[rows] @ regression(features[~rows], classes[~rows])[0].coefficients
-    assert np.std(quick - exact) < 0.05 * np.std(fit.scores - exact)
+    assert np.std(quick - exact) < 0.05 * np.std(scores - exact)
 
 
 def test_points_add_up_to_the_score_and_a_gap_gets_the_mean():
@@ -54,7 +55,7 @@ def test_blocks_built_afresh_give_the_same_rule(monkeypatch):
     survey = sw.simulate(700, 6, "graded", separation=1.0, missing=0.1).survey
     kept = sw.SupervisedIRT().fit(survey).decision_function(survey)
     monkeypatch.setattr(scorecard, "MOST_KEPT_VALUES", 0)
-    monkeypatch.setattr(scorecard, "BLOCK_ROWS", 64)
+    monkeypatch.setattr(terms, "BLOCK_ROWS", 64)
     assert np.allclose(sw.SupervisedIRT().fit(survey).decision_function(survey), kept)
 
 

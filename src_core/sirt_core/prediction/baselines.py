@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from sirt_core.arrays import Floats
 from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.logistic import evaluated
 from sirt_core.prediction.metric import Metric
-from sirt_core.prediction.scorecard import contrasts, leading_axis, looked_up, moments
+from sirt_core.prediction.terms import (
+    Terms,
+    contrasts,
+    in_working_precision,
+    looked_up,
+    totals,
+)
 from sirt_core.prediction.votes import neighbor_scores
 from sirt_core.survey.survey import Answers
 
@@ -25,11 +31,11 @@ def sum_scores(training: Cases, answers: Answers, _: object = None) -> Floats:
     counts = training.counts()
     places = np.arange(counts.shape[1])
     means = counts @ places / (counts.sum(axis=1) + 1e-300)
-    axis = leading_axis(moments(training, contrasts(counts)[0]))
+    axis = Terms.of(training).leading_axis()
     table = np.sign(axis.round(9))[:, None] * (places - means[:, None])
     # The totals have a mean of 0, so the positives' sum gives the direction.
     direction = np.sign(np.vdot(training.take(training.classes == 1).counts(), table))
-    return np.asarray(direction * looked_up(table, answers).sum(axis=1))[None]
+    return np.asarray(direction * totals(table, answers))[None]
 
 
 def euclidean_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
@@ -57,7 +63,7 @@ def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
 
 def l1_scores(training: Cases, answers: Answers, penalties: Sequence[float]) -> Floats:
     """(penalties, people): L1 logistic regression on standardized answers, classes balanced."""
-    table = contrasts(training.counts())[0]
+    table = in_working_precision(contrasts(training.counts())[0], training)
     weights = training.weights / training.class_sizes[training.classes] / 2
     path = l1_path(looked_up(table, training.answers), training.classes, weights, penalties)
     return np.asarray(path[:, :1] + path[:, 1:] @ looked_up(table, answers).T)
@@ -73,17 +79,17 @@ def l1_path(
     from scipy.optimize import minimize
 
     n_features = features.shape[1]
+    design = np.column_stack([np.ones(len(features), features.dtype), features])
+    blocks = [(slice(None), design)].copy
     strongest = np.abs((weights * (classes - weights @ classes)) @ features).max()
 
+    def coefficients(parts: Floats) -> Floats:
+        return np.append(parts[0], parts[1 : 1 + n_features] - parts[1 + n_features :])
+
     def loss(parts: Floats, penalty: float) -> tuple[float, Floats]:
-        up, down = parts[1:].reshape(2, -1)
-        scores = parts[0] + features @ (up - down)
-        chances = expit(scores)
-        residuals = weights * (chances - classes)
-        slope = residuals @ features
-        value = -weights @ np.log(np.abs(1 - classes - chances) + 1e-300)
-        gradient = np.concatenate([[residuals.sum()], penalty + slope, penalty - slope])
-        return float(value + penalty * parts[1:].sum()), gradient
+        value, slopes, _, _ = evaluated(blocks, coefficients(parts), classes, weights)
+        gradient = np.concatenate([-slopes[:1], penalty - slopes[1:], penalty + slopes[1:]])
+        return float(penalty * parts[1:].sum() - value), gradient
 
     parts, path = np.zeros(1 + 2 * n_features), []
     bounds = [(None, None)] + [(0, None)] * (2 * n_features)
@@ -92,5 +98,5 @@ def l1_path(
         parts = minimize(
             loss, parts, (share * strongest,), "L-BFGS-B", True, bounds=bounds, options=options
         ).x  # type: ignore[call-overload]
-        path.append([parts[0], *np.subtract(*parts[1:].reshape(2, -1))])
+        path.append(coefficients(parts))
     return np.array(path)

@@ -1,6 +1,7 @@
 """How sure the ranking is: informativeness and ranks over resamples of the people."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,11 +12,17 @@ from sklearn.exceptions import ConvergenceWarning
 
 from sirt_core.arrays import Floats
 from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.linearized import Linearized
 from sirt_core.prediction.metric import METRICS, informativeness_of
 from sirt_core.prediction.supervised import OutcomeModel
 from sirt_core.prediction.work import Progress, run
 
-BATCH = 5
+REFITS_A_TASK, STEPS_A_TASK = 5, 20
+# What a refit may leave of the log-likelihood: a tenth of a standard error in any direction.
+GAIN_LEFT = 0.005
+# One Newton step stands in for a refit if each class is worth this many rows, and if in the first
+# resamples no item's measure is further from the refits' than this share of its standard error.
+FEWEST_ROWS, LARGEST_ERROR = 400, 0.25
 TAILS = (0.025, 0.975)
 
 
@@ -28,11 +35,11 @@ def bootstrap_columns(
     n_jobs: int | None,
 ) -> dict[str, Floats]:
     """By fitted item: each measure and its rank, with their 95% percentile intervals."""
-    start = clone(model)
-    start.questions_, start.items_ = model.questions_, model.items_
-    start.separation_ = model.separation_
-    work = partial(_batch, start, model.design_.separation, cases, seed)
-    batches = [range(n_resamples)[first : first + BATCH] for first in range(0, n_resamples, BATCH)]
+    resampler = Resampler(model, cases, seed)
+    steps = resampler.sound_steps()
+    work = resampler.refitted if steps is None else partial(resampler.stepped, steps)
+    size = REFITS_A_TASK if steps is None else STEPS_A_TASK
+    batches = [range(n_resamples)[first : first + size] for first in range(0, n_resamples, size)]
     results = run(work, batches, len(batches), "Resampling", progress, n_jobs)
     if unconverged := sum(count for _, count in results):
         message = f"{unconverged} of {n_resamples} resampled fits stopped short of the optimum."
@@ -59,26 +66,60 @@ def bootstrap_columns(
     return columns
 
 
-def resampled(cases: Cases, random: np.random.Generator) -> Cases:
-    """Groups drawn with replacement, as weights. Each class keeps its number of groups."""
-    positive, sizes = cases.group_outcomes()
-    times = np.zeros(len(sizes))
-    for stratum in (positive == 0, (positive > 0) & (positive < 1), positive == 1):
-        size = int(stratum.sum())
-        times[stratum] = np.bincount(random.integers(max(size, 1), size=size), minlength=size)
-    weights = cases.weights * np.repeat(times, sizes)
-    return replace(cases, weights=weights).take(weights > 0)
+class Resampler:
+    """Numbered resamples of a model's cases.
 
+    `refitted` and `stepped` give the (resamples, measures, items) informativeness, and how many
+    fits did not converge.
+    """
 
-def _batch(
-    start: OutcomeModel, separation: float | None, cases: Cases, seed: int, numbers: range
-) -> tuple[Floats, int]:
-    """(resamples, measures, items), and how many of the fits did not converge."""
-    values, unconverged = np.zeros((len(numbers), len(METRICS), len(cases.questions))), 0
-    for place, number in enumerate(numbers):
-        sample = resampled(cases, np.random.default_rng([seed, number]))
-        if sample.can_teach():
-            model = start._refit(sample.survey(), separation, warm=start)
-            values[place] = informativeness_of(model, cases.questions)
-            unconverged += not model.converged_
-    return values, unconverged
+    def __init__(self, model: OutcomeModel, cases: Cases, seed: int) -> None:
+        self._cases, self._seed = cases, seed
+        # Only what a fit starts from, since this goes to every worker.
+        self._start = start = clone(model)
+        start.questions_, start.design_ = model.questions_, model.design_
+        start.items_, start.separation_ = model.items_, model.separation_
+        positive, self._sizes = cases.group_outcomes()
+        kinds = (positive == 0, (positive > 0) & (positive < 1), positive == 1)
+        self._strata = [np.flatnonzero(kind) for kind in kinds if kind.any()]
+
+    def weights(self, number: int) -> Floats:
+        """(cases,): groups drawn with replacement. Each class keeps its number of groups."""
+        random = np.random.default_rng([self._seed, number])
+        drawn = np.concatenate([random.choice(groups, len(groups)) for groups in self._strata])
+        times = np.bincount(drawn, minlength=len(self._sizes))
+        return np.asarray(self._cases.weights * np.repeat(times, self._sizes))
+
+    def refitted(self, numbers: Sequence[int]) -> tuple[Floats, int]:
+        start, questions = self._start, self._cases.questions
+        values, unconverged = np.zeros((len(numbers), len(METRICS), len(questions))), 0
+        tol = GAIN_LEFT / start.items_.table.size
+        for place, weights in enumerate(map(self.weights, numbers)):
+            sample = replace(self._cases, weights=weights).take(weights > 0)
+            if sample.can_teach():
+                model = start._refit(sample.survey(), start.design_.separation, start, tol)
+                values[place] = informativeness_of(model, questions)
+                unconverged += not model.converged_
+        return values, unconverged
+
+    def stepped(self, steps: Linearized, numbers: Sequence[int]) -> tuple[Floats, int]:
+        """A resample that one step cannot reach is refitted."""
+        values = np.empty((len(numbers), len(METRICS), len(self._cases.questions)))
+        lost = []
+        for place, fit in enumerate(steps.fits(np.array(list(map(self.weights, numbers))))):
+            if fit is None:
+                lost.append(place)
+            else:
+                values[place] = self._start._sizes(*fit)
+        values[lost], unconverged = self.refitted([numbers[place] for place in lost])
+        return values, unconverged
+
+    def sound_steps(self) -> Linearized | None:
+        """The shortcut, if it reproduces the first refits."""
+        if self._cases.effective_sizes.min() < FEWEST_ROWS:
+            return None
+        steps = Linearized(self._start, self._cases)
+        quick = self.stepped(steps, range(STEPS_A_TASK))[0]
+        errors = self.refitted(range(REFITS_A_TASK))[0] - quick[:REFITS_A_TASK]
+        close = (errors**2).mean(axis=0) <= LARGEST_ERROR**2 * quick.var(axis=0)
+        return steps if close.all() else None

@@ -50,6 +50,12 @@ class Cases:
         return np.bincount(self.classes, self.weights, 2).astype(float)
 
     @property
+    def effective_sizes(self) -> Floats:
+        """(2,): how many independent rows of equal weight each class is worth, at the least."""
+        totals = np.add.reduceat(np.eye(2)[self.classes] * self.weights[:, None], self.starts)
+        return np.asarray(totals.sum(axis=0) ** 2 / ((totals**2).sum(axis=0) + 1e-300))
+
+    @property
     def prevalence(self) -> float:
         return float(np.average(self.classes, weights=self.weights))
 
@@ -72,7 +78,7 @@ class Cases:
 
     def select(self, items: Sequence[int]) -> Self:
         questions = tuple(self.questions[item] for item in items)
-        return replace(self, answers=self.answers[:, list(items)], questions=questions)
+        return replace(self, answers=self.answers.take(items, axis=1), questions=questions)
 
     def survey(self) -> Survey:
         index = pd.RangeIndex(len(self))

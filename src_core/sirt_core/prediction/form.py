@@ -13,7 +13,8 @@ from sirt_core.prediction.trial import Columns, Trial
 from sirt_core.summary import summary_html
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import counted, listing
+from sirt_core.survey.values import listing
+from sirt_core.words import counted
 
 MOST_POINTS = 1000
 

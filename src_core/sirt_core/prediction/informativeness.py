@@ -3,10 +3,9 @@
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.irt.fitting import resolving_spacing
 from sirt_core.irt.layout import Parameters
 from sirt_core.irt.notes import largest_gaps
-from sirt_core.irt.quadrature import even_grid
+from sirt_core.irt.quadrature import even_grid, needed_spacing
 
 
 class ClassCurves:
@@ -14,7 +13,9 @@ class ClassCurves:
 
     def __init__(self, parameters: Parameters) -> None:
         self._parameters = parameters
-        self._grid = even_grid(resolving_spacing(parameters, 2))
+        # No posterior is integrated here, so the grid has only the steepest curve to resolve.
+        steepest = float(np.abs(parameters.items.slopes[:, 0]).max())
+        self._grid = even_grid(0.7 * needed_spacing(0.0, steepest))
         self._weights = self._grid.weights
         self._curves = np.array([self._at(y, y) for y in (0, 1)])
 
@@ -35,11 +36,24 @@ class ClassCurves:
         """(items, answers): what each answer adds to the linear score of Eq. 28 and 29."""
         return np.asarray(np.log(self._curves[1] / self._curves[0]) @ self._weights)
 
-    def informativeness(self, observed: Floats, geometric: bool = False) -> dict[str, Floats]:
-        """Columns by item, given the (2, items, answers) observed counts.
+    def sizes(self, observed: Floats, geometric: bool) -> Floats:
+        """(2, items): KS (Eq. 39, or 42 if `geometric`) and KL (Eq. 38).
 
-        The gap behind KS is split by changing the trait and the direct effect one after the other,
-        averaged over both orders. With `geometric`, KS is Eq. 42.
+        `observed` holds the (2, items, answers) counts.
+        """
+        negative, positive = _at_least(self.shares(geometric))
+        pooled = observed.sum(axis=0) / observed.sum(axis=(0, 2))[:, None]
+        places = np.arange(pooled.shape[1])
+        variance = (pooled * (places - (pooled @ places)[:, None]) ** 2).sum(axis=1)
+        divergence = (self._curves[1] * np.log(self._curves[1] / self._curves[0])).sum(axis=1)
+        kl = np.maximum(divergence @ self._weights, 0) / variance
+        return np.array([np.abs(positive - negative).max(axis=1), kl])
+
+    def informativeness(self, observed: Floats, geometric: bool = False) -> dict[str, Floats]:
+        """Columns by item: the `sizes`, and what lies behind KS.
+
+        Its gap is split by changing the trait and the direct effect one after the other, averaged
+        over both orders.
         """
         negative, positive = _at_least(self.shares(geometric))
         widest = np.abs(positive - negative).argmax(axis=1)[:, None]
@@ -48,14 +62,10 @@ class ClassCurves:
         if self._parameters.items.slopes.shape[1] > 1:
             crossed = _at_least((self._at(0, 1) - self._at(1, 0)) @ self._weights)
             direct = (gap + np.take_along_axis(crossed, widest, axis=1)[:, 0]) / 2
-
-        pooled = observed.sum(axis=0) / observed.sum(axis=(0, 2))[:, None]
-        places = np.arange(pooled.shape[1])
-        variance = (pooled * (places - (pooled @ places)[:, None]) ** 2).sum(axis=1)
-        divergence = (self._curves[1] * np.log(self._curves[1] / self._curves[0])).sum(axis=1)
+        ks, kl = self.sizes(observed, geometric)
         return {
-            "ks": np.abs(gap),  # Eq. 39
-            "kl": np.maximum(divergence @ self._weights, 0) / variance,  # Eq. 38
+            "ks": ks,
+            "kl": kl,
             "direction": np.sign(gap),
             "through_trait": gap - direct,
             "direct": direct,

@@ -13,8 +13,7 @@ from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.rules import RULES, Rule, calibrated_rule, scorecard_rule
 from sirt_core.prediction.scorecard import is_blank
-from sirt_core.prediction.supervised import OutcomeModel
-from sirt_core.prediction.tuning import MOST_ROWS, MOST_SEARCHES, Tuner, rule_scores
+from sirt_core.prediction.tuning import AMPLE_ROWS, ENOUGH_ROWS, Tuner, rule_scores
 from sirt_core.survey.survey import Answers
 
 BASELINES = ("sum_score", "euclidean_knn", "l1_logistic", "lmnn")
@@ -46,17 +45,14 @@ def predict_fold(
     thresholds = np.array([rule.threshold for rule in rules])
     if template.threshold is not None:
         thresholds[np.array(methods) == template._checked()[0]] = template.threshold
-    unconverged = fold.tuner.unconverged + sum(not model.converged_ for model in fold.fits.values())
-    return FoldResult(
-        np.array(scores), chances, np.array(scores) > thresholds[:, None], unconverged
-    )
+    predicted = np.array(scores) > thresholds[:, None]
+    return FoldResult(np.array(scores), chances, predicted, fold.tuner.unconverged)
 
 
 class _Fold:
     def __init__(self, template: SupervisedIRT, training: Cases, answers: Answers) -> None:
         self._template, self.training, self.answers = template, training, answers
         self.tuner = Tuner(template, training)
-        self.fits: dict[float | None, OutcomeModel] = {}
 
     def predict(self, method: str) -> tuple[Rule, Floats]:
         """The method's rule, and its (people,) scores of the held-out answers."""
@@ -68,27 +64,26 @@ class _Fold:
         score: Callable[[Cases, Answers, Any], Floats]
         if method in RULES:
             separation = tuner.separation(method, self._template._checked()[1], k)
-            if separation not in self.fits:
-                self.fits[separation] = self._template._refit(self.training.survey(), separation)
             tuned = tuner.rule(method, separation, k)
-            score = partial(rule_scores, method, self.fits[separation])
+            score = partial(rule_scores, method, tuner.whole_fit(separation))
         else:
-            score, candidates, most_scored = self._baseline(method)
+            score, candidates, searches = self._baseline(method)
             tuned = tuner.choose(
                 lambda _, training, answers: score(training, answers, candidates),
                 candidates,
-                most_scored,
+                ENOUGH_ROWS if searches else AMPLE_ROWS,
+                searches,
             )
         scores = score(self.training, self.answers, [tuned.choice])[0]
         return calibrated_rule(method, tuned.cases, tuned.scores), scores
 
     def _baseline(
         self, method: str
-    ) -> tuple[Callable[[Cases, Answers, Any], Floats], Sequence[Any], int]:
-        """Its scoring function, the candidates for its setting, and the most rows to tune on."""
+    ) -> tuple[Callable[[Cases, Answers, Any], Floats], Sequence[Any], bool]:
+        """Its scoring function, the candidates for its setting, and whether it seeks neighbors."""
         if method == "sum_score":
-            return baselines.sum_scores, [0], MOST_ROWS
+            return baselines.sum_scores, [0], False
         if method == "l1_logistic":
-            return baselines.l1_scores, baselines.PENALTIES, MOST_ROWS
+            return baselines.l1_scores, baselines.PENALTIES, False
         score = baselines.lmnn_scores if method == "lmnn" else baselines.euclidean_scores
-        return score, self.tuner.ks(None), MOST_SEARCHES
+        return score, self.tuner.ks(None), True

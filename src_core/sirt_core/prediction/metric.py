@@ -39,26 +39,31 @@ class Metric:
 
     def __call__(self, people: Answers, others: Answers) -> Floats:
         """(people, others), squared distances."""
-        answered = people != MISSING
-        places, steps = people * answered.astype(float), self._steps * answered
-        weights = self._weights * answered
+        steps, weights = self._steps.astype(self._dtype), self._weights.astype(self._dtype)
+        my_gaps, gaps = (np.flatnonzero(rows.min(axis=0) == MISSING) for rows in (people, others))
+        # Expand (x - y)^2 with gaps at 0, then take out the squares that stand against a gap.
+        places, lacking = np.maximum(people, 0).astype(self._dtype), people == MISSING
+        squares, known = steps * places**2, weights * ~lacking
+        ones = np.ones(len(people), self._dtype)
+        theirs_out = -steps[my_gaps] * lacking[:, my_gaps]
+        mine = np.column_stack(
+            [squares.sum(axis=1), -squares[:, gaps], -2 * steps * places, ones, theirs_out]
+        )
+        my_weights = np.column_stack([known.sum(axis=1), -known[:, gaps]])
         result = np.empty((len(people), len(others)), np.float32)
-        gaps = np.flatnonzero(others.min(axis=0) == MISSING)
-        squares = steps * places**2
-        mine = np.column_stack([-2 * steps * places, steps, squares.sum(axis=1), -squares[:, gaps]])
-        my_weights = np.column_stack([weights.sum(axis=1), -weights[:, gaps]])
-        mine, my_weights = mine.astype(self._dtype), my_weights.astype(self._dtype)
         for first in range(0, len(others), BLOCK_ROWS):
-            rows = slice(first, first + BLOCK_ROWS)
-            known = np.maximum(others[rows], 0).astype(self._dtype)
-            lacking = np.ones((len(known), 1 + len(gaps)), self._dtype)
-            lacking[:, 1:] = others[rows, gaps] == MISSING
-            sums = mine @ np.column_stack([known, known**2, lacking]).T
-            shared = my_weights @ lacking.T if len(gaps) else my_weights
+            by_item = np.ascontiguousarray(others[first : first + BLOCK_ROWS].T)
+            places = np.maximum(by_item, 0).astype(self._dtype)
+            squares, ones = places**2, np.ones(by_item.shape[1], self._dtype)
+            theirs = np.vstack(
+                [ones, by_item[gaps] == MISSING, places, steps @ squares, squares[my_gaps]]
+            )
+            sums = mine @ theirs
             with np.errstate(invalid="ignore"):
-                np.divide(sums, shared, out=result[:, rows], casting="same_kind")
-        result *= np.float32(self._scale)
-        return np.fmin(np.abs(result, out=result), np.inf, out=result)
+                sums /= my_weights @ theirs[: 1 + len(gaps)] if len(gaps) else my_weights
+            np.multiply(sums, self._dtype(self._scale), out=result[:, first : first + BLOCK_ROWS])
+        result[np.isnan(result)] = np.inf
+        return result
 
     def by_item(self, people: Answers, others: Answers) -> Floats:
         """(pairs, items): the parts of the squared distance between paired rows."""
@@ -75,10 +80,10 @@ def learned_metric(model: OutcomeModel, name: str, questions: Sequence[Question]
 
 def informativeness_of(model: OutcomeModel, questions: Sequence[Question]) -> Floats:
     """(`METRICS`, questions), with 0 for the items that the model set aside."""
-    columns = model._informativeness_columns()
+    sizes = model._sizes(model.parameters_, model.counts_.expected.sum(axis=3))
     places = {question.name: place for place, question in enumerate(model.questions_)}
     chosen = [places.get(question.name, -1) for question in questions]
-    return np.array([np.append(columns[name], 0)[chosen] for name in METRICS])
+    return np.column_stack([sizes, np.zeros(len(METRICS))])[:, chosen]
 
 
 def _spans(questions: Sequence[Question]) -> Floats:

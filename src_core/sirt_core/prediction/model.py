@@ -19,8 +19,9 @@ from sirt_core.prediction.neighbors import NOBODY, Matches
 from sirt_core.prediction.predictor import Predictor
 from sirt_core.prediction.repeats import grouped_cases
 from sirt_core.prediction.rules import RULES, Rule
-from sirt_core.prediction.scorecard import is_blank, looked_up
+from sirt_core.prediction.scorecard import is_blank
 from sirt_core.prediction.supervised import OutcomeModel, check_outcome
+from sirt_core.prediction.terms import looked_up
 from sirt_core.prediction.tuning import Tuner, convergence_notes
 from sirt_core.prediction.work import Progress
 from sirt_core.survey.inputs import as_survey, in_row_order

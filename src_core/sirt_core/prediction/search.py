@@ -10,7 +10,8 @@ from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.sweep import reverse_sweep, sweep
 from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.constraints import Constraints
-from sirt_core.prediction.scorecard import ScorecardFit, moments
+from sirt_core.prediction.scorecard import Scorecard
+from sirt_core.prediction.terms import Terms, looked_up, row_blocks, totals
 
 # Added to each item's variance, so that an exact copy of a chosen item adds nothing.
 RIDGE = 1e-6
@@ -32,9 +33,12 @@ class Target:
     covariances: Floats
 
     @classmethod
-    def of(cls, cases: Cases, fit: ScorecardFit) -> Self:
-        crossed = moments(cases, fit.straight, fit.scorecard.points).sum(axis=1)
-        correlations = fit.correlations + RIDGE * np.eye(len(crossed))
+    def of(cls, cases: Cases, terms: Terms, card: Scorecard) -> Self:
+        weighted = totals(card.points, cases.answers) * cases.weights
+        crossed = np.zeros(len(terms.straight))
+        for rows in row_blocks(len(cases)):
+            crossed += weighted[rows] @ looked_up(terms.straight, cases.answers[rows])
+        correlations = terms.correlations + RIDGE * np.eye(len(crossed))
         scale = np.sqrt(crossed @ np.linalg.solve(correlations, crossed)) + 1e-300
         return cls(correlations, crossed / scale)
 

@@ -8,9 +8,10 @@ import pandas as pd
 from scipy.special import expit
 
 from sirt_core.arrays import Floats
+from sirt_core.prediction import terms
 from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.cutoff import Roc
-from sirt_core.prediction.scorecard import Scorecard, ScorecardFit, looked_up
+from sirt_core.prediction.scorecard import Scorecard, ScorecardFit
 from sirt_core.prediction.trial import Columns, Trial
 from sirt_core.summary import MOST_ROWS, summary_html
 from sirt_core.survey.survey import MISSING, Answers
@@ -77,9 +78,7 @@ class WholePoints:
 
     def scores(self, answers: Answers) -> Floats:
         missing = self.table[:, :1]
-        return np.asarray(
-            missing.sum() + looked_up(self.table[:, 1:] - missing, answers).sum(axis=1)
-        )
+        return np.asarray(missing.sum() + terms.totals(self.table[:, 1:] - missing, answers))
 
 
 def rounded(card: Scorecard, most_points: int) -> WholePoints:
@@ -92,7 +91,7 @@ def rounded(card: Scorecard, most_points: int) -> WholePoints:
 def scoring_sheet(trial: Trial, form: Columns, most_points: int | None) -> ScoringSheet:
     cases = trial.cases.select(form)
     card = ScorecardFit(cases).scorecard
-    exact = card.base + looked_up(card.points, cases.answers).sum(axis=1)
+    exact = card.base + terms.totals(card.points, cases.answers)
     for scale in SCALES if most_points is None else (most_points,):
         whole = rounded(card, scale)
         totals = whole.scores(cases.answers)

@@ -19,7 +19,7 @@ from sirt_core.prediction.trial import Columns, Trial
 from sirt_core.prediction.work import Progress
 from sirt_core.summary import summary_html
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import counted
+from sirt_core.words import counted
 
 # Every length is tried up to here; longer ones are this many times the last.
 EVERY_LENGTH_TO, GROWTH = 30, 1.4

@@ -16,8 +16,7 @@ from sirt_core.prediction.repeats import grouped_cases
 from sirt_core.prediction.supervised import check_outcome
 from sirt_core.survey.inputs import as_survey
 from sirt_core.survey.survey import MISSING, Survey
-from sirt_core.survey.values import counted
-from sirt_core.words import listed
+from sirt_core.words import counted, listed
 
 MOST_FOLDS = 100
 

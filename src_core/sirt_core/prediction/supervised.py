@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats
+from sirt_core.irt.layout import Parameters
 from sirt_core.irt.model import ItemModel
 from sirt_core.prediction.informativeness import ClassCurves
 from sirt_core.survey.inputs import in_row_order
@@ -60,12 +61,17 @@ class OutcomeModel(ItemModel):
         )
 
     def _refit(
-        self, survey: Survey, separation: float | None, warm: ItemModel | None = None
+        self,
+        survey: Survey,
+        separation: float | None,
+        warm: ItemModel | None = None,
+        tol: float = 0.0,
     ) -> Self:
-        """Other people's item model under the same settings, fitted without warnings."""
+        """Other people's item model, fitted without warnings, to `tol` if that is the looser."""
         model = copy(self)
         # GHEM reaches the same optimum, but can take thousands of steps.
         model.solver, model.max_iter = "newton", min(self.max_iter, MOST_REFIT_STEPS)
+        model.tol = max(self.tol, tol)
         model._fit_classes(survey, separation, warm, quiet=True)
         return model
 
@@ -117,6 +123,10 @@ class OutcomeModel(ItemModel):
         curves = ClassCurves(self.parameters_)
         observed = self.counts_.expected.sum(axis=3)
         return curves.informativeness(observed, geometric=self.marginals == "geometric")
+
+    def _sizes(self, parameters: Parameters, observed: Floats) -> Floats:
+        """(2, items): KS and KL under these parameters and (2, items, answers) counts."""
+        return ClassCurves(parameters).sizes(observed, geometric=self.marginals == "geometric")
 
     def _by_answer(self, columns: dict[str, Floats]) -> pd.DataFrame:
         """A table of (items, answers) arrays."""

@@ -1,7 +1,8 @@
 """The folds on which short forms are tried, and what has been learned from them so far."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from sirt_core.prediction.constraints import Constraints
 from sirt_core.prediction.estimates import Estimate, Judge, widening
 from sirt_core.prediction.scorecard import Scorecard, ScorecardFit
 from sirt_core.prediction.search import Target, best_forms
+from sirt_core.prediction.terms import Terms
 from sirt_core.prediction.work import Progress, run
 
 Columns = tuple[int, ...]
@@ -32,9 +34,10 @@ class Trial:
         self._judge = Judge(cases, folds)
         tasks = [*folds, np.zeros(len(cases), bool)]
         learned = run(partial(_learn, cases), tasks, len(tasks), "Fitting", progress, n_jobs)
-        *self._targets, self.target = (target for target, _ in learned)
+        self._terms, targets, cards = zip(*learned, strict=True)
+        *self._targets, self.target = targets
         everything = tuple(range(len(cases.questions)))
-        self._cards = {(fold, everything): card for fold, (_, card) in enumerate(learned[:-1])}
+        self._cards = {(fold, everything): card for fold, card in enumerate(cards[:-1])}
         self.full = self.auc([everything] * len(folds))
 
     def search(
@@ -43,21 +46,18 @@ class Trial:
         """By length, the form that each fold chooses from its training rows."""
         chosen = [list(best_forms(target, constraints, lengths)) for target in self._targets]
         wanted = [(fold, form) for fold, forms in enumerate(chosen) for form in forms]
-        new = [key for key in dict.fromkeys(wanted) if key not in self._cards]
-        tasks = (self._training(*key) for key in new)
-        cards = run(_scorecard, tasks, len(new), "Shortening", progress, self._n_jobs)
-        self._cards.update(zip(new, cards, strict=True))
+        self._fit_new(wanted, progress, self._n_jobs)
         return list(zip(*chosen, strict=True))
 
     def auc(
         self, forms: Sequence[Columns], alter: Callable[[Scorecard], Any] = lambda card: card
     ) -> Estimate:
         """The held-out AUC with one form for each fold, whose scorecards `alter` may change."""
+        self._fit_new(enumerate(forms), False, 1)
         scores: Floats = np.empty(len(self.cases))
         for fold, (rows, form) in enumerate(zip(self.folds, forms, strict=True)):
-            if (fold, form) not in self._cards:
-                self._cards[fold, form] = _scorecard(self._training(fold, form))
-            scores[rows] = alter(self._cards[fold, form]).scores(self.cases.answers[rows][:, form])
+            answers = self.cases.answers[rows].take(form, axis=1)
+            scores[rows] = alter(self._cards[fold, form]).scores(answers)
         return self._judge.auc(scores)
 
     def fixed(self, form: Columns) -> list[Columns]:
@@ -70,15 +70,28 @@ class Trial:
         factor = widening(auc, len(self.cases.questions))
         return auc.columns("auc", factor) | (self.full - auc).columns("loss", factor)
 
-    def _training(self, fold: int, form: Columns) -> Cases:
-        return self.cases.select(form).take(~self.folds[fold])
+    def _fit_new(
+        self, wanted: Iterable[tuple[int, Columns]], progress: Progress, n_jobs: int | None
+    ) -> None:
+        """Give each (fold, form) its scorecard, if it has none yet."""
+        new = [key for key in dict.fromkeys(wanted) if key not in self._cards]
+
+        def tasks() -> Iterator[tuple[Cases, Terms]]:
+            for fold, keys in groupby(new, lambda key: key[0]):
+                training = self.cases.take(~self.folds[fold])
+                for _, form in keys:
+                    yield training.select(form), self._terms[fold].select(form)
+
+        cards = run(_scorecard, tasks(), len(new), "Shortening", progress, n_jobs)
+        self._cards.update(zip(new, cards, strict=True))
 
 
-def _learn(cases: Cases, held_out: Mask) -> tuple[Target, Scorecard]:
+def _learn(cases: Cases, held_out: Mask) -> tuple[Terms, Target, Scorecard]:
     training = cases.take(~held_out)
-    fit = ScorecardFit(training)
-    return Target.of(training, fit), fit.scorecard
+    terms = Terms.of(training)
+    card = ScorecardFit(training, terms).scorecard
+    return terms, Target.of(training, terms, card), card
 
 
-def _scorecard(training: Cases) -> Scorecard:
-    return ScorecardFit(training).scorecard
+def _scorecard(task: tuple[Cases, Terms]) -> Scorecard:
+    return ScorecardFit(*task).scorecard

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.prediction.cases import Cases, translated
 from sirt_core.prediction.cutoff import Roc
 from sirt_core.prediction.metric import learned_metric
@@ -15,9 +15,16 @@ from sirt_core.prediction.votes import REFERENCE_SIZE, candidate_ks, neighbor_sc
 from sirt_core.survey.survey import Answers
 
 N_FOLDS = 5
+# The fits to all the cases are kept after those of the folds.
+WHOLE = N_FOLDS
 SEPARATIONS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
-# The most rows that the folds are made of, and of those the most whose neighbors are sought.
-MOST_ROWS, MOST_SEARCHES = 20_000, 1500
+# A fold learns from at most this many rows.
+MOST_ROWS = 16_000
+# Folds are held out in turn until there are this many rows, half from each class. A method that
+# needs neither an item fit nor a search for neighbors can afford more.
+ENOUGH_ROWS, AMPLE_ROWS = 1500, 20_000
+# Sampling alone costs a fit 0.5 of log-likelihood for each parameter; stopping early adds this.
+FOLD_TOLERANCE = 1e-3
 
 # From a fold's number, its training cases and held-out answers, to (candidates, people) scores.
 FoldScorer = Callable[[int, Cases, Answers], Floats]
@@ -58,13 +65,17 @@ class Tuner:
 
     def __init__(self, template: OutcomeModel, cases: Cases) -> None:
         self._template = template
-        self._cases = cases.sample(MOST_ROWS)
-        self._held_out = [self._cases.groups[rows] for rows in self._cases.folds(N_FOLDS)]
-        self._fits: list[dict[float | None, OutcomeModel]] = [{} for _ in self._held_out]
+        self._cases = cases
+        self._held_out = list(cases.folds(N_FOLDS))
+        self._fits: list[dict[float | None, OutcomeModel]] = [{} for _ in range(WHOLE + 1)]
 
     @property
     def unconverged(self) -> int:
         return sum(not model.converged_ for fits in self._fits for model in fits.values())
+
+    def whole_fit(self, separation: float | None) -> OutcomeModel:
+        """The fit to all the cases, started from one to most of them."""
+        return self._fit(WHOLE, self._cases, separation, self._fits[0].get(separation))
 
     def ks(self, k: int | None) -> list[int]:
         return candidate_ks(min(len(self._cases), REFERENCE_SIZE)) if k is None else [k]
@@ -75,9 +86,12 @@ class Tuner:
         ks = self.ks(k) if searches else [0]
 
         def score(fold: int, training: Cases, answers: Answers) -> Floats:
-            return rule_scores(rule, self._fit(fold, training, separation), training, answers, ks)
+            # A start from the same fold's last fit has seen none of its held-out outcomes.
+            warm = next(reversed(self._fits[fold].values()), None)
+            model = self._fit(fold, training, separation, warm)
+            return rule_scores(rule, model, training, answers, ks)
 
-        return self.choose(score, ks, MOST_SEARCHES if searches else MOST_ROWS)
+        return self.choose(score, ks, ENOUGH_ROWS, searches)
 
     def separation(
         self, rule: str, candidates: Sequence[float | None], k: int | None
@@ -87,23 +101,38 @@ class Tuner:
             return candidates[0]
         return max(candidates, key=lambda value: self.rule(rule, value, k).f_score)
 
-    def choose(self, score: FoldScorer, candidates: Sequence[Any], most_scored: int) -> Tuned:
-        """The candidate whose held-out scores give the best F-score (Eq. 45)."""
-        scored = self._cases.sample(most_scored)
+    def choose(
+        self, score: FoldScorer, candidates: Sequence[Any], enough: int, searches: bool
+    ) -> Tuned:
+        """The candidate whose held-out scores give the best F-score (Eq. 45).
+
+        A method that `searches` for neighbors scores no more than `enough` rows.
+        """
+        cases = self._cases
+        scored = cases.take(self._first_folds(enough))
+        scored = scored.sample(enough) if searches else scored
         scores = np.zeros((len(candidates), len(scored)))
-        for fold, groups in enumerate(self._held_out):
-            rows = np.isin(scored.groups, groups)
-            training = self._cases.take(~np.isin(self._cases.groups, groups))
-            if rows.any() and training.can_teach():
+        for fold, held_out in enumerate(self._held_out):
+            rows = np.isin(scored.groups, cases.groups[held_out])
+            if rows.any() and (training := cases.take(~held_out).sample(MOST_ROWS)).can_teach():
                 scores[:, rows] = score(fold, training, scored.answers[rows])
         f_scores = [Roc(row, scored.classes, scored.weights).best()[1] for row in scores]
         best = int(np.round(f_scores, 12).argmax())
         return Tuned(candidates[best], scored, scores[best], f_scores[best])
 
-    def _fit(self, fold: int, training: Cases, separation: float | None) -> OutcomeModel:
-        fits = self._fits[fold]
+    def _first_folds(self, enough: int) -> Mask:
+        """(cases,): the rows of as few folds as hold `enough`, or of all."""
+        rows = np.zeros(len(self._cases), bool)
+        for held_out in self._held_out:
+            rows |= held_out
+            if 2 * self._cases.take(rows).effective_sizes.min() >= enough:
+                break
+        return rows
+
+    def _fit(
+        self, fold: int, training: Cases, separation: float | None, warm: OutcomeModel | None
+    ) -> OutcomeModel:
+        fits, survey = self._fits[fold], training.survey()
         if separation not in fits:
-            # A start from the same fold's last fit has seen none of its held-out outcomes.
-            warm = next(reversed(fits.values()), None)
-            fits[separation] = self._template._refit(training.survey(), separation, warm)
+            fits[separation] = self._template._refit(survey, separation, warm, FOLD_TOLERANCE)
         return fits[separation]

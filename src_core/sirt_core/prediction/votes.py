@@ -3,13 +3,19 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Integers
 from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.fingerprints import pattern_keys
 from sirt_core.survey.survey import Answers
 
 REFERENCE_SIZE = 5000
-BLOCK_PAIRS = 2**20
+# Distances come in large blocks, which suit matrix products, and are ranked in ones that suit
+# the processor's cache.
+BLOCK_PAIRS, RANKED_PAIRS = 2**22, 2**18
+# Votes are counted in whole parts, so that a sum does not depend on who else is being scored.
+PARTS = 2**40
 LARGEST_TRIED_K = 400
 
 # From two sets of answers to their (people, others) distances, in single precision.
@@ -27,34 +33,39 @@ def neighbor_scores(
     """(ks, people): Eq. 31 with one vote added to each class, among a sample of `cases`."""
     reference = cases.sample(REFERENCE_SIZE)
     # Scaling the classes to one size is Eq. 31's division by their priors.
-    ballots = np.eye(2)[reference.classes] * reference.weights[:, None]
-    ballots *= len(reference) / 2 / reference.class_sizes
-    last = np.minimum(ks, len(reference)) - 1
-    patterns, pattern_of = np.unique(answers, axis=0, return_inverse=True)
-    scores = np.empty((len(ks), len(patterns)))
-    step = BLOCK_PAIRS // len(reference)
+    shares = np.eye(2)[:, reference.classes] * reference.weights / reference.class_sizes[:, None]
+    ballots = np.rint(shares * (len(reference) / 2 * PARTS)).astype(np.int64)
+    places = np.minimum(ks, len(reference))
+    pattern_of, keys = pd.factorize(pattern_keys(answers))
+    patterns = np.empty((len(keys), answers.shape[1]), answers.dtype)
+    patterns[pattern_of] = answers
+    votes = []
+    step, ranked = BLOCK_PAIRS // len(reference), RANKED_PAIRS // len(reference)
     for first in range(0, len(patterns), step):
         block = distances(patterns[first : first + step], reference.answers)
-        negative, positive = 1 + _shared_places(block, ballots, last.max() + 1).cumsum(axis=2)
-        scores[:, first : first + step] = np.log(positive[:, last] / negative[:, last]).T
-    return scores[:, pattern_of.ravel()]
+        for part in np.split(block, range(ranked, len(block), ranked)):
+            votes.append(_votes(part, ballots, places))
+    negative, positive = 1 + np.concatenate(votes, axis=1) / PARTS
+    return np.asarray(np.log(positive / negative).T[:, pattern_of])
 
 
-def _shared_places(distances: Floats, ballots: Floats, n_places: int) -> Floats:
-    """(2, people, places): each place's vote, which is the mean of all who tie for it."""
-    nearest = np.argpartition(distances, n_places - 1, axis=1)[:, :n_places]
-    near = np.take_along_axis(distances, nearest, axis=1)
-    # Floats from 0 up sort as their bits do, so one sort of (distance, row) pairs orders both.
-    pairs = np.sort(near.view(np.int32).astype(np.int64) << 32 | nearest, axis=1)
-    near, nearest = (pairs >> 32).astype(np.int32).view(np.float32), pairs & 0xFFFFFFFF
+def _votes(distances: Floats, ballots: Integers, ks: Integers) -> Floats:
+    """(2, people, ks): the ballots of the k nearest. All who tie share the last places."""
+    # Floats from 0 up sort as their bits do, so one sort orders by person, distance and voter.
+    bits = distances.view(np.int32)
+    reach = np.partition(bits, ks.max() - 1, axis=1)[:, ks.max() - 1, None]
+    near = np.flatnonzero(bits <= reach)
+    n_people, n_voters = bits.shape
+    people, width = near // n_voters, n_voters.bit_length()
+    keys = np.sort((people << 31 | bits.take(near)) << width | near - people * n_voters)
+    levels, voters = keys >> width, keys & (1 << width) - 1
+    totals = np.zeros((2, 1 + len(keys)), np.int64)
+    ballots.take(voters, axis=1).cumsum(axis=1, out=totals[:, 1:])
 
-    is_first = np.ones(near.shape, bool)
-    is_first[:, 1:] = near[:, 1:] != near[:, :-1]
-    level = is_first.cumsum() - 1
-    sums = np.array([np.bincount(level, votes[nearest.ravel()]) for votes in ballots.T])
-    means = sums / np.bincount(level)
-    # Those who tie for the last place may lie beyond it.
-    people, tied = np.divmod(np.flatnonzero(distances == near[:, -1:]), distances.shape[1])
-    beyond = np.array([np.bincount(people, votes[tied]) for votes in ballots.T])
-    means[:, level[n_places - 1 :: n_places]] = beyond / np.bincount(people)
-    return np.asarray(means[:, level].reshape(2, *near.shape) * np.isfinite(near))
+    starts = people.searchsorted(np.arange(n_people))[:, None]
+    last = levels[starts + ks - 1]
+    first_tied, beyond = levels.searchsorted(last), levels.searchsorted(last, "right")
+    comparable = np.isfinite((last % 2**31).astype(np.int32).view(np.float32))
+    share = (starts + ks - first_tied) / (beyond - first_tied) * comparable
+    nearer = totals[:, first_tied] - totals[:, starts]
+    return np.asarray(nearer + share * (totals[:, beyond] - totals[:, first_tied]))

@@ -1,0 +1,97 @@
+"""The fit to reweighted people, as one Newton step from the fit to all of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sirt_core.arrays import Floats
+from sirt_core.irt.estep import posteriors
+from sirt_core.irt.fitting import first_point, resolving_spacing
+from sirt_core.irt.layout import Layout, Parameters
+from sirt_core.irt.objective import Objective
+from sirt_core.irt.patterns import Patterns
+from sirt_core.irt.quadrature import even_grid
+from sirt_core.prediction.cases import Cases
+from sirt_core.prediction.supervised import OutcomeModel
+
+# The share of the curves' sum of squares that their basis may leave out.
+LEFT_OUT = 1e-7
+LEAST_GAP = 1e-6
+
+
+class Linearized:
+    """A fitted model with its cases' posteriors, which no reweighting changes.
+
+    The gradient sees a posterior only through the item curves, and those are combinations of a few
+    smooth functions. So a few numbers stand for each posterior, and one matrix product gives the
+    expected counts under many sets of weights.
+    """
+
+    def __init__(self, model: OutcomeModel, cases: Cases) -> None:
+        parameters, design = model.parameters_, model.design_
+        self._least = cases.weights.min() / 2
+        self._members = [cases.classes == y for y in (0, 1)]
+        classes = [
+            Patterns(cases.answers[rows], design.n_answers, cases.weights[rows], np.float32)
+            for rows in self._members
+        ]
+        grid = even_grid(resolving_spacing(parameters, 2))
+        self._objective = Objective(classes, Layout(design, parameters), grid)
+        self._point = first_point(self._objective, parameters)
+        self._bases, self._posteriors = [], []
+        roots = np.sqrt(grid.weights)
+        for patterns, curves in zip(
+            classes, np.split(self._point.curves.probabilities, 2, axis=2), strict=True
+        ):
+            basis = _basis(curves.reshape(-1, len(roots)) * roots, grid.nodes)
+            blocks = posteriors(patterns, patterns.coefficients(np.log(curves), grid.log_weights))
+            functions = (basis / roots).astype(np.float32)
+            self._bases.append(basis * roots)
+            self._posteriors.append([functions @ block.odds / block.total for block in blocks])
+
+    def fits(self, weights: Floats) -> list[tuple[Parameters, Floats] | None]:
+        """For each row of (sets, cases) weights: the parameters and (2, items, answers) counts.
+
+        None where the weights leave an item with a single answer.
+        """
+        by_class = [self._changes(y, weights[:, rows]) for y, rows in enumerate(self._members)]
+        return [self._step(changes) for changes in zip(*by_class, strict=True)]
+
+    def _changes(self, y: int, weights: Floats) -> list[Floats]:
+        """For each set of weights, how it changes a class's (items, answers, functions) counts."""
+        patterns = self._objective.classes[y]
+        changes = (weights - patterns.weights).astype(np.float32)
+        sums = sum(
+            (changes[:, None, rows] * posterior).reshape(-1, posterior.shape[1])
+            @ indicators.T.astype(np.float32)
+            for (rows, indicators), posterior in zip(
+                patterns.blocks, self._posteriors[y], strict=True
+            )
+        )
+        return [patterns.counts(part.T) for part in np.split(sums, len(weights))]
+
+    def _step(self, changes: tuple[Floats, ...]) -> tuple[Parameters, Floats] | None:
+        point, layout = self._point, self._objective.layout
+        change = np.concatenate(list(map(np.matmul, changes, self._bases)), axis=2)
+        held = point.expectation._replace(counts=point.expectation.counts + change)
+        moved = self._objective.evaluate(point.position, held)
+        assert moved is not None
+        position = point.position + point.solve(moved.gradient - point.gradient)
+        parameters = layout.unpack(layout.confine(position))
+        observed = np.array([half.sum(axis=2) for half in np.split(held.counts, 2, axis=2)])
+        varied = (observed.sum(axis=0) > self._least).sum(axis=1) > 1
+        return (_in_order(parameters), observed) if varied.all() else None
+
+
+def _in_order(parameters: Parameters) -> Parameters:
+    """The thresholds around an answer that has lost its people meet, where a step crosses them."""
+    intercepts = parameters.items.intercepts
+    gaps = LEAST_GAP * np.arange(intercepts.shape[1])
+    falling = np.minimum.accumulate(intercepts + gaps, axis=1) - gaps
+    return replace(parameters, items=replace(parameters.items, intercepts=falling))
+
+
+def _basis(curves: Floats, nodes: Floats) -> Floats:
+    """(functions, nodes), orthonormal: they span the (curves, nodes), and those times the trait."""
+    squares, functions = np.linalg.eigh(curves.T @ curves * (1 + np.outer(nodes, nodes)))
+    return np.asarray(functions.T[squares.cumsum() > LEFT_OUT * squares.sum()])
