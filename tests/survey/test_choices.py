@@ -150,3 +150,11 @@ def test_keying_agrees_with_the_item_rest_correlation():
 def test_real_data_is_left_as_it_is(name):
     data = shared_data(name)
     pd.testing.assert_frame_equal(read_survey(data).responses, data.astype(float))
+
+
+def test_a_score_is_not_cut_where_its_comma_could_mark_thousands():
+    frame = pd.DataFrame({"a": [1, 2, 3, 2] * 5, "pay": ["950", "1,200", "400", "2,500"] * 5})
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        read_survey(frame, "pay", cut=900)
+    frame["pay"] = ["0,950", "1,200", "0,4", "2,5"] * 5
+    assert read_survey(frame, "pay", cut=1).classes.tolist() == [0, 1] * 10

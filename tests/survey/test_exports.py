@@ -267,3 +267,11 @@ def test_a_codebook_codes_an_export_in_another_layout(name):
     fitted = read_survey(EXPORTS / ("qualtrics.csv" if with_stem else "spss.sav"))
     answers, _ = encode(EXPORTS / name, fitted.questions[:6])
     np.testing.assert_array_equal(answers, fitted.answers[:, :6])
+
+
+def test_damage_far_down_a_file_and_a_wrong_encoding_are_named():
+    rows = "a,b\n" + "1,2\n2,1\n" * 500
+    with pytest.raises(ValueError, match="NUL"):
+        read_survey(io.StringIO(rows + "1,\0\0\0" + "2\n"))
+    with pytest.raises(ValueError, match="not utf-8 text"):
+        read_survey(io.BytesIO(("ü" + rows).encode("cp1252")), encoding="utf-8")

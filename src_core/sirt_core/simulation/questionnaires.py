@@ -18,7 +18,7 @@ from sirt_core.survey.survey import MISSING, Answers, Survey
 OUTCOME = Question("outcome", "outcome", (0, 1), ("No", "Yes"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Simulation:
     """A simulated survey, and the truth behind it.
 
@@ -67,11 +67,15 @@ def simulate(
     Args:
         n_answers: The length of a graded item's scale.
         separation: Give it to get an outcome, whose positive class has this mean trait.
+        prevalence: The positive class's share of the people.
+        direct_effect_sd: Of the outcome's effects on the items beyond the trait, in logits.
         missing: The share of answers to leave out at random.
     """
     item_model = choice("item_model", item_model, ("1pl", "2pl", "3pl", "graded"))
     if n_items < 1 or not 2 <= n_answers <= 100:
         raise ValueError("n_items must be at least 1, and n_answers from 2 to 100.")
+    if direct_effect_sd and separation is None:
+        raise ValueError("Direct effects are those of an outcome: give separation= too.")
     random = np.random.default_rng(seed)
     slopes = random.lognormal(0.2, 0.0 if item_model == "1pl" else 0.3, (n_items, 1))
     n_thresholds = n_answers - 1 if item_model == "graded" else 1
@@ -79,7 +83,7 @@ def simulate(
     thresholds += random.normal(size=(n_items, 1)) - thresholds.mean(axis=1, keepdims=True)
     intercepts = -slopes * thresholds
     guessing = random.uniform(0.1, 0.25, n_items) * (item_model == "3pl")
-    if separation is not None and direct_effect_sd:
+    if direct_effect_sd:
         slopes = np.column_stack([slopes, random.normal(0, direct_effect_sd, n_items)])
     parameters = Parameters(Items(slopes, intercepts, guessing), separation or 0.0)
     codes = tuple(range(n_thresholds + 1))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.summary import summary_html
-from sirt_core.survey.values import counted
+from sirt_core.words import counted
 
 if TYPE_CHECKING:
     from sirt_core.survey.survey import Survey

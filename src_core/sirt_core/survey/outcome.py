@@ -13,7 +13,8 @@ from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.scales import Candidate, Scale, Unclear, find_scales, unclear_error
 from sirt_core.survey.survey import MISSING, Survey
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import Value, counted, listing, parse, rank_values
+from sirt_core.survey.values import Value, listing, parse, rank_values
+from sirt_core.words import counted
 
 Groups = list[list[Value]]
 
@@ -67,6 +68,7 @@ def with_outcome(survey: Survey, candidate: Candidate, positive: Any, cut: Any) 
         chosen = {_position(column.name, groups, value, "positive") for value in as_list(positive)}
         return _split(survey, column, groups, [place in chosen for place in range(len(groups))])
     if cut is not None:
+        column.refuse_unclear_commas()
         if not ordered and candidate.keys:
             raise unclear_error({column.name: Unclear(tuple(group[0].plain for group in groups))})
         threshold = parse(cut)

@@ -1,6 +1,5 @@
 """Whose row it is, and what it counts for."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +9,8 @@ import pandas as pd
 from sirt_core.arrays import Integers
 from sirt_core.survey.survey import MISSING, Survey, WeightKind
 from sirt_core.survey.table import BLANK, Column
-from sirt_core.survey.values import counted, listing, tidy
+from sirt_core.survey.values import listing
+from sirt_core.words import counted
 
 
 def with_weights(survey: Survey, given: Any, kind: str) -> Survey:
@@ -40,12 +40,7 @@ def with_weight_column(survey: Survey, column: Column, kind: str) -> Survey:
         raise ValueError(
             f"The weights in {column.name!r} must be numbers, not {listing(words, 3)}."
         )
-    with_comma = [tidy(cell) for cell in column.distinct if isinstance(cell, str) and "," in cell]
-    if with_comma and all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell) for cell in with_comma):
-        raise ValueError(
-            f"The comma in the weight {with_comma[0]!r} of {column.name!r} could mark decimals or "
-            "thousands. Save the column with a decimal point and no thousands separator."
-        )
+    column.refuse_unclear_commas()
     numbers = [np.nan if value.number is None else value.number for value in column.values]
     weights = np.array([*numbers, np.nan])[column.cells]
     blank = np.isnan(weights)

@@ -1,5 +1,6 @@
 """A table before it is coded. Columns hold their distinct values, so each is read only once."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -48,12 +49,12 @@ class Column:
         if isinstance(data, pd.Series) and isinstance(data.dtype, pd.CategoricalDtype):
             cells, distinct = data.array.codes, data.cat.categories.to_numpy()
             order = tuple(distinct.tolist()) if data.cat.ordered else ()
-            return cls(name, distinct, cells, order=order)._compact()
+            return cls(name, distinct, cells, order=order).compact()
         try:
             cells, found = _factorize(data)
         except TypeError:
             raise ValueError(f"Column {name!r} holds lists or the like, not answers.") from None
-        return cls(name, np.asarray(found), cells)._compact()
+        return cls(name, np.asarray(found), cells).compact()
 
     @property
     def wording(self) -> str:
@@ -62,9 +63,8 @@ class Column:
     @cached_property
     def counts(self) -> Integers:
         """How many rows hold each distinct value."""
-        return np.bincount(np.add(self.cells, 1, dtype=np.intp), minlength=len(self.distinct) + 1)[
-            1:
-        ]
+        with_blanks = np.add(self.cells, 1, dtype=np.intp)
+        return np.bincount(with_blanks, minlength=len(self.distinct) + 1)[1:]
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -84,7 +84,7 @@ class Column:
         return np.array([*places, MISSING], dtype=np.int8).take(self.cells)
 
     def take(self, rows: Integers | Mask | slice) -> Self:
-        return replace(self, cells=self.cells[rows])._compact()
+        return replace(self, cells=self.cells[rows]).compact()
 
     def text_at(self, row: int) -> str:
         cell = self.cells[row]
@@ -93,6 +93,15 @@ class Column:
         value = self.distinct[cell]
         return tidy(as_code(value) if isinstance(value, float) else value)
 
+    def refuse_unclear_commas(self) -> None:
+        """In a column of amounts, "1,200" may be 1.2 or 1200."""
+        marked = [tidy(cell) for cell in self.distinct if isinstance(cell, str) and "," in cell]
+        if marked and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in marked):
+            raise ValueError(
+                f"The comma in {marked[0]!r}, in {self.name!r}, could mark decimals or thousands. "
+                "Save the column with a decimal point and no thousands separator."
+            )
+
     def _labeled(self, value: Value) -> Value:
         label = self.labels.get(value.plain)
         if not label:
@@ -100,7 +109,7 @@ class Column:
         words = parse(label).words
         return Value(value.number, words, key_of(words))
 
-    def _compact(self) -> Self:
+    def compact(self) -> Self:
         """Without values that no row holds, and with empty text as a blank."""
         kept = self.counts > 0
         if self.distinct.dtype.kind in "OU":

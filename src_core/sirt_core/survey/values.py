@@ -146,7 +146,3 @@ def listing(things: Iterable[object], most: int = 12) -> str:
     every = list(things)
     shown = ", ".join(repr(thing) for thing in every[:most])
     return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

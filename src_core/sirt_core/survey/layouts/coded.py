@@ -41,6 +41,4 @@ def items_of(survey: Survey) -> Table:
 def _column(question: Question, cells: Answers) -> Column:
     labels: dict[str | float, str] = dict(zip(question.codes, question.labels, strict=True))
     codes = np.array(question.codes)
-    return Column(question.name, codes, cells, question.text, labels, question.codes).take(
-        slice(None)
-    )
+    return Column(question.name, codes, cells, question.text, labels, question.codes).compact()

@@ -14,7 +14,7 @@ from sirt_core.survey.limits import MAX_FILE_BYTES, check_size
 from sirt_core.survey.table import Table
 from sirt_core.survey.values import listing, parse, tidy
 
-_SAMPLE_BYTES = 1 << 20
+_SAMPLE_CHARACTERS = 1 << 20
 _SAMPLE_LINES = 40
 
 
@@ -32,7 +32,6 @@ class Grid:
 
 def read_file(source: str | os.PathLike[str] | IO[Any], options: Options) -> Grid | Table:
     """The cells of a sheet or text file, or the named columns of an SPSS or Stata file."""
-    path = None
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         _check_bytes(path.stat().st_size)
@@ -45,14 +44,14 @@ def read_file(source: str | os.PathLike[str] | IO[Any], options: Options) -> Gri
             f"Expected a path, an open file or a DataFrame, not {type(source).__name__}."
         )
     if isinstance(data, str):
-        return _read_text(data.encode(), replace(options, encoding="utf-8"))
+        return _read_text(data, options.separator)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _read_workbook(data, options.sheet)
     if data.startswith((b"$FL2", b"$FL3")):
         return _read_labeled(data, "SPSS")
     if data.startswith(b"<stata_dta>") or name.lower().endswith(".dta"):
         return _read_labeled(data, "Stata")
-    return _read_text(data, options, path)
+    return _read_text(_as_text(data, options.encoding), options.separator)
 
 
 def _check_bytes(size: int) -> None:
@@ -62,20 +61,25 @@ def _check_bytes(size: int) -> None:
         raise ValueError("The file is empty, or was already read to its end.")
 
 
-def _read_text(data: bytes, options: Options, path: Path | None = None) -> Grid:
+def _as_text(data: bytes, encoding: str | None) -> str:
     import chardet
-    import clevercsv
 
     era = chardet.EncodingEra.MODERN_WEB
-    encoding = (
-        options.encoding or chardet.detect(data, max_bytes=len(data), encoding_era=era)["encoding"]
-    )
+    encoding = encoding or chardet.detect(data, max_bytes=len(data), encoding_era=era)["encoding"]
     if encoding is None:
         raise ValueError("The file is not CSV, TSV, Excel, SPSS or Stata.")
-    lines = io.StringIO(data[:_SAMPLE_BYTES].decode(encoding, "ignore"), newline=None).readlines()
-    if any("\0" in line for line in lines[:_SAMPLE_LINES]):
+    try:
+        return data.decode(encoding)
+    except UnicodeError as error:
+        raise ValueError(f"The file is not {encoding} text: name its encoding=.") from error
+
+
+def _read_text(text: str, separator: str | None) -> Grid:
+    import clevercsv
+
+    if "\0" in text:
         raise ValueError("The file holds NUL characters: it is damaged, or needs its encoding=.")
-    separator = options.separator
+    lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None).readlines()
     if separator is None:
         sample = "".join(lines[:_SAMPLE_LINES])[:10_000]
         dialect = clevercsv.Detector().detect(sample, delimiters=list(",;\t|"))
@@ -83,12 +87,9 @@ def _read_text(data: bytes, options: Options, path: Path | None = None) -> Grid:
     try:
         records = csv.reader(lines[:1000], delimiter=separator, skipinitialspace=True)
         widths = tuple(len(record) for record in records)
-        check_size(max(1, data.count(b"\n")), max(widths, default=0))
+        check_size(max(1, text.count("\n")), max(widths, default=0))
         cells = pd.read_csv(
-            # pandas reads on several cores only from a path, and only what is called UTF-8.
-            path or io.BytesIO(data),
-            encoding="utf-8" if encoding == "ascii" else encoding,
-            compression=None,
+            io.BytesIO(text.encode()),  # StringIO would take four bytes for each character.
             sep=separator,
             header=None,
             names=range(max(widths)),
@@ -98,10 +99,6 @@ def _read_text(data: bytes, options: Options, path: Path | None = None) -> Grid:
             skip_blank_lines=False,
             skipinitialspace=True,
         )
-    except UnicodeError as error:
-        raise ValueError(
-            f"The file is not {encoding} text. Name its encoding=. ({error})"
-        ) from None
     except (pd.errors.ParserError, csv.Error) as error:
         raise ValueError(
             f"The file is no table of cells separated by {separator!r}: {str(error).strip()}. "

@@ -13,8 +13,10 @@ from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.layouts.stray_rows import trim_rows
 from sirt_core.survey.layouts.wording import in_grid
 from sirt_core.survey.question import ItemName
+from sirt_core.survey.roles import TEXT
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import counted, is_on_a_scale, key_of, listing, parse
+from sirt_core.survey.values import is_on_a_scale, key_of, listing, parse
+from sirt_core.words import counted
 
 _HEAD_ROWS = 50
 # SurveyMonkey's second row, under a question that is no grid.
@@ -148,7 +150,7 @@ def _named(table: Table, header: list[Row]) -> Table:
         open_ended = [part == _WHOLE_QUESTION[2] or "please specify" in part for part in texts]
         names, texts = [name for name, _ in joined], [text for _, text in joined]
         columns = zip(table.columns, open_ended, strict=True)
-        table = replace(table, columns=tuple(replace(c, aside="free text" * o) for c, o in columns))
+        table = replace(table, columns=tuple(replace(c, aside=TEXT * o) for c, o in columns))
     seen: Counter[str] = Counter()
     renamed: list[Column] = []
     taken = set(names)

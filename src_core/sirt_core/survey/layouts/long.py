@@ -12,7 +12,8 @@ from sirt_core.survey.limits import CROWDED, check_size
 from sirt_core.survey.roles import ID, reason_in_name
 from sirt_core.survey.rows import identify
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import counted, key_of, listing, tidy
+from sirt_core.survey.values import key_of, listing, tidy
+from sirt_core.words import counted
 
 _ITEM = r"(item|question)( ?(id|name|code))?|variable"
 _ANSWER = r"resp|response|answer|value|score|rating"
@@ -82,7 +83,7 @@ def one_value_each(column: Column, groups: Integers, count: int, last: bool = Fa
     rows = np.flatnonzero(column.cells != BLANK)
     rows = rows[~pd.Index(groups[rows]).duplicated(keep="last" if last else "first")]
     cells[groups[rows]] = column.cells[rows]
-    return replace(column, cells=cells).take(slice(None))
+    return replace(column, cells=cells).compact()
 
 
 def _named(table: Table, pattern: str) -> Column | None:
@@ -123,9 +124,8 @@ def _items(item: Column) -> tuple[Integers, list[str]]:
     if all(re.search(r"\d", key) for key in keys):
         keys.sort(key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(12), key))
     places = {key: place for place, key in enumerate(keys)}
-    return np.array([places[name.casefold()] for name in spelled])[item.cells], [
-        first[k] for k in keys
-    ]
+    by_cell = np.array([places[name.casefold()] for name in spelled])
+    return by_cell[item.cells], [first[key] for key in keys]
 
 
 def _repeated(rows: Integers, items: Integers) -> Integers:

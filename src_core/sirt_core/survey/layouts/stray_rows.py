@@ -7,7 +7,8 @@ import numpy as np
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.table import BLANK, Table
-from sirt_core.survey.values import counted, is_on_a_scale, parse, tidy
+from sirt_core.survey.values import is_on_a_scale, parse, tidy
+from sirt_core.words import counted
 
 _FOOT_ROWS = 10
 _SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")

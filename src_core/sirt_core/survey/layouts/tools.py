@@ -8,7 +8,8 @@ import numpy as np
 from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.roles import RECORD, TEXT
 from sirt_core.survey.table import Table
-from sirt_core.survey.values import counted, key_of
+from sirt_core.survey.values import key_of
+from sirt_core.words import counted
 
 _QUALTRICS = (
     r"(start|end|recorded) ?date|status|ip ?address|progress|duration.*|finished|response ?id"
