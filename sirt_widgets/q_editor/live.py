@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any, TypeVar
 
 import traitlets
@@ -126,7 +127,7 @@ class LiveEditor(Editing, SelectingWidget):
         design, path, versions = history.design, history.path, history.versions
         fits.pinned = {version.key for version in versions.values()}
         self._revision += 1
-        grid = design.grid
+        grid, preview = design.grid, partial(self._preview, self._revision)
 
         def same_q() -> bool:
             """A lock or a saved version must not restart a long fit."""
@@ -152,9 +153,19 @@ class LiveEditor(Editing, SelectingWidget):
             label = "Refitting" if self._reviewed else "Fitting"
             label = label if self._material.has_answers else "Checking"
             self._in_turn(
-                label, lambda progress: review(fits, path, progress), self._show, _FIT, same_q
+                label,
+                lambda progress: review(fits, path, progress, preview),
+                self._show,
+                _FIT,
+                same_q,
             )
         self.set_trait("revision", self._revision)
+
+    def _preview(self, revision: int, figures: dict[str, Any]) -> None:
+        """The new fit above the old cells, which stay marked as old until theirs arrive."""
+        with STATE_LOCK:
+            if revision == self._revision and self._review and self._review["fit"]:
+                self._review = self._review | {"fit": self._review["fit"] | figures}
 
     def _show(self, reviewed: Review) -> None:
         self._reviewed = reviewed

@@ -1,23 +1,20 @@
 """What the editor was given. Checking it is quick; reading the answers waits for the first fit."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from sirt_core.bq.model import QMatrixModel
 from sirt_core.bq.q_matrix import QLike, QMatrix
 from sirt_core.bq.responses import Responses, prepare
-from sirt_core.bq.scales import ItemModel
+from sirt_core.bq.scales import ItemModel, item_columns
 from sirt_core.bq.state import LiveState
-from sirt_core.bq.tables import Table, named_columns
-from sirt_core.survey.inputs import as_survey
+from sirt_core.bq.tables import Table, as_frame, named_columns
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import Survey, WeightKind
 from sirt_core.words import listed
@@ -78,7 +75,8 @@ class Material:
         items = self.q.items if self.q else self.items
         answers = self._answers
         if items is None and isinstance(answers, pd.DataFrame):
-            items = _likely_items(answers)
+            if not (items := item_columns(answers)):
+                raise ValueError("No column looks like an item. Name the items with items=[...].")
             self._left_out = [name for name in answers.columns if name not in items]
         return prepare(answers, items, self.item_model, *self._weights)
 
@@ -115,8 +113,7 @@ class Material:
             self.names += responses.columns
         else:
             # The fit runs later, and must not see changes that are made to the table meanwhile.
-            table = responses if isinstance(responses, pd.DataFrame) else np.asarray(responses)
-            self._answers = pd.DataFrame(table).copy()
+            self._answers = as_frame(responses).copy()
             header = self._answers.head(0)
         columns: list[Any] = header.columns.tolist()
         self.names += columns
@@ -127,22 +124,3 @@ class Material:
 
     def _take_wording(self, questions: Iterable[Question | None]) -> None:
         self.wording |= {question.name: question.text for question in questions if question}
-
-
-def _likely_items(frame: pd.DataFrame) -> list[ItemName]:
-    """The columns with answer scales, or the measurements if those are more. Never an ID."""
-    scaled: list[ItemName] = []
-    with suppress(ValueError):
-        scaled = as_survey(frame).items
-    measured: list[ItemName] = [
-        name
-        for name, column in zip(
-            frame.columns.tolist(), (own for _, own in frame.items()), strict=True
-        )
-        if name not in scaled
-        and column.dtype.kind in "iuf"
-        and not (column.is_unique and (column % 1 == 0).all())
-    ]
-    if not (scaled or measured):
-        raise ValueError("No column looks like an item. Name the items with items=[...].")
-    return max(scaled, measured, key=len)

@@ -1,6 +1,6 @@
 """All that the grid shows after a click: the evidence for each cell, and the change in fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
@@ -17,6 +17,8 @@ from sirt_widgets.q_editor.fits import Fits, comparison_fields
 from sirt_widgets.q_editor.history import Step
 
 MOST_SUGGESTIONS = 8
+# From this many answers on, the cells' evidence takes long enough to show the fit ahead of it.
+MANY_ANSWERS = 200_000
 # The names of the (items, skills) arrays, and the columns of the model's tables that fill them.
 _OF_ZEROS = {"statistic": "modification_index", "loading": "expected_loading"}
 _OF_ONES = {"statistic": "wald", "loading": "loading", "error": "standard_error"}
@@ -41,8 +43,14 @@ class Review:
     drawn: dict[str, Any]
 
 
-def review(fits: Fits, path: Sequence[Step], progress: Progress) -> Review:
-    """Fit the last design of `path`. Steps that fast clicking passed over are not fitted."""
+def review(
+    fits: Fits, path: Sequence[Step], progress: Progress, preview: Callable[[dict[str, Any]], None]
+) -> Review:
+    """Fit the last design of `path`. Steps that fast clicking passed over are not fitted.
+
+    Args:
+        preview: With large data, it gets the fit's figures before the cells' are worked out.
+    """
     design, start, since = path[-1].design, path[0].design, fits.baseline(path)
     change = None
     if since is not None:
@@ -55,27 +63,32 @@ def review(fits: Fits, path: Sequence[Step], progress: Progress) -> Review:
         change = {"edits": edits, "comparison": comparison_fields(comparison)}
     model = fits.model(design, progress)
     progress("")
-    findings = model.identification() if model else check_q(design.q)
-    drawn: dict[str, Any] = {
-        "skills": design.grid.skills,
-        "cells": design.grid.cells,
-        "findings": [vars(finding) for finding in findings],
-        "fit": None,
-    }
+    drawn: dict[str, Any] = {"skills": design.grid.skills, "cells": design.grid.cells, "fit": None}
     if model is None:
-        return Review(design, None, {}, [], drawn)
-    evidence = _evidence(model, design)
-    suggestions = list(islice(_suggestions(model, design, evidence), MOST_SUGGESTIONS))
+        return Review(
+            design, None, {}, [], drawn | {"findings": list(map(vars, check_q(design.q)))}
+        )
     overall = None
     if fits.has(start) and not start.same_model(design):
         overall = fits.compare(start, design)
-    drawn["fit"] = {
-        **{name: values.round(5) for name, values in evidence.items()},
-        "suggestions": suggestions,
+    figures = {
         "indices": model.fit_indices().to_dict(),
         "identified": not model.estimate_.structure.deficiency,
         "change": change,
         "overall": comparison_fields(overall),
+    }
+    if model.estimate_.n_people * len(design.q.items) >= MANY_ANSWERS:
+        preview(figures)
+        # Between the two slow parts, a newer click may take over.
+        model.modification_indices()
+        progress("")
+    drawn["findings"] = list(map(vars, model.identification()))
+    evidence = _evidence(model, design)
+    suggestions = list(islice(_suggestions(model, design, evidence), MOST_SUGGESTIONS))
+    drawn["fit"] = {
+        **{name: values.round(5) for name, values in evidence.items()},
+        **figures,
+        "suggestions": suggestions,
         "notes": _notes(model),
     }
     return Review(design, model, evidence, suggestions, drawn)

@@ -43,7 +43,7 @@ def test_the_likelihood_is_the_textbook_one(seed):
 def test_sparse_answers_take_a_shorter_way_to_the_same_result():
     items, values, draws = mixed_case(0)
     values[np.arange(9)[:, None] % 4 != np.arange(4)] = np.nan
-    weights, evidence = np.full((9, 50), 1 / 50), Evidence(items)
+    weights, evidence = np.full((9, 50), 1 / 50), Evidence(items, np.float64)
     logs, scores = evidence.with_scores(values, draws)
     np.testing.assert_allclose(logs, by_definition(items, values, draws), atol=2e-4)
     values[0] = 1

@@ -28,7 +28,7 @@ def test_normal_information_meets_its_definitions(monkeypatch, small_stack):
         half = change[:, :2] @ items.loadings.T
         means.append(change[:, 2])
         covariances.append(half + half.T + np.diag(change[:, 3]))
-    found = normal_information.observed(rows, items, condition(rows, items)[0])
+    found = normal_information.observed(rows, items, condition(rows, items))
     np.testing.assert_allclose(found.ravel(), np.ravel(hessian), atol=1e-4)
 
     expected, means = 0, np.array(means)
@@ -68,10 +68,10 @@ def test_weights_scale_the_errors_of_few_rows(kind, factor):
     np.testing.assert_allclose(weighted.loading_errors_, factor * plain, rtol=0.01)
 
 
-def test_a_rough_grid_leads_to_the_same_maximum(monkeypatch):
+def test_rough_draws_and_a_narrowed_grid_lead_to_the_same_maximum(monkeypatch):
     table, q = graded(400, 9, 3)
     direct = sw.QMatrixModel(q, "graded").fit(table)
-    monkeypatch.setattr(fitting, "ROUGH_FROM", 0)
+    monkeypatch.setattr(fitting, "COSTLY_GRID", 0)
     staged = sw.QMatrixModel(q, "graded").fit(table)
     assert staged.log_likelihood_ == pytest.approx(direct.log_likelihood_, abs=0.002)
     np.testing.assert_allclose(staged.loadings_, direct.loadings_, atol=0.01)

@@ -1,17 +1,15 @@
 """One run of quasi-Newton steps on a fixed likelihood, with its information as the curvature."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
+from scipy.linalg.lapack import dpotrs
 
 from sirt_core.arrays import Floats
 from sirt_core.bq.likelihood import Likelihood, Progress
-from sirt_core.bq.parameters import STEEPEST_LOADING, Layout, Parameters
+from sirt_core.bq.parameters import WALL, Layout, Parameters, excess_loadings
 from sirt_core.irt.ascent import ascend
 
-# The curvature of the penalty on loadings beyond the steepest.
-WALL = 4.0
 LONGEST_STEP = 3.0
 
 
@@ -24,15 +22,16 @@ class Point:
     log_likelihood: float
     value: float
     gradient: Floats
-    inverse: Floats
+    factor: Floats
     noise: float
 
     def solve(self, vector: Floats) -> Floats:
-        return self.inverse @ vector
+        step: Floats = dpotrs(self.factor, vector)[0]
+        return step
 
 
 class Climb:
-    """Steps from `start`, all with the curvature that is found there, or that `earlier` used.
+    """Steps from `start`, all with the curvature whose Cholesky `factor` is given.
 
     Attributes:
         point: The highest point so far.
@@ -40,19 +39,11 @@ class Climb:
     """
 
     def __init__(
-        self,
-        likelihood: Likelihood,
-        layout: Layout,
-        start: Parameters,
-        weights: Floats,
-        earlier: "Climb | None" = None,
+        self, likelihood: Likelihood, layout: Layout, start: Parameters, factor: Floats
     ) -> None:
-        self._likelihood, self._layout = likelihood, layout
-        self._discrete = ~start.measurement.is_normal[:, None]
-        self._any_discrete = bool(self._discrete.any())
-        position = layout.pack(start)
-        self._inverse: Floats = earlier._inverse if earlier else self._curvature(start, weights)
-        self.point = self._at(start, position)
+        self._likelihood, self._layout, self._factor = likelihood, layout, factor
+        self._any_discrete = not start.measurement.is_normal.all()
+        self.point = self._at(start, layout.pack(start))
         self.steps = 0
 
     def run(self, tolerance: float, most_steps: int, progress: Progress | None) -> bool:
@@ -67,29 +58,6 @@ class Climb:
                 break
         return False
 
-    def expected_gain(self, parameters: Parameters, gradient: Floats) -> float:
-        """How far below its maximum a likelihood is, given its gradient by the whitened items."""
-        vector = self._penalized(parameters, gradient)[1]
-        return float(vector @ self._inverse @ vector) / 2
-
-    def _curvature(self, start: Parameters, weights: Floats) -> Floats:
-        """The inverse of the information plus a little ridge.
-
-        The ridge keeps steps finite where the information vanishes: in directions that are not
-        identified, at a floored variance, and at a singular correlation matrix.
-        """
-        layout, people = self._layout, float(weights.sum())
-        project = partial(layout.pull_back, start)
-        information = self._likelihood.information(start.whitened, project, True)
-        ridge = np.full(len(information), 1e-4 * people)
-        ridge[layout.size :] += 2e-3 * people
-        if self._any_discrete:
-            ridge[: layout.size] += WALL * (self._excess(start) != 0)[layout.free]
-            # Products of scores are singular unless people, and rows, far outnumber parameters.
-            cases = min(people, len(weights))
-            ridge += information.diagonal() * min(len(information) / cases, 1) ** 2
-        return np.linalg.inv(information + np.diag(ridge))
-
     def _evaluate(self, position: Floats) -> Point | None:
         if np.abs(position - self.point.position).max() > LONGEST_STEP:
             return None
@@ -100,23 +68,23 @@ class Climb:
 
     def _at(self, parameters: Parameters, position: Floats) -> Point:
         value, gradient = self._likelihood.evaluate(parameters.whitened)
-        penalty, vector = self._penalized(parameters, gradient)
+        vector, penalty = self._layout.pull_back(parameters, gradient), 0.0
+        if self._any_discrete:
+            penalty, vector = _penalized(self._layout, parameters, vector)
         noise = self._likelihood.rounding * abs(value)
-        return Point(parameters, position, value, value - penalty, vector, self._inverse, noise)
+        return Point(parameters, position, value, value - penalty, vector, self._factor, noise)
 
-    def _penalized(self, parameters: Parameters, gradient: Floats) -> tuple[float, Floats]:
-        vector = self._layout.pull_back(parameters, gradient)
-        if not self._any_discrete:
-            return 0.0, vector
-        excess = self._excess(parameters)[self._layout.free]
-        vector[: len(excess)] -= WALL * excess
-        return WALL * float(excess @ excess) / 2, vector
 
-    def _excess(self, parameters: Parameters) -> Floats:
-        """(items, parameters): how far each discrete item's loadings pass the steepest."""
-        loadings = parameters.measurement.loadings * self._discrete
-        excess = np.zeros(self._layout.free.shape)
-        excess[:, : loadings.shape[1]] = loadings - loadings.clip(
-            -STEEPEST_LOADING, STEEPEST_LOADING
-        )
-        return excess
+def expected_gain(
+    layout: Layout, parameters: Parameters, gradient: Floats, factor: Floats
+) -> float:
+    """How far below its maximum a likelihood is, given its gradient by the whitened items."""
+    vector = _penalized(layout, parameters, layout.pull_back(parameters, gradient))[1]
+    return float(vector @ dpotrs(factor, vector)[0]) / 2
+
+
+def _penalized(layout: Layout, parameters: Parameters, gradient: Floats) -> tuple[float, Floats]:
+    """The penalty on steep loadings, and the gradient with it."""
+    excess = excess_loadings(parameters)[layout.free]
+    gradient[: len(excess)] -= WALL * excess
+    return WALL * float(excess @ excess) / 2, gradient

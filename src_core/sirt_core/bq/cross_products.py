@@ -42,14 +42,20 @@ class PatternRows:
     weight: Floats
 
     @cached_property
-    def item_weights(self) -> Floats:
-        """(variables, patterns): the pattern's weight if it has the variable."""
-        return self.observed.T * self.weight
+    def seen(self) -> Floats:
+        """`observed` as numbers, for matrix products."""
+        return self.observed.astype(float)
+
+    @cached_property
+    def squares(self) -> Floats:
+        """(variables,): the weighted sum of each one's squares."""
+        squares: Floats = np.einsum("nj,nj->j", self.values, self.values)
+        return squares
 
     @cached_property
     def counts(self) -> Floats:
         """(variables,): the weight of the cases that have each."""
-        return self.weight @ self.observed
+        return self.weight @ self.seen
 
     @cached_property
     def is_complete(self) -> bool:

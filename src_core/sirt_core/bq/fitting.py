@@ -1,12 +1,12 @@
 """Maximum likelihood for one Q: chooses how to integrate, and owns convergence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.bq.climb import Climb
+from sirt_core.bq.climb import Climb, expected_gain
 from sirt_core.bq.importance import Expectation, SampledLikelihood, Sampling
 from sirt_core.bq.importance_em import importance_em
 from sirt_core.bq.likelihood import Likelihood, Progress
@@ -16,16 +16,23 @@ from sirt_core.bq.proposals import Proposal
 from sirt_core.bq.responses import Responses
 from sirt_core.bq.scales import ItemModel
 from sirt_core.bq.skill_grid import GridLikelihood, plan_grid
+from sirt_core.bq.steering import curvature_factor
 
 EM_STEPS = 2
 STEPS_A_STAGE = 20
-MOST_STAGES = 25
+MOST_STAGES, MOST_ROUGH_STAGES = 25, 3
 # Small data sets get more draws: as many as make this many (person, item, draw) cells.
 CELLS_A_PASS, FEWEST_DRAWS, MOST_DRAWS = 4_000_000, 32, 512
+# Huge data get half as many, if many items for each skill make the posteriors nearly normal.
+MANY_ANSWERS, MANY_ITEMS = 5_000_000, 20
+# Up to this many parameters, the normal model's exact information is the quicker to steer by.
+FEW_PARAMETERS = 150
+# Nodes or draws stand if no slope has moved further than this since they were placed.
+SAME_PLACE = 0.05
 # The log-likelihood that is reported comes from fresh draws, this many times as numerous.
 FINAL_DRAWS = 4
-# From this many (person, node) cells on, the first steps are taken on a rough grid.
-ROUGH_FROM = 3_000_000
+# From this many (person, node) cells on, a pass over a grid of three or more skills is costly.
+COSTLY_GRID = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -120,10 +127,12 @@ class _Task(NamedTuple):
         """EM steps, which are safe far from the maximum, between runs of quasi-Newton steps."""
         data, steps = self.data, 0
         likelihood = NormalLikelihood(data.rows, data.values, data.weights)
-        for _ in range(MOST_STAGES):
+        for stage in range(MOST_STAGES):
             for _ in range(EM_STEPS):
                 parameters = likelihood.em_step(parameters, self.cells)
-            climb = self._climb(likelihood, parameters)
+            approximate = stage == 0 and self.layout.size > FEW_PARAMETERS
+            factor = self._curvature(likelihood, parameters, approximate)
+            climb = Climb(likelihood, self.layout, parameters, factor)
             converged = climb.run(3e-7, STEPS_A_STAGE, self.progress)
             parameters, steps = climb.point.parameters, steps + EM_STEPS + climb.steps
             if converged:
@@ -134,16 +143,17 @@ class _Task(NamedTuple):
 
     def integrated(self, parameters: Parameters) -> Fit:
         """Climb on nodes or draws, placed anew for each stage until that changes nothing."""
-        on_grid = not self.data.scales.is_normal.any()
-        earlier, steps, last_start = None, 0, -np.inf
+        parameters, likelihood, steps = self._approach(parameters)
+        factor, last_start = None, -np.inf
         for stage in range(MOST_STAGES):
-            likelihood = self._place(parameters, on_grid)
-            on_grid = isinstance(likelihood, GridLikelihood)
-            if stage == 0 and (earlier := self._approach(likelihood, parameters)):
-                parameters, steps = earlier.point.parameters, earlier.steps
-                likelihood = self._place(parameters, on_grid)
-                on_grid = isinstance(likelihood, GridLikelihood)
-            climb = self._climb(likelihood, parameters, earlier)
+            if stage:
+                likelihood = self._place(parameters, likelihood)
+            on_grid, placed = isinstance(likelihood, GridLikelihood), parameters
+            if factor is None:
+                factor = self._curvature(likelihood, parameters, stage < 2)
+            if isinstance(likelihood, GridLikelihood) and _is_costly(likelihood):
+                likelihood = likelihood.narrowed(parameters.whitened)
+            climb = Climb(likelihood, self.layout, parameters, factor)
             start = climb.point.value
             # If a whole stage gained nothing that lasts on new draws, it was fitting their noise.
             if converged := not on_grid and stage > 2 and start < last_start + 0.05:
@@ -153,27 +163,37 @@ class _Task(NamedTuple):
             else:
                 arrived = climb.run(0.01, min(4 + 4 * stage, STEPS_A_STAGE), self.progress)
             parameters, steps = climb.point.parameters, steps + climb.steps
-            if converged := arrived and climb.point.value - start < (0.02 if on_grid else 1):
+            stands = climb.point.value - start < (0.02 if on_grid else 1)
+            moved = np.abs(parameters.whitened.loadings - placed.whitened.loadings).max()
+            if converged := arrived and (stands or moved < SAME_PLACE):
                 break
-            earlier, last_start = climb if arrived else None, start
+            factor, last_start = factor if arrived else None, start
         if not isinstance(likelihood, GridLikelihood):
-            return self.sampled(parameters, converged, steps)
+            return self.sampled(parameters, converged, steps, likelihood)
         turned = parameters.oriented(self.toward)
-        mirrored = (turned.whitened.loadings * parameters.whitened.loadings).sum(axis=0) < 0
         solution = Solution(turned, climb.point.log_likelihood, converged, steps, "quadrature")
-        return Fit(solution, likelihood.mirrored(mirrored))
+        return Fit(solution, likelihood.mirrored(_mirrored(parameters, turned)))
 
-    def sampled(self, parameters: Parameters, converged: bool, steps: int) -> Fit:
+    def sampled(
+        self, parameters: Parameters, converged: bool, steps: int, last: Likelihood | None = None
+    ) -> Fit:
         """Judge the estimates on draws that they were not fitted to."""
-        parameters, used = parameters.oriented(self.toward), self.sampling()
+        turned, used = parameters.oriented(self.toward), self.sampling()
+        modes = None
+        if isinstance(last, SampledLikelihood):
+            modes = np.where(_mirrored(parameters, turned), -last.modes, last.modes)
+        parameters, items = turned, turned.whitened
         fresh = Sampling(FINAL_DRAWS * used.n_draws, "posterior", used.seed + 1)
-        likelihood = SampledLikelihood(*self.data.in_order, parameters.whitened, fresh)
+        likelihood = SampledLikelihood(*self.data.in_order, items, fresh, modes)
         if self.progress:
             self.progress("Measuring the Monte Carlo error")
-        final = likelihood.expect(parameters.whitened)
-        fitted = SampledLikelihood(*self.data.in_order, parameters.whitened, used)
-        effective = fitted.expect(parameters.whitened).effective_draws
-        shortfall = self._climb(fitted, parameters).expected_gain(parameters, final.gradient)
+        final = likelihood.expect(items)
+        fitted = SampledLikelihood(*self.data.in_order, items, used, likelihood.modes)
+        effective: Floats = final.effective_draws / FINAL_DRAWS
+        if used.proposal == "prior":
+            effective = fitted.expect(items).effective_draws
+        factor = self._curvature(fitted, parameters, True)
+        shortfall = expected_gain(self.layout, parameters, final.gradient, factor)
         report = MonteCarlo(
             used.n_draws,
             float(effective.mean()),
@@ -186,30 +206,55 @@ class _Task(NamedTuple):
         return Fit(solution, likelihood, final)
 
     def sampling(self) -> Sampling:
-        affordable = np.clip(CELLS_A_PASS // self.data.values.size, FEWEST_DRAWS, MOST_DRAWS)
-        count = self.settings.n_draws or int(affordable) // 4 * 4
-        return Sampling(count, self.settings.proposal, self.settings.seed)
+        answers = self.data.values.size
+        count = int(np.clip(CELLS_A_PASS // answers, FEWEST_DRAWS, MOST_DRAWS)) // 4 * 4
+        if answers >= MANY_ANSWERS and (self.data.answered @ self.cells).min() >= MANY_ITEMS:
+            count //= 2
+        return Sampling(self.settings.n_draws or count, self.settings.proposal, self.settings.seed)
 
-    def _approach(self, fine: Likelihood, start: Parameters) -> Climb | None:
-        """A climb on a rough grid, if passes over the fine one are costly and this one arrives."""
-        if not isinstance(fine, GridLikelihood) or len(start.root) < 3:
-            return None
-        if len(fine.patterns) * len(fine.grid.nodes) < ROUGH_FROM:
-            return None
-        climb = self._climb(self._place(start, True, rough=True), start)
-        return climb if climb.run(1e-3, 2 * STEPS_A_STAGE, self.progress) else None
+    def _approach(self, start: Parameters) -> tuple[Parameters, Likelihood, int]:
+        """Where passes are costly, take the first steps on a few draws."""
+        data, fine, full = self.data, self._place(start, None), self.sampling()
+        if isinstance(fine, GridLikelihood):
+            is_costly, count = _is_costly(fine), FEWEST_DRAWS // 2
+        else:
+            is_costly = data.values.size * full.n_draws >= CELLS_A_PASS // 2
+            count = min(full.n_draws // 8 * 4, FEWEST_DRAWS)
+        if not is_costly or count < 2 * len(start.root) + 2:
+            return start, fine, 0
+        parameters, steps, modes, few = start, 0, None, replace(full, n_draws=count)
+        for _ in range(MOST_ROUGH_STAGES):
+            rough = SampledLikelihood(*data.in_order, parameters.whitened, few, modes)
+            climb = Climb(rough, self.layout, parameters, self._curvature(rough, parameters, True))
+            arrived = climb.run(max(0.5, 1e-6 * abs(climb.point.value)), 4, self.progress)
+            parameters, steps, modes = climb.point.parameters, steps + climb.steps, rough.modes
+            if arrived:
+                break
+        last = rough if isinstance(fine, SampledLikelihood) else None
+        return parameters, self._place(parameters, last), steps
 
-    def _place(self, parameters: Parameters, may_use_grid: bool, rough: bool = False) -> Likelihood:
-        answered = self.data.rows.counts / self.data.rows.weight.sum()
-        grid = may_use_grid and plan_grid(parameters.whitened, answered, rough)
-        if grid:
-            return GridLikelihood(*self.data.patterns, grid)
-        return SampledLikelihood(*self.data.in_order, parameters.whitened, self.sampling())
+    def _place(self, parameters: Parameters, last: Likelihood | None) -> Likelihood:
+        """A grid if one will do, but draws for good once they have been needed."""
+        data, items = self.data, parameters.whitened
+        if isinstance(last, SampledLikelihood):
+            return SampledLikelihood(*data.in_order, items, self.sampling(), last.modes)
+        if not data.scales.is_normal.any() and (grid := plan_grid(items, data.answered)):
+            return GridLikelihood(*data.patterns, grid)
+        return SampledLikelihood(*data.in_order, items, self.sampling())
 
-    def _climb(
-        self, likelihood: Likelihood, start: Parameters, earlier: Climb | None = None
-    ) -> Climb:
-        return Climb(likelihood, self.layout, start, self.data.weights, earlier)
+    def _curvature(self, likelihood: Likelihood, at: Parameters, approximate: bool) -> Floats:
+        return curvature_factor(likelihood, self.layout, at, self.data, approximate)
 
     def _change_of_units(self) -> float:
         return -float(self.data.rows.counts @ np.log(self.data.scales.units))
+
+
+def _mirrored(before: Parameters, after: Parameters) -> Mask:
+    """(skills,): the axes that orienting has turned round."""
+    turned: Mask = (after.whitened.loadings * before.whitened.loadings).sum(axis=0) < 0
+    return turned
+
+
+def _is_costly(likelihood: GridLikelihood) -> bool:
+    nodes = likelihood.grid.nodes
+    return nodes.shape[1] > 2 and len(likelihood.patterns) * len(nodes) >= COSTLY_GRID

@@ -12,7 +12,7 @@ from sirt_core.bq import normal_information
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import both_sides
 from sirt_core.bq.parameters import Layout, Parameters, root_cells
-from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName, as_q_matrix
+from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName, as_q_matrix, own_items
 from sirt_core.survey.question import ItemName
 from sirt_core.words import listed
 
@@ -70,8 +70,7 @@ def analyze_structure(q: QMatrix) -> Structure:
             f"Q is {n_items} by {n_skills}. The limits are {MOST_SKILLS} skills and "
             f"{MOST_CELLS:,} cells."
         )
-    own_items = q.cells[q.cells.sum(axis=1) == 1].sum(axis=0)
-    if own_items.min() >= (3 if n_skills == 1 else 2):
+    if own_items(q.cells).min() >= (3 if n_skills == 1 else 2):
         return Structure(0, np.zeros_like(q.cells), np.zeros((n_skills, n_skills), dtype=bool))
     random = np.random.default_rng(0)
     loadings = (

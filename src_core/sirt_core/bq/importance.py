@@ -1,14 +1,15 @@
 """Importance sampling over the skills: the slides' stochastic E-step, for items of any kind."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.evidence import Evidence, person_blocks
-from sirt_core.bq.likelihood import Likelihood, Posterior
+from sirt_core.bq.evidence import Evidence, Scores, person_blocks
+from sirt_core.bq.given_answers import Precision
+from sirt_core.bq.likelihood import SINGLE_ROUNDING, Likelihood, Posterior
 from sirt_core.bq.log_weights import effective_sample_size, normalize_log_weights
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.proposals import (
@@ -22,6 +23,8 @@ from sirt_core.bq.proposals import (
 
 # Draws are made for this many (person, draw, skill) cells at a time, and kept up to a total.
 BATCH_CELLS, KEPT_CELLS = 1_000_000, 30_000_000
+# From this many (person, item, draw) cells on, discrete items are evaluated in single precision.
+SINGLE_PRECISION_FROM = 200_000
 
 
 @dataclass(frozen=True)
@@ -58,29 +61,48 @@ class _Block(NamedTuple):
     imbalance: Floats
     posterior: Floats
     log_likelihood: Floats
-    scores: Callable[[Floats], Floats]
+    scores: Scores
 
 
 class SampledLikelihood(Likelihood):
-    """A likelihood on draws that stay fixed, and so a smooth one, near the items it is made for."""
+    """A likelihood on draws that stay fixed, and so a smooth one, near the items it is made for.
+
+    Attributes:
+        modes: (people, skills), where the draws are centered once a pass is made. Those of an
+            earlier likelihood shorten the search for them.
+    """
 
     def __init__(
-        self, values: Floats, weights: Floats, near: Measurement, sampling: Sampling
+        self,
+        values: Floats,
+        weights: Floats,
+        near: Measurement,
+        sampling: Sampling,
+        modes: Floats | None = None,
     ) -> None:
         self._values, self._weights, self._sampling = values, weights, sampling
         self._n_skills = near.loadings.shape[1]
-        self._near = Evidence(near)
+        self.modes = np.zeros((len(values), self._n_skills)) if modes is None else modes.copy()
+        self._roots: dict[int, Floats] = {}
+        # Rounding depends on a row's neighbors, which `alike` must not let show.
+        single = values.size * sampling.n_draws >= SINGLE_PRECISION_FROM and not sampling.alike
+        self._precision: Precision = np.float32 if single else np.float64
+        self._near = Evidence(near, self._precision)
         cells = sampling.n_draws * self._n_skills
         self._batch = max(1, BATCH_CELLS // cells)
         self._keeps = len(values) * cells <= KEPT_CELLS
         self._cells_each = sampling.n_draws * int((~np.isnan(values)).sum(axis=1).max(initial=1))
         self._kept: dict[int, Draws] = {}
 
+    @property
+    def rounding(self) -> float:
+        return SINGLE_ROUNDING if self._precision is np.float32 else super().rounding
+
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
         value, gradient = 0.0, np.zeros(items.table.shape)
         for block in self._blocks(items):
             value += float(block.weights @ block.log_likelihood)
-            gradient += np.einsum("n,njw->jw", block.weights, block.scores(block.posterior))
+            gradient += block.scores(block.posterior, block.weights)
         return value, gradient
 
     def scores(self, items: Measurement) -> Iterator[tuple[Floats, Floats]]:
@@ -94,7 +116,7 @@ class SampledLikelihood(Likelihood):
             difference = half_difference(block.posterior)
             bias = (block.imbalance**2 - difference**2) / 2
             value += float(block.weights @ (block.log_likelihood - bias))
-            gradient += np.einsum("n,njw->jw", block.weights, block.scores(block.posterior))
+            gradient += block.scores(block.posterior, block.weights)
             means = np.einsum("nr,nrk->nk", block.posterior, block.points)
             centered = block.points - means[:, None]
             covariances = (centered.mT * block.posterior[:, None]) @ centered
@@ -104,7 +126,7 @@ class SampledLikelihood(Likelihood):
         return Expectation(value, gradient, Posterior(means, covariances), deviations, effective)
 
     def _blocks(self, items: Measurement) -> Iterator[_Block]:
-        evidence = Evidence(items)
+        evidence = Evidence(items, self._precision)
         for first in range(0, len(self._values), self._batch):
             batch = slice(first, first + self._batch)
             values, weights = self._values[batch], self._weights[batch]
@@ -123,5 +145,7 @@ class SampledLikelihood(Likelihood):
         random = np.random.default_rng([how.seed, 0 if how.alike else first])
         if how.proposal == "prior":
             return prior_draws(len(values), how.n_draws, self._n_skills, random)
-        modes, roots = posterior_modes(self._near, values, self._n_skills)
-        return posterior_draws(modes, roots, how.n_draws, random, how.alike)
+        modes = self.modes[first : first + len(values)]
+        if first not in self._roots:
+            modes[:], self._roots[first] = posterior_modes(self._near, values, modes)
+        return posterior_draws(modes, self._roots[first], how.n_draws, random, how.alike)

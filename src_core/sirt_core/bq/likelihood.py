@@ -13,6 +13,8 @@ from sirt_core.bq.measurement import Measurement
 Projection = Callable[[Floats], Floats]
 # Called often during long work with a few words on it. To cancel the work, raise from it.
 Progress = Callable[[str], object]
+# The relative error of a log-likelihood whose terms are computed in single precision.
+SINGLE_ROUNDING = 1e-8
 
 
 class Posterior(NamedTuple):

@@ -78,3 +78,10 @@ def score_table(
     lower = answers[:, :, None] - np.arange(n_thresholds)
     by_intercepts = into[:, :, None] * (lower == 1) + out_of[:, :, None] * (lower == 0)
     return np.concatenate([by_loadings, by_intercepts, np.zeros((*answers.shape, 1))], axis=2)
+
+
+def weighted_squares(weights: Floats, rows: Floats) -> Floats:
+    """(count, n, n): sums of the outer squares of `rows` (rows, n), by weights (count, rows)."""
+    size = rows.shape[1]
+    squares = (rows[:, :, None] * rows[:, None]).reshape(len(rows), size * size)
+    return (weights @ squares).reshape(len(weights), size, size)

@@ -8,20 +8,22 @@ P is a diagonal less H (A / variances)', so sums over many patterns need not for
 """
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.bq.cross_products import PatternRows
-from sirt_core.bq.evidence import weighted_squares
-from sirt_core.bq.measurement import Measurement
+from sirt_core.bq.evidence import person_blocks
+from sirt_core.bq.measurement import Measurement, weighted_squares
 
 BLOCK_CELLS = 2_000_000
 # Up to this many rows of a pattern are cheaper one by one than as a matrix of cross-products.
 FEW_ROWS = 8
 # Below this many cells in all, one matrix for each pattern is cheaper than a loop over items.
 SMALL_STACK = 200_000
+_blocks = partial(person_blocks, limit=BLOCK_CELLS)
 
 
 class Conditional(NamedTuple):
@@ -157,11 +159,6 @@ def _add_squares(total: Floats, factors: Floats, rows: Floats) -> None:
     flat = rows.reshape(-1, rows.shape[2])
     for part, factor in zip(total, factors.repeat(rows.shape[1], axis=0).T, strict=True):
         part += (flat.T * factor) @ flat
-
-
-def _blocks(count: int, cells_each: int) -> list[slice]:
-    size = max(1, BLOCK_CELLS // cells_each)
-    return [slice(first, first + size) for first in range(0, count, size)]
 
 
 def _row_groups(pattern: Integers, cells_each: int) -> Iterator[Integers]:

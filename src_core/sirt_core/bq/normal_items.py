@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import normal_information
 from sirt_core.bq.cross_products import PatternRows, pattern_rows
-from sirt_core.bq.evidence import person_blocks, weighted_squares
+from sirt_core.bq.evidence import person_blocks
 from sirt_core.bq.likelihood import Likelihood, Posterior, Projection
 from sirt_core.bq.m_step import regress_rows
 from sirt_core.bq.measurement import Measurement
@@ -19,35 +20,76 @@ from sirt_core.bq.sweep import identity, invert_stack
 ROUGH_PATTERNS = 200
 
 
-def condition(rows: PatternRows, items: Measurement) -> tuple[Conditional, float]:
-    """The posterior of the skills for each row, and the log-likelihood. Nothing is imputed."""
-    slopes, variances = items.loadings, items.residual_variances
-    scaled, complete = slopes / variances[:, None], rows.is_complete
-    inner = (
-        (scaled.T @ slopes)[None]
-        if complete
-        else weighted_squares(rows.observed / variances, slopes)
-    )
-    inverses, log_determinants = invert_stack((inner + identity(slopes.shape[1])).T)
-    covariances = np.ascontiguousarray(inverses.T)
-    residuals = rows.residuals(items.intercepts[:, 0])
-    pull = residuals @ scaled
-    if complete:
-        means = pull @ covariances[0]
+class Sums(NamedTuple):
+    """Expected sums over people, with u = (z, 1): all that an M-step or a gradient needs.
+
+    Attributes:
+        products: (items, u, u), of uu' among those who have the item; (u, u) if everyone has all.
+        cross: (items, u), of the value times u.
+        overall: (u, u), of uu'.
+    """
+
+    log_likelihood: float
+    products: Floats
+    cross: Floats
+    overall: Floats
+
+
+def expected_sums(rows: PatternRows, items: Measurement) -> Sums:
+    """The E-step, as thin matrix products. It makes no array as large as the data."""
+    predictors, covariances, deviance = _posterior(rows, items)
+    size, variances, intercepts = len(predictors), items.residual_variances, items.intercepts[:, 0]
+    cross = (predictors @ rows.values).T
+    if rows.is_complete:
+        products = overall = predictors @ predictors.T
+        overall[:-1, :-1] += rows.weight[0] * covariances[:, :, 0]
     else:
-        means = np.einsum("nkl,nl->nk", covariances.take(rows.pattern, axis=0), pull)
-    whitened = residuals - means @ slopes.T
+        each = predictors[:, None] * predictors
+        each[:-1, :-1] += covariances.take(rows.pattern, axis=2) * each[-1, -1]
+        products = (each.reshape(size**2, -1) @ rows.present).T.reshape(-1, size, size)
+        overall = each.sum(axis=2)
+    around_intercepts = rows.squares + intercepts * (intercepts * rows.counts - 2 * cross[:, -1])
+    deviance += rows.counts @ np.log(2 * np.pi * variances) + (around_intercepts / variances).sum()
+    return Sums(-float(deviance) / 2, products, cross, overall)
+
+
+def condition(rows: PatternRows, items: Measurement) -> Conditional:
+    """The posterior of the skills for each row. Nothing is imputed."""
+    predictors, covariances, _ = _posterior(rows, items)
+    whitened = predictors.T @ items.table[:, :-1].T
     whitened *= rows.present
-    whitened /= variances
-    deviance = rows.counts @ np.log(2 * np.pi * variances) + rows.weight @ log_determinants
-    deviance += np.vdot(whitened, residuals)
-    return Conditional(means, covariances, whitened), -float(deviance) / 2
+    np.subtract(rows.values, whitened, out=whitened)
+    whitened /= items.residual_variances
+    return Conditional(predictors[:-1].T, np.ascontiguousarray(covariances.T), whitened)
+
+
+def _posterior(rows: PatternRows, items: Measurement) -> tuple[Floats, Floats, float]:
+    """Means of u (u, rows), covariances (skills, skills, patterns), and their part of -2 ln p."""
+    slopes, n_skills = items.loadings, items.loadings.shape[1]
+    scaled = slopes.T / items.residual_variances
+    predictors = np.empty((n_skills + 1, len(rows.constant)))
+    predictors[-1] = rows.constant
+    pull = scaled @ rows.values.T
+    if rows.is_complete:
+        covariances, log_determinants = invert_stack(
+            (scaled @ slopes + identity(n_skills))[..., None]
+        )
+        pull -= scaled @ items.intercepts * rows.constant
+        np.matmul(covariances[:, :, 0], pull, out=predictors[:-1])
+    else:
+        terms = scaled[:, None] * np.concatenate([slopes, items.intercepts], 1).T
+        sums = (terms.reshape(-1, len(slopes)) @ rows.seen.T).reshape(n_skills, n_skills + 1, -1)
+        covariances, log_determinants = invert_stack(sums[:, :-1] + identity(n_skills)[..., None])
+        pull -= sums[:, -1].take(rows.pattern, axis=1) * rows.constant
+        np.einsum("kln,ln->kn", covariances.take(rows.pattern, axis=2), pull, out=predictors[:-1])
+    deviance = rows.weight @ log_determinants - np.vdot(pull, predictors[:-1])
+    return predictors, covariances, float(deviance)
 
 
 def normal_posterior(values: Floats, items: Measurement) -> Posterior:
     """The exact posterior for each row of (people, items)."""
     rows = pattern_rows(values, np.ones(len(values)), compress=False)
-    given = condition(rows, items)[0]
+    given = condition(rows, items)
     return Posterior(given.means, given.covariances[rows.pattern])
 
 
@@ -60,22 +102,21 @@ class NormalLikelihood(Likelihood):
     weights: Floats
 
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
-        rows, slopes, variances = self.rows, items.loadings, items.residual_variances
-        given, log_likelihood = condition(rows, items)
-        uncertain = (self._by_item(given.covariances) @ slopes[:, :, None])[:, :, 0]
-        uncertain /= variances[:, None]
-        gradient = np.empty((len(slopes), slopes.shape[1] + 2))
-        gradient[:, :-2] = given.whitened.T @ given.means - uncertain
-        gradient[:, -2] = rows.constant @ given.whitened
-        squares = np.einsum("nj,nj->j", given.whitened, given.whitened)
-        gradient[:, -1] = (squares + (np.vecdot(uncertain, slopes) - rows.counts) / variances) / 2
-        return log_likelihood, gradient
+        sums, variances = expected_sums(self.rows, items), items.residual_variances
+        coefficients = np.concatenate([items.loadings, items.intercepts], 1)
+        gradient = np.empty((len(variances), coefficients.shape[1] + 1))
+        pull = sums.cross - (sums.products @ coefficients[:, :, None])[:, :, 0]
+        misfit = self.rows.squares - np.vecdot(sums.cross + pull, coefficients)
+        gradient[:, :-1] = pull
+        gradient[:, -1] = (misfit / variances - self.rows.counts) / 2
+        gradient /= variances[:, None]
+        return sums.log_likelihood, gradient
 
     def scores(self, items: Measurement) -> Iterator[tuple[Floats, Floats]]:
         for block in person_blocks(len(self.values), items.loadings.size // 4 + 1):
             weights = self.weights[block]
             rows = pattern_rows(self.values[block], np.ones(len(weights)), compress=False)
-            yield weights, normal_information.scores(rows, items, condition(rows, items)[0])
+            yield weights, normal_information.scores(rows, items, condition(rows, items))
 
     def information(self, items: Measurement, project: Projection, rough: bool) -> Floats:
         """The expected information."""
@@ -89,26 +130,15 @@ class NormalLikelihood(Likelihood):
 
     def observed_information(self, items: Measurement, project: Projection) -> Floats:
         """Minus the Hessian by the whitened items' parameters, projected."""
-        given = condition(self.rows, items)[0]
+        given = condition(self.rows, items)
         return both_sides(normal_information.observed(self.rows, items, given), project)
 
     def em_step(self, parameters: Parameters, cells: Mask) -> Parameters:
         """One exact E-step and one BQ-regression."""
-        rows = self.rows
-        given = condition(rows, parameters.whitened)[0]
-        predictors = np.column_stack([given.means, rows.constant])
-        products = weighted_squares(rows.present.T, predictors)
-        products[:, :-1, :-1] += self._by_item(given.covariances)
-        overall = predictors.T @ predictors
-        overall[:-1, :-1] += np.einsum("p,pkl->kl", rows.weight, given.covariances)
-        squares = np.einsum("nj,nj->j", rows.values, rows.values)
-        table = regress_items(products, rows.values.T @ predictors, squares, parameters.root, cells)
-        return standardize_skills(table, overall, parameters.root)
-
-    def _by_item(self, covariances: Floats) -> Floats:
-        """(items, skills, skills): the weighted sum over the patterns that have each item."""
-        flat = covariances.reshape(len(covariances), -1)
-        return (self.rows.item_weights @ flat).reshape(-1, *covariances.shape[1:])
+        rows, root = self.rows, parameters.root
+        sums = expected_sums(rows, parameters.whitened)
+        table = regress_items(sums.products, sums.cross, rows.squares, root, cells)
+        return standardize_skills(table, sums.overall, root)
 
 
 def regress_items(
@@ -121,7 +151,7 @@ def regress_items(
     coefficients, misfit = regress_rows(
         to_skills @ products @ to_skills.T, cross @ to_skills.T, squares, free
     )
-    variances = np.maximum(misfit / products[:, -1, -1], VARIANCE_FLOOR)
+    variances = np.maximum(misfit / products[..., -1, -1], VARIANCE_FLOOR)
     return np.column_stack([coefficients, variances])
 
 

@@ -16,6 +16,8 @@ from sirt_core.bq.measurement import Measurement
 VARIANCE_FLOOR = 1e-4
 # Beyond this logistic slope an item is a step, and the likelihood may rise without end.
 STEEPEST_LOADING = 6.0
+# The curvature of the penalty on loadings beyond it.
+WALL = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,15 @@ class Parameters:
         root = self.root * signs[:, None]
         turned = Measurement(items.loadings * signs + 0, items.intercepts, items.residual_variances)
         return Parameters(turned, root * np.copysign(1, root.diagonal()))
+
+
+def excess_loadings(parameters: Parameters) -> Floats:
+    """(items, parameters): how far each discrete item's loadings pass the steepest."""
+    items = parameters.measurement
+    loadings = items.loadings * ~items.is_normal[:, None]
+    excess = np.zeros(items.table.shape)
+    excess[:, : loadings.shape[1]] = loadings - loadings.clip(-STEEPEST_LOADING, STEEPEST_LOADING)
+    return excess
 
 
 @cache
@@ -121,6 +132,27 @@ class Layout:
             by_root.reshape(flat).take(self._root_places, axis=-1),
         ]
         return np.concatenate(parts, axis=-1)
+
+    def pull_back_blocks(self, parameters: Parameters, blocks: Floats) -> Floats:
+        """`pull_back` on both sides of a matrix that joins no two items, given as its blocks."""
+        items, root, (n_items, width) = parameters.measurement, parameters.root, self.free.shape
+        skill, axis = np.nonzero(root_cells(self._n_skills))
+        jacobian = np.tile(np.eye(width, width + len(skill)), (n_items, 1, 1))
+        jacobian[:, : self._n_skills, : self._n_skills] = root.T
+        above_floor = np.nan_to_num(items.residual_variances - VARIANCE_FLOOR)
+        jacobian[:, -1, width - 1] = 2 * np.sqrt(above_floor)
+        turns = np.eye(self._n_skills)[axis] - root[skill, axis, None] * root[skill]
+        jacobian[:, : self._n_skills, width:] = items.loadings[:, None, skill] * turns.T
+        by_cells, by_root = jacobian[:, :, :width], jacobian[:, :, width:]
+        result = np.zeros((self.size + len(skill),) * 2)
+        both, places = self.free[:, :, None] & self.free[:, None], self.free.cumsum() - 1
+        item, row, column = np.nonzero(both)
+        within = (by_cells.mT @ blocks @ by_cells)[both]
+        result[places[item * width + row], places[item * width + column]] = within
+        result[: self.size, self.size :] = (by_cells.mT @ blocks @ by_root)[self.free]
+        result[self.size :, : self.size] = result[: self.size, self.size :].T
+        result[self.size :, self.size :] = np.tensordot(by_root, blocks @ by_root, ([0, 1], [0, 1]))
+        return result
 
     def spread(self, vector: Floats) -> Floats:
         """(items, parameters): the table's part of a vector, with 0 in the fixed cells."""

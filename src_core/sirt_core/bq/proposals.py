@@ -80,9 +80,9 @@ def half_difference(weights: Floats) -> Floats:
     return difference
 
 
-def posterior_modes(evidence: Evidence, values: Floats, n_skills: int) -> tuple[Floats, Floats]:
+def posterior_modes(evidence: Evidence, values: Floats, start: Floats) -> tuple[Floats, Floats]:
     """Modes (people, skills) under a standard normal prior, and roots of the covariances there."""
-    modes = np.zeros((len(values), n_skills))
+    modes, n_skills = start.copy(), start.shape[1]
     precisions = np.empty((len(values), n_skills, n_skills))
     moving = np.arange(len(values))
     for attempt in range(40):

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Mask
+from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
 from sirt_core.words import listed
 
@@ -89,6 +89,12 @@ def as_q_matrix(q: QLike) -> QMatrix:
     if table.empty:
         raise ValueError("Q is empty: it needs a row for each item and a column for each skill.")
     return _from_table(table.index.tolist(), table.columns.tolist(), table.to_numpy())
+
+
+def own_items(cells: Mask) -> Integers:
+    """(skills,): how many items measure that skill and no other."""
+    counts: Integers = cells[cells.sum(axis=1) == 1].sum(axis=0)
+    return counts
 
 
 def refuse_repeats(names: Sequence[object], what: str) -> None:

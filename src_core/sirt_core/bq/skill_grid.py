@@ -10,10 +10,9 @@ from math import ceil, log
 
 import numpy as np
 
-from sirt_core.arrays import Floats, Mask
-from sirt_core.bq.evidence import weighted_squares
-from sirt_core.bq.likelihood import Likelihood, Posterior
-from sirt_core.bq.measurement import Measurement, score_table, threshold_scores
+from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.bq.likelihood import SINGLE_ROUNDING, Likelihood, Posterior
+from sirt_core.bq.measurement import Measurement, score_table, threshold_scores, weighted_squares
 from sirt_core.irt.estep import e_step, posteriors
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.quadrature import Grid, even_grid, gauss_hermite, needed_spacing
@@ -23,7 +22,8 @@ MOST_NODES = 6000
 # Nodes whose log-weight is this far below the center's are left out.
 PRUNING = 19.0
 HERMITE_ERROR = 1e-5
-ROUGH_COARSENING = 2.0
+# A group of like people has at most this many rows, and skips nodes where it has less posterior.
+GROUP_ROWS, LEAST_MASS = 700, 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,18 +34,15 @@ class SkillGrid:
     log_weights: Floats
 
 
-def plan_grid(items: Measurement, answered: Floats, rough: bool = False) -> SkillGrid | None:
-    """A grid for items that these shares of people answered, or None if it would be too large.
-
-    A `rough` one has a fraction of the nodes, and is good for coming near the maximum.
-    """
+def plan_grid(items: Measurement, answered: Floats) -> SkillGrid | None:
+    """A grid for items that these shares of people answered, or None if it would be too large."""
     # The most that one answer can say about its logit: 1/4 if binary, 1/3 with many answers.
     n_answers = items.discrete_items.n_answers
     peak = answered * (1 - 1 / n_answers**2) / 3
     information, axes = np.linalg.eigh((items.loadings.T * peak) @ items.loadings)
     steepest = np.abs(items.loadings @ axes).max(axis=0)
     nodes, log_weights = np.zeros((1, 0)), np.zeros(1)
-    coarsening = ROUGH_COARSENING if rough else 1.0 if len(axes) < 3 else 1.25
+    coarsening = 1.0 if len(axes) < 3 else 1.25
     for amount, slope in zip(information, steepest, strict=True):
         axis = _axis(amount, coarsening * needed_spacing(amount, slope))
         joint = log_weights[:, None] + axis.log_weights
@@ -67,21 +64,51 @@ def _axis(information: float, spacing: float) -> Grid:
 
 @dataclass(frozen=True, eq=False)
 class GridLikelihood(Likelihood):
-    """The E-step of `irt` on a grid over the skills. `patterns` are made from `answers`."""
+    """The E-step of `irt` on a grid over the skills. `patterns` are made from `answers`.
+
+    Attributes:
+        groups: If any, `evaluate` takes these people at these nodes instead of all at all.
+    """
 
     answers: Answers
     patterns: Patterns
     grid: SkillGrid
+    groups: tuple[tuple[Patterns, Integers], ...] = ()
 
     @property
     def rounding(self) -> float:
-        return 1e-8 if self.patterns.dtype == np.float32 else super().rounding
+        return SINGLE_ROUNDING if self.patterns.dtype == np.float32 else super().rounding
 
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
         curves = items.discrete_items.curves(self.grid.nodes)
-        expected = e_step(self.patterns, np.log(curves.probabilities), self.grid.log_weights)
-        gradient = curves.scores(expected.counts).sum(axis=2)
-        return expected.log_likelihood, np.column_stack([gradient, np.zeros(len(gradient))])
+        logs, log_weights = np.log(curves.probabilities), self.grid.log_weights
+        if self.groups:
+            value, by_node = 0.0, np.zeros((len(log_weights), *logs.shape[:2]))
+            for patterns, nodes in self.groups:
+                expected = e_step(patterns, logs.take(nodes, axis=2), log_weights[nodes])
+                value += expected.log_likelihood
+                by_node[nodes] += expected.counts.transpose(2, 0, 1)
+            counts: Floats = np.ascontiguousarray(by_node.transpose(1, 2, 0))
+        else:
+            value, counts, _ = e_step(self.patterns, logs, log_weights)
+        gradient = curves.scores(counts).sum(axis=2)
+        return value, np.column_stack([gradient, np.zeros(len(gradient))])
+
+    def narrowed(self, near: Measurement) -> "GridLikelihood":
+        """Much the same likelihood near these items, for a fraction of the work in a pass."""
+        items, answered = near.discrete_items, self.answers >= 0
+        logs = np.log(items.probabilities(self.grid.nodes))
+        middles = self.answers.sum(axis=0, where=answered) / answered.sum(axis=0)
+        precision = np.eye(items.slopes.shape[1]) + items.slopes.T @ items.slopes / 4
+        scores = (self.answers - middles) * answered @ items.slopes @ np.linalg.inv(precision)
+        groups = []
+        for rows in _alike(scores @ np.linalg.cholesky(precision), np.arange(len(scores))):
+            weights, dtype = self.patterns.weights[rows], self.patterns.dtype
+            patterns = Patterns(self.answers[rows], items.n_answers, weights, dtype)
+            blocks = posteriors(patterns, patterns.coefficients(logs, self.grid.log_weights))
+            mass = sum(block.odds @ (1 / block.total) for block in blocks)
+            groups.append((patterns, np.flatnonzero(mass > LEAST_MASS)))
+        return replace(self, groups=tuple(groups))
 
     def scores(self, items: Measurement) -> Iterator[tuple[Floats, Floats]]:
         nodes = self.grid.nodes
@@ -120,3 +147,12 @@ class GridLikelihood(Likelihood):
         coefficients = self.patterns.coefficients(logs, self.grid.log_weights)
         for block in posteriors(self.patterns, coefficients):
             yield block.rows, (block.odds / block.total).T
+
+
+def _alike(scores: Floats, rows: Integers) -> list[Integers]:
+    """Groups of `rows`, from halving them again and again along their most varied score."""
+    if len(rows) <= GROUP_ROWS:
+        return [rows]
+    own = scores[rows]
+    halves = np.array_split(rows[np.argsort(own[:, own.var(axis=0).argmax()], kind="stable")], 2)
+    return [group for half in halves for group in _alike(scores, half)]

@@ -5,7 +5,7 @@ import pandas as pd
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.identification import MOST_SKILLS
-from sirt_core.bq.q_matrix import QMatrix
+from sirt_core.bq.q_matrix import QMatrix, own_items
 from sirt_core.bq.responses import Responses, prepare
 from sirt_core.bq.tables import Table
 from sirt_core.survey.survey import Survey
@@ -27,7 +27,7 @@ def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None
         raise ValueError(f"With {len(correlations)} items, n_skills must lie in 1 to {most}.")
     for count in [n_skills] if n_skills else range(min(_above_noise(data), most), 0, -1):
         cells = _simple_structure(correlations, count)
-        if cells[cells.sum(axis=1) == 1].sum(axis=0).min() >= 2 and cells.sum(axis=0).min() >= 3:
+        if own_items(cells).min() >= 2 and cells.sum(axis=0).min() >= 3:
             break
     cells = cells[:, np.lexsort([cells.argmax(axis=0), -cells.sum(axis=0)])]
     skills = tuple(f"skill{number + 1}" for number in range(cells.shape[1]))
@@ -36,8 +36,8 @@ def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None
 
 def _above_noise(data: Responses) -> int:
     """Horn's parallel analysis, against correlations with the noise that these pairs have."""
-    seen, random = data.rows.observed, np.random.default_rng(0)
-    pairs = np.maximum(data.rows.item_weights @ seen / data.design_effect, 1)
+    seen, random = data.rows.seen, np.random.default_rng(0)
+    pairs = np.maximum(seen.T * data.rows.weight @ seen / data.design_effect, 1)
     noise = np.triu(random.standard_normal((20, *pairs.shape)) / np.sqrt(pairs), 1)
     by_chance = 1 + np.quantile(np.linalg.eigvalsh(noise + noise.mT), 0.9, axis=0)
     above = (np.linalg.eigvalsh(np.nan_to_num(data.correlations)) > by_chance)[::-1]
