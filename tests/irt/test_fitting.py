@@ -216,3 +216,19 @@ def test_simulating_from_a_model_gives_its_answer_shares():
         sw.simulate_from(model, 50, seed=1).survey.answers
         == sw.simulate_from(model, 50, seed=1).survey.answers
     ).all()
+
+
+def test_of_two_traits_the_likelier_is_found_and_not_the_larger():
+    """Twelve weak items have the leading factor, but six steep ones the higher likelihood."""
+    steep = two_pl(np.full(6, 3.2), np.linspace(-0.3, 0.3, 6), 1500, seed=1)
+    weak = two_pl(np.full(12, 1.45), np.linspace(-0.5, 0.5, 12), 1500, seed=2)
+    answers = np.hstack([steep, weak])
+    assert np.abs(np.linalg.eigh(np.corrcoef(answers.T))[1][:6, -1]).max() < 0.2
+
+    def by_chance(block):
+        shares = block.mean(axis=0)
+        return len(block) * (shares @ np.log(shares) + (1 - shares) @ np.log(1 - shares))
+
+    on_steep = sw.IRT().fit(steep).log_likelihood_ + by_chance(weak)
+    on_weak = sw.IRT().fit(weak).log_likelihood_ + by_chance(steep)
+    assert sw.IRT().fit(answers).log_likelihood_ > on_steep > on_weak + 50

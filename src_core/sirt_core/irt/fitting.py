@@ -121,6 +121,14 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     return Fit(parameters, log_likelihood, converged, np.array(trace), counts, error, settled)
 
 
+def challenged(
+    best: Fit, sample: Sample, layout: Layout, rival: Parameters, settings: Settings
+) -> Fit:
+    """`best`, unless a rough fit from the `rival` start ends clearly higher."""
+    rough = fit(sample, layout, rival, replace(settings, solver="newton", tol=1e-3, max_iter=50))
+    return fit(sample, layout, rival, settings) if rough.trace[-1] > best.trace[-1] + 1 else best
+
+
 def first_point(objective: Objective, parameters: Parameters) -> Evaluation:
     point = objective.evaluate(objective.layout.pack(parameters))
     if point is None:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
 from sirt_core.irt import notes, options
-from sirt_core.irt.fitting import fit
+from sirt_core.irt.fitting import challenged, fit
 from sirt_core.irt.layout import Design, Layout
 from sirt_core.irt.results import ItemResults
 from sirt_core.irt.sample import prepare
@@ -51,11 +51,13 @@ class ItemModel(ItemResults, BaseEstimator):  # type: ignore[misc]
         models = options.item_models(self.item_model, sample)
         design = Design(sample.n_answers, models, direct_effects, self.priors, separation)
         if warm is not None and warm.questions_ == sample.questions:
-            start = warm.parameters_.moved_to(separation)
+            start, *rivals = [warm.parameters_.moved_to(separation)]
         else:
-            start = starting_values(sample.classes, sample.counts, design)
+            start, *rivals = starting_values(sample.classes, sample.counts, design)
         layout = Layout(design, start)
         result = fit(sample, layout, start, settings)
+        for rival in rivals:
+            result = challenged(result, sample, Layout(design, rival), rival, settings)
 
         sizes = np.array([weights.sum() for _, weights in sample.classes])
         self.survey_ = survey

@@ -1,86 +1,108 @@
-"""Starting values from the items' leading factor, whichever way each item is keyed."""
+"""Starting values from the items' leading factor, whichever way each item is keyed.
+
+Each threshold is taken as a cut of a normal response that loads on the trait. Its curve then has
+the Hermite coefficients loading * density and loading^2 * density * cut / sqrt(2), from which the
+covariances of answers follow, and the logistic curve with the same moments.
+"""
+
+from collections.abc import Iterator
+from math import pi, sqrt
 
 import numpy as np
 from scipy.special import logit, ndtri
 
 from sirt_core.arrays import Floats
+from sirt_core.irt.factors import leading_factors, within_classes
 from sirt_core.irt.items import Items
 from sirt_core.irt.layout import Design, Parameters
-from sirt_core.survey.survey import MISSING, Answers
+from sirt_core.survey.survey import Answers
 
-# Past this many answers, a regular sample of the rows gives the correlations.
-MOST_CELLS = 4_000_000
 START_GUESSING = 0.15
 LOGISTIC_SCALE = 1.7
 
 
 def starting_values(
     classes: list[tuple[Answers, Floats]], counts: Floats, design: Design
-) -> Parameters:
-    """A start from each class's answers and weights, and (classes, items, answers) counts."""
-    pooled = counts.sum(axis=0)
-    at_least = pooled[:, :0:-1].cumsum(axis=1)[:, ::-1] / pooled.sum(axis=1, keepdims=True)
-    guesses = np.array(design.models) == "3pl"
-    guessing = guesses * np.minimum(START_GUESSING, at_least[:, 0] / 2)
-    known = np.maximum(at_least - guessing[:, None], 0) / (1 - guessing[:, None])
+) -> Iterator[Parameters]:
+    """Starts from each class's answers and weights, and (classes, items, answers) counts.
 
-    # How fast the mean answer rises with a standard normal response underneath it.
-    rise = (1 - guessing) * np.exp(-0.5 * ndtri(known) ** 2).sum(axis=1) / np.sqrt(2 * np.pi)
-    sizes = counts.sum(axis=2)
-    places = np.arange(counts.shape[2])
-    means = (counts @ places + 1e-9 * (pooled @ places) / pooled.sum(axis=1)) / (sizes + 1e-9)
-    loadings = (_leading_factor(classes, means) / rise).clip(-0.9, 0.9)
-    widening = LOGISTIC_SCALE / np.sqrt(1 - loadings**2)
-    slopes = loadings * widening
+    There is one, unless the answers hold several traits of like strength.
+    """
+    margins = _Margins(counts, design)
+    correlation, sd = within_classes(classes, margins.means)
+    unit = (1 - margins.guessing) * margins.rise / sd
+    for loadings in leading_factors(correlation, unit, margins.bend / (margins.rise * unit)):
+        slopes = margins.slopes(loadings)
+        if len(classes) == 2:
+            yield _two_classes(margins, slopes, design)
+        else:
+            yield Parameters(margins.items(slopes[:, None], margins.intercepts(slopes)[0]))
 
-    separation, share = 0.0, 0.0
-    gaps = np.zeros(len(slopes))
-    if len(classes) == 2:
-        share = sizes[1].sum() / sizes.sum()
-        gaps = ((means[1] - means[0]) / rise).clip(-2.5, 2.5) * widening
-        slopes, separation = _separate(slopes, gaps, share, design)
-    columns = [slopes]
+
+class _Margins:
+    """What the shares of each item's answers say, by (classes, items, thresholds).
+
+    Attributes:
+        means: (classes, items).
+        rise, bend: (items,), the mean answer's two coefficients under a loading of 1.
+    """
+
+    def __init__(self, counts: Floats, design: Design) -> None:
+        if len(counts) == 2:
+            # Each class borrows a person from the whole sample, so that it has every answer.
+            pooled = counts.sum(axis=0)
+            counts = counts + pooled / np.maximum(pooled.sum(axis=1, keepdims=True), 2)
+        tails = counts[:, :, ::-1].cumsum(axis=2)
+        self.sizes = tails[:, :, -1:]
+        self.shares = self.sizes / self.sizes.sum(axis=0)
+        known = tails[:, :, -2::-1] / self.sizes
+        self.means = known.sum(axis=2)
+        self.guessing, self._guesses = np.zeros(len(design.models)), "3pl" in design.models
+        if self._guesses:
+            most = np.minimum(START_GUESSING, known[:, :, 0].min(axis=0) / 2)
+            self.guessing = most * (np.array(design.models) == "3pl")
+            known = np.maximum(known - self.guessing[:, None], 0) / (1 - self.guessing[:, None])
+
+        inside = np.minimum(known + 1e-300, 1 - 1e-16)
+        self.variances, cuts = inside * (1 - inside), ndtri(inside)
+        density = np.exp(-0.5 * cuts * cuts) / sqrt(2 * pi)
+        bent = density * cuts / sqrt(2)
+        each = np.array([density, bent, density * density, bent * bent, self.variances])
+        self.rise, self.bend, *self._sums = np.einsum("mcik,cil->mi", each, self.shares)
+        self._logits = logit(np.minimum(known, inside))
+        self._widening = density * (inside - 0.5) / self.variances
+
+    def slopes(self, loadings: Floats) -> Floats:
+        """A logistic curve's covariance with the trait is its slope times the variance left."""
+        first, second, variance = self._sums
+        squares = loadings * loadings
+        slopes: Floats = loadings * self.rise / (variance - squares * (first + squares * second))
+        return slopes
+
+    def intercepts(self, slopes: Floats) -> Floats:
+        """Those that give each class its shares, as in linear discriminant analysis."""
+        spread = slopes * slopes / np.hypot(slopes, LOGISTIC_SCALE)
+        intercepts: Floats = self._logits + spread[:, None] * self._widening
+        return intercepts
+
+    def items(self, slopes: Floats, intercepts: Floats) -> Items:
+        return Items(slopes, intercepts, self.guessing, self._guesses)
+
+
+def _two_classes(margins: _Margins, slopes: Floats, design: Design) -> Parameters:
+    """Share the gaps between the classes' intercepts out to the trait and the direct effects."""
+    negative, positive = np.nan_to_num(margins.intercepts(slopes), neginf=0)
+    weights = 1 / (1 / margins.variances).sum(axis=0)
+    gaps = np.vecdot(positive - negative, weights) / weights.sum(axis=1)
+    share = float(margins.sizes[1].sum() / margins.sizes.sum())
+    slopes, separation = _separate(slopes, gaps, share, design)
     between = slopes * separation
-    if design.direct_effects:
-        evidence = 0.02 * share * (1 - share) * sizes.sum(axis=0)
-        columns.append((gaps - between) * evidence / (1 + evidence))
-    direct = columns[1] if design.direct_effects else 0.0
-    variance = slopes**2 + share * (1 - share) * (between + direct) ** 2
-    intercepts = logit(known) * np.sqrt(1 + 0.35 * variance)[:, None]
-    intercepts -= (between * share + direct * (share - 0.5))[:, None]
-    items = Items(np.array(columns).T, intercepts, guessing, bool(guesses.any()))
-    return Parameters(items, separation)
-
-
-def _leading_factor(classes: list[tuple[Answers, Floats]], means: Floats) -> Floats:
-    """(items,): each answer's covariance with the first principal axis within the classes."""
-    n_items = means.shape[1]
-    products, pairs = np.zeros((2, n_items, n_items))
-    stride = -(-sum(answers.size for answers, _ in classes) // MOST_CELLS)
-    for (answers, weights), mean in zip(classes, means, strict=True):
-        sample = answers[::stride]
-        roots = np.sqrt(weights[::stride], dtype=np.float32)[:, None]
-        if sample.min() == MISSING:
-            roots = roots * (sample != MISSING)
-        centered = sample - mean.astype(np.float32)
-        centered *= roots
-        products += centered.T @ centered
-        pairs += roots.T @ roots
-    covariance = products / (pairs + 1e-9)
-    sd = np.sqrt(covariance.diagonal()) + 1e-6
-    correlation = covariance / np.outer(sd, sd)
-    np.fill_diagonal(correlation, 0)
-
-    strength = (correlation**2).sum(axis=0)
-    strongest = strength.argmax()
-    loadings = correlation[strongest].copy()
-    loadings[strongest] = np.abs(loadings).max() + 0.1
-    for _ in range(12):
-        pulled = correlation @ loadings + np.minimum(loadings**2, 0.8) * loadings
-        loadings = pulled / np.sqrt(abs(pulled @ loadings) + 1e-12)
-    # No slope starts at 0, where the likelihood has a saddle.
-    covariances: Floats = np.copysign(np.maximum(np.abs(loadings), 0.02), loadings) * sd
-    return covariances
+    evidence = 0.02 * share * (1 - share) * margins.sizes.sum(axis=(0, 2)) * design.direct_effects
+    direct = (gaps - between) * evidence / (1 + evidence)
+    offsets = np.array([-direct / 2, between + direct / 2])[:, :, None]
+    intercepts = (margins.shares * (margins.intercepts(slopes) - offsets)).sum(axis=0)
+    columns = np.array([slopes, direct][: 1 + design.direct_effects]).T
+    return Parameters(margins.items(columns, intercepts), separation)
 
 
 def _separate(slopes: Floats, gaps: Floats, share: float, design: Design) -> tuple[Floats, float]:
