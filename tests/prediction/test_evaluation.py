@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import sirt_widgets as sw
 from shared_files import shared_data
-from sirt_core.prediction import baselines, work
+from sirt_core.prediction import baselines, bootstrap, evaluation, methods, tuning, work
 from sirt_core.prediction.cases import cases_in_file_order
 from sirt_core.prediction.estimates import Judge
 from sirt_core.prediction.methods import METHODS, predict_fold
@@ -80,12 +80,12 @@ def test_copies_are_told_from_chance_repeats_in_real_data(name, copies):
 
 
 def test_row_and_column_order_change_nothing():
-    methods = ["sum_score", "euclidean_knn"]
+    names = ["sum_score", "euclidean_knn"]
     X, y = SURVEY.responses, SURVEY.outcome
     turned = X.assign(q1=4 - X["q1"]).iloc[::-1, ::-1].reset_index(drop=True)
     pd.testing.assert_frame_equal(
-        sw.evaluate(MODEL, X, y, methods=methods).summary,
-        sw.evaluate(MODEL, turned, y.to_numpy()[::-1], methods=methods).summary,
+        sw.evaluate(MODEL, X, y, methods=names).summary,
+        sw.evaluate(MODEL, turned, y.to_numpy()[::-1], methods=names).summary,
     )
 
 
@@ -140,6 +140,76 @@ def test_intervals_for_the_ranking():
     assert width == pytest.approx(2 * 1.96 * binomial, rel=0.3)
 
 
+def resampler(survey, **settings):
+    model = sw.SupervisedIRT(**settings).fit(survey)
+    return bootstrap.Resampler(model, model._predictor().grouped[0], seed=0)
+
+
+@pytest.mark.parametrize("settings", [{}, {"item_model": "1pl", "separation": 0.5}])
+def test_one_step_reproduces_the_refits_of_a_large_sample(settings):
+    draws = resampler(
+        sw.simulate(3000, 15, "graded", separation=1.0, missing=0.05).survey, **settings
+    )
+    quick = draws.stepped(draws.sound_steps(), range(20, 35))[0]
+    exact = draws.refitted(range(20, 35))[0]
+    assert ((quick - exact).std(axis=0) < 0.2 * exact.std(axis=0)).all()
+    assert np.allclose(quick.std(axis=0), exact.std(axis=0), rtol=0.1)
+
+
+def test_resamples_are_refitted_where_one_step_is_not_enough():
+    assert resampler(SURVEY).sound_steps() is None
+    table = shared_data("nhanes_disability")
+    assert resampler(sw.read_survey(table, outcome="outcome")).sound_steps() is None
+
+
+def test_a_step_survives_the_loss_of_a_rare_answer_or_item():
+    survey = sw.simulate(1000, 8, "graded", separation=1.0).survey
+    X = survey.responses.assign(rare=np.arange(1000) == 0, y=survey.outcome)
+    X["q1"] = (2 * X["q1"]).mask(X.index == 1, 3)
+    model = sw.SupervisedIRT().fit(sw.read_survey(X, outcome="y"))
+    cases = model._predictor().grouped[0]
+    weights = np.array([cases.rows != 0, cases.rows != 1], float)
+    without_item, (parameters, observed) = bootstrap.Linearized(model, cases).fits(weights)
+    assert without_item is None
+    assert np.allclose(
+        model._sizes(parameters, observed)[0],
+        model.informativeness()["ks"][X.columns[:-1]],
+        atol=0.01,
+    )
+
+
+def test_tuning_holds_out_as_few_folds_as_it_needs_and_keeps_the_prevalence():
+    cases = cases_in_file_order(SURVEY, SURVEY.questions)
+    tuner, seen = tuning.Tuner(MODEL, cases), []
+
+    def score(fold, training, answers):
+        seen.append(len(training) + len(answers))
+        return baselines.sum_scores(training, answers)
+
+    tuned = tuner.choose(score, [0], False, enough=cases.classes.sum() * 0.7)
+    assert seen == [240, 240] and len(tuned.cases) == 96
+    assert np.allclose(tuned.cases.class_sizes, cases.class_sizes)
+
+
+def test_compared_neighbors_are_judged_on_a_sample_and_the_own_rule_on_everyone(monkeypatch):
+    model = sw.SupervisedIRT(rule="neighbors_ks")
+    whole = sw.evaluate(model, SURVEY, methods="euclidean_knn", n_folds=2)
+    for module in (methods, evaluation):
+        monkeypatch.setattr(module, "MOST_JUDGED", 120)
+    result = sw.evaluate(model, SURVEY, methods="euclidean_knn", n_folds=2)
+    pd.testing.assert_series_equal(result.summary.iloc[0], whole.summary.iloc[0])
+    rows = result.predictions.dropna()
+    pd.testing.assert_frame_equal(rows, whole.predictions.loc[rows.index])
+    assert rows["outcome"].value_counts().tolist() == [60, 60]
+    weights = rows["outcome"].map(SURVEY.outcome.value_counts())
+    briers = [
+        brier_score_loss(rows["outcome"], rows[name], sample_weight=weights)
+        for name in result.summary.index
+    ]
+    assert result.differences["brier"].item() == pytest.approx(briers[1] - briers[0])
+    assert "sample of 120 held-out rows: euclidean_knn" in repr(result)
+
+
 def test_progress_is_reported_can_cancel_and_leaves_no_output(capsys):
     calls = []
     sw.evaluate(MODEL, SURVEY, methods=[], progress=lambda *step: calls.append(step))
@@ -163,12 +233,16 @@ def test_a_dask_cluster_gives_the_serial_results():
     from distributed import Client, LocalCluster
 
     model = sw.SupervisedIRT().fit(SURVEY)
+    large = sw.SupervisedIRT().fit(
+        sw.simulate(3000, 15, "graded", separation=1.0, missing=0.05).survey
+    )
 
     def tables(n_jobs):
         return [
             sw.evaluate(model, methods="neighbors_ks", n_folds=2, n_jobs=n_jobs).summary,
             sw.shorten(model, n_folds=2, n_jobs=n_jobs).curve,
             model.informativeness_intervals(10, n_jobs=n_jobs),
+            large.informativeness_intervals(40, n_jobs=n_jobs),
         ]
 
     local = {"host": "127.0.0.1", "dashboard_address": None, "processes": False, "protocol": "tcp"}

@@ -60,6 +60,17 @@ def test_blocks_built_afresh_give_the_same_rule(monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+def test_single_precision_gives_the_same_chances_even_with_copied_items(monkeypatch):
+    survey = sw.simulate(2000, 20, "graded", separation=1.0, missing=0.1).survey
+    X, y = survey.responses.assign(copy=survey.responses["q1"]), survey.outcome
+    double = sw.SupervisedIRT().fit(X, y).rule_
+    monkeypatch.setattr(terms, "SINGLE_FROM_ANSWERS", 0)
+    single = sw.SupervisedIRT().fit(X, y).rule_
+    assert 0 < np.abs(single.scorecard.points - double.scorecard.points).max() < 1e-4
+    assert single.distribution.auc == pytest.approx(double.distribution.auc, abs=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "truth", [lambda X: X[:, 0] + X[:, 1] / 2 - 3, lambda X: (X[:, 0] - 2) ** 2 * 0.7 - 1.5]
 )

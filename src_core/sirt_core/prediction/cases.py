@@ -86,17 +86,25 @@ class Cases:
             self.answers, self.questions, index, self.classes, None, self.groups, self.weights
         )
 
-    def sample(self, size: int) -> Self:
-        """At most `size` rows, as balanced as can be, and weighted to the classes' true sizes."""
-        if len(self) <= size:
-            return self
+    def in_sample(self, size: int) -> Mask:
+        """(rows,): at most `size` of them, as balanced as can be."""
         positive = self.classes == 1
         n_rows = np.bincount(self.classes, minlength=2)
         quotas = np.maximum(size // 2, size - n_rows[::-1])
         turn = np.where(positive, positive.cumsum(), (~positive).cumsum())
-        sample = self.take(turn <= quotas[self.classes])
-        scale = self.class_sizes[sample.classes] / sample.class_sizes[sample.classes]
-        return replace(sample, weights=sample.weights * scale)
+        return np.asarray(turn <= quotas[self.classes])
+
+    def sample(self, size: int) -> Self:
+        """The cases as `represented_by` those `in_sample`."""
+        if len(self) <= size:
+            return self
+        return self.represented_by(self.in_sample(size))
+
+    def represented_by(self, chosen: Mask) -> Self:
+        """These rows, weighted to the classes' true sizes."""
+        part = self.take(chosen)
+        scale = self.class_sizes[part.classes] / part.class_sizes[part.classes]
+        return replace(part, weights=part.weights * scale)
 
     def group_outcomes(self) -> tuple[Floats, Integers]:
         """(groups,) each: the share of a group's rows that are positive, and how many it has."""

@@ -50,7 +50,7 @@ class Roc:
 
     @property
     def auc(self) -> float:
-        return float(self._shares[1] @ (self._up_to[0] - self._shares[0] / 2))
+        return min(float(self._shares[1] @ (self._up_to[0] - self._shares[0] / 2)), 1.0)
 
     def placements(self) -> Floats:
         """(rows,): the share of the other class that each row is ranked rightly against."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 from sirt_core.arrays import Floats, Mask
@@ -12,6 +13,7 @@ from sirt_core.prediction.cutoff import Roc, f_score
 from sirt_core.prediction.logistic import straight_line
 
 Z_95 = 1.959964
+N_BINS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +68,9 @@ class Judge:
         self._starts = cases.starts
         self._positive = cases.classes == 1
 
+    def measures(self, scores: Floats, predicted: Mask, chances: Floats) -> dict[str, Estimate]:
+        return {"auc": self.auc(scores)} | self.decisions(predicted) | self.calibration(chances)
+
     def mean(self, values: Floats | Mask, among: Mask | bool = True) -> Estimate:
         weights = self._cases.weights * among
         weights /= weights.sum()
@@ -112,6 +117,18 @@ class Judge:
             "brier": self.mean((chances - classes) ** 2),
             "calibration_slope": Estimate(slope, self._by_group(pulls)),
         }
+
+    def bins(self, chances: Floats) -> pd.DataFrame:
+        """By tenth of the predicted chance: its people, and their predicted and observed share."""
+        weights, shares = self._cases.weights, np.arange(1, N_BINS) / N_BINS
+        edges = np.quantile(chances.round(9), shares, method="inverted_cdf", weights=weights)
+        bins = np.searchsorted(edges, chances.round(9))
+        rows = [
+            {"people": weights @ members, "predicted": self.mean(chances, members).value}
+            | self.mean(self._positive, members).columns("observed")
+            for members in (bins == number for number in np.unique(bins))
+        ]
+        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="bin"))
 
     def _by_group(self, pulls: Floats) -> Floats:
         return np.asarray(np.add.reduceat(pulls, self._starts))

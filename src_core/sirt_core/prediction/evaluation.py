@@ -8,19 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Floats, Integers
 from sirt_core.irt.options import choice
-from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.estimates import Judge, widening
-from sirt_core.prediction.methods import METHODS, FoldResult, predict_fold
+from sirt_core.prediction.methods import METHODS, MOST_JUDGED, SEARCHING, FoldResult, predict_fold
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.study import read_study, sound_folds
 from sirt_core.prediction.tuning import convergence_notes
 from sirt_core.prediction.votes import REFERENCE_SIZE
 from sirt_core.prediction.work import Progress, run
 from sirt_core.summary import summary_html
+from sirt_core.words import listed
 
-N_BINS = 10
 SHOWN = ["auc", "auc_low", "auc_high", "f_score", "sensitivity", "specificity"]
 
 
@@ -34,7 +32,7 @@ class Evaluation:
         differences: By method, the same measures less those of the model's rule, paired.
         calibration: By method and tenth of the predicted chance: people, predicted, observed.
         predictions: By row: its fold, its outcome and each method's chance. These are people's
-            rows, unlike the other tables.
+            rows, unlike the other tables. A row on which a method was not judged has NaN.
         rule: The model's own rule.
     """
 
@@ -92,19 +90,22 @@ def evaluate(
         np.hstack([getattr(result, field) for result in results])[:, order]
         for field in ("scores", "chances", "predicted")
     )
-    judge = Judge(cases, folds)
-    estimates = [
-        {"auc": judge.auc(own)} | judge.decisions(calls) | judge.calibration(chance)
-        for own, calls, chance in zip(scores, predicted, chances, strict=True)
-    ]
-    factors = [widening(method["auc"], len(cases.questions)) for method in estimates]
     summary: list[dict[str, float]] = [{} for _ in names]
     differences: list[dict[str, float]] = [{} for _ in names]
-    for row, method in enumerate(estimates):
-        for measure, estimate in method.items():
-            summary[row] |= estimate.columns(measure, factors[row])
-            difference = estimate - estimates[0][measure]
-            differences[row] |= difference.columns(measure, max(factors[0], factors[row]))
+    calibration = []
+    for row in range(len(names)):
+        rows = np.isfinite(scores[row])
+        judged = cases if rows.all() else cases.sample(MOST_JUDGED)
+        judge = Judge(judged, [fold[rows] for fold in folds])
+        estimates, own = (
+            judge.measures(scores[method, rows], predicted[method, rows], chances[method, rows])
+            for method in (row, 0)
+        )
+        factors = [widening(each["auc"], len(cases.questions)) for each in (estimates, own)]
+        for measure, estimate in estimates.items():
+            summary[row] |= estimate.columns(measure, factors[0])
+            differences[row] |= (estimate - own[measure]).columns(measure, max(factors))
+        calibration.append(judge.bins(chances[row, rows]))
 
     index = pd.Index(names, name="method")
     by_row = {"fold": np.argmax(folds, axis=0), "outcome": cases.classes}
@@ -113,7 +114,7 @@ def evaluate(
     return Evaluation(
         pd.DataFrame(summary, index),
         pd.DataFrame(differences, index).iloc[1:],
-        pd.concat([_calibration(cases, judge, row) for row in chances], keys=index),
+        pd.concat(calibration, keys=index),
         predictions.set_axis(survey.index[predictions.index]),
         names[0],
         len(folds),
@@ -131,25 +132,15 @@ def _method_names(rule: str, methods: str | Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys([rule, *(choice("methods", name, METHODS) for name in methods)]))
 
 
-def _calibration(cases: Cases, judge: Judge, chances: Floats) -> pd.DataFrame:
-    shares = np.arange(1, N_BINS) / N_BINS
-    edges = np.quantile(chances.round(9), shares, method="inverted_cdf", weights=cases.weights)
-    bins: Integers = np.searchsorted(edges, chances.round(9))
-    rows = [
-        {"people": cases.weights @ members, "predicted": judge.mean(chances, members).value}
-        | judge.mean(cases.classes == 1, members).columns("observed")
-        for members in (bins == number for number in np.unique(bins))
-    ]
-    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="bin"))
-
-
 def _notes(
     names: Sequence[str], own: dict[str, float], results: Sequence[FoldResult], n_rows: int
 ) -> Iterator[str]:
     if own["auc_low"] <= 0.5:
         yield "The model's AUC cannot be told from chance (0.5)."
-    searches = any(name.startswith("neighbors") or name.endswith("nn") for name in names)
-    if searches and n_rows - min(result.scores.shape[1] for result in results) > REFERENCE_SIZE:
+    searching = [name for name in names if name in SEARCHING]
+    if searching and n_rows - min(result.scores.shape[1] for result in results) > REFERENCE_SIZE:
         yield f"Neighbors are sought in a seeded sample of {REFERENCE_SIZE:,} training rows."
+    if n_rows > MOST_JUDGED and (sampled := [name for name in searching if name != names[0]]):
+        yield f"Judged on a seeded sample of {MOST_JUDGED:,} held-out rows: {listed(sampled)}."
     yield from convergence_notes(sum(result.unconverged for result in results))
     yield "f_score is the harmonic mean of sensitivity and specificity, not F1."

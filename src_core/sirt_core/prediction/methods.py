@@ -18,6 +18,12 @@ from sirt_core.survey.survey import Answers
 
 BASELINES = ("sum_score", "euclidean_knn", "l1_logistic", "lmnn")
 METHODS = (*RULES, *BASELINES)
+SEARCHING = ("neighbors_kl", "neighbors_ks", "euclidean_knn", "lmnn")
+# A search for neighbors that is only there to compare with is judged on this many rows at most.
+MOST_JUDGED = 20_000
+
+# From training cases, other answers and the candidates for a setting, to (candidates, people).
+Score = Callable[[Cases, Answers, Any], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +31,7 @@ class FoldResult:
     """What each method made of the held-out rows.
 
     Attributes:
-        scores, chances, predicted: (methods, rows).
+        scores, chances, predicted: (methods, rows). Rows that are not judged get NaN scores.
         unconverged: How many of the fold's item fits stopped short.
     """
 
@@ -38,52 +44,55 @@ class FoldResult:
 def predict_fold(
     template: SupervisedIRT, methods: Sequence[str], cases: Cases, held_out: Mask
 ) -> FoldResult:
-    fold = _Fold(template, cases.take(~held_out), cases.answers[held_out])
-    rules, scores = zip(*map(fold.predict, methods), strict=True)
-    chances = np.array([rule.probability(row) for rule, row in zip(rules, scores, strict=True)])
-    chances[:, is_blank(fold.answers)] = fold.training.prevalence
-    thresholds = np.array([rule.threshold for rule in rules])
+    """The first of `methods` is the model's own rule."""
+    training, answers = cases.take(~held_out), cases.answers[held_out]
+    fold, sampled = _Fold(template, training), cases.in_sample(MOST_JUDGED)[held_out]
+    scores, chances = np.full((2, len(methods), len(answers)), np.nan)
+    thresholds = np.empty(len(methods))
+    for place, method in enumerate(methods):
+        rows = sampled if place and method in SEARCHING else slice(None)
+        rule, own = fold.predict(method, answers[rows])
+        scores[place, rows], thresholds[place] = own, rule.threshold
+        blank = is_blank(answers[rows])
+        chances[place, rows] = np.where(blank, training.prevalence, rule.probability(own))
     if template.threshold is not None:
-        thresholds[np.array(methods) == template._checked()[0]] = template.threshold
-    predicted = np.array(scores) > thresholds[:, None]
-    return FoldResult(np.array(scores), chances, predicted, fold.tuner.unconverged)
+        thresholds[0] = template.threshold
+    return FoldResult(scores, chances, scores > thresholds[:, None], fold.tuner.unconverged)
 
 
 class _Fold:
-    def __init__(self, template: SupervisedIRT, training: Cases, answers: Answers) -> None:
-        self._template, self.training, self.answers = template, training, answers
+    def __init__(self, template: SupervisedIRT, training: Cases) -> None:
+        self._template, self._training = template, training
         self.tuner = Tuner(template, training)
 
-    def predict(self, method: str) -> tuple[Rule, Floats]:
+    def predict(self, method: str, answers: Answers) -> tuple[Rule, Floats]:
         """The method's rule, and its (people,) scores of the held-out answers."""
         if method == "scorecard":
-            rule = scorecard_rule(self.training)
+            rule = scorecard_rule(self._training)
             assert rule.scorecard is not None
-            return rule, rule.scorecard.scores(self.answers)
+            return rule, rule.scorecard.scores(answers)
         tuner, k = self.tuner, self._template.k
-        score: Callable[[Cases, Answers, Any], Floats]
+        score: Score
         if method in RULES:
             separation = tuner.separation(method, self._template._checked()[1], k)
-            tuned = tuner.rule(method, separation, k)
+            is_own = method == self._template._checked()[0]
+            tuned = tuner.rule(method, separation, k, AMPLE_ROWS if is_own else ENOUGH_ROWS)
             score = partial(rule_scores, method, tuner.whole_fit(separation))
         else:
-            score, candidates, searches = self._baseline(method)
+            score, candidates = self._baseline(method)
             tuned = tuner.choose(
-                lambda _, training, answers: score(training, answers, candidates),
+                lambda _, training, rows: score(training, rows, candidates),
                 candidates,
-                ENOUGH_ROWS if searches else AMPLE_ROWS,
-                searches,
+                method in SEARCHING,
             )
-        scores = score(self.training, self.answers, [tuned.choice])[0]
+        scores = score(self._training, answers, [tuned.choice])[0]
         return calibrated_rule(method, tuned.cases, tuned.scores), scores
 
-    def _baseline(
-        self, method: str
-    ) -> tuple[Callable[[Cases, Answers, Any], Floats], Sequence[Any], bool]:
-        """Its scoring function, the candidates for its setting, and whether it seeks neighbors."""
+    def _baseline(self, method: str) -> tuple[Score, Sequence[Any]]:
+        """Its scoring function, and the candidates for its setting."""
         if method == "sum_score":
-            return baselines.sum_scores, [0], False
+            return baselines.sum_scores, [0]
         if method == "l1_logistic":
-            return baselines.l1_scores, baselines.PENALTIES, False
+            return baselines.l1_scores, baselines.PENALTIES
         score = baselines.lmnn_scores if method == "lmnn" else baselines.euclidean_scores
-        return score, self.tuner.ks(None), True
+        return score, self.tuner.ks(None)

@@ -228,7 +228,7 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
     ) -> pd.DataFrame:
         """By item: `ks`, `ks_rank`, `kl` and `kl_rank`, each with a `_low` and a `_high`.
 
-        These are 95% intervals from refits to resampled people. Rank 1 is the most informative.
+        These are 95% intervals over resamples of the people. Rank 1 is the most informative.
         `progress` and `n_jobs` are as for `evaluate`.
         """
         arguments.whole("n_resamples", n_resamples, 2, MOST_RESAMPLES)

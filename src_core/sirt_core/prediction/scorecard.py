@@ -22,7 +22,7 @@ class Scorecard:
     """Log-odds of the positive outcome, as a sum.
 
     Attributes:
-        points: (items, answers). Each item's average 0, which is what a missing answer gets.
+        points: (items, answers). Each item's points average 0, which is what a missing answer gets.
         base: What the points are added to.
         prior: The score of someone who answers nothing.
     """

@@ -135,7 +135,8 @@ class Shortening:
         """The search with other items kept and dropped, on the same folds and quotas."""
         setting = self._setting
         limits = Constraints(setting.survey.items, keep, drop, setting.subscales, setting.quotas)
-        return _search(setting, limits, self.max_loss if max_loss is None else max_loss, progress)
+        max_loss = self.max_loss if max_loss is None else max_loss
+        return _search(setting, limits, arguments.between("max_loss", max_loss, 0, 1), progress)
 
     def _columns(self, items: ItemNames) -> Columns:
         columns = np.flatnonzero(marked("items", items, self._constraints.names))
@@ -197,7 +198,6 @@ def shorten(
 def _search(
     setting: _Setting, limits: Constraints, max_loss: float, progress: Progress
 ) -> Shortening:
-    arguments.between("max_loss", max_loss, 0, 1)
     trial, names, notes = setting.trial, limits.names, setting.notes
     lengths = [limits.shortest]
     while (last := lengths[-1]) < limits.longest:

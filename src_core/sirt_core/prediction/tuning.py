@@ -20,8 +20,8 @@ WHOLE = N_FOLDS
 SEPARATIONS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 # A fold learns from at most this many rows.
 MOST_ROWS = 16_000
-# Folds are held out in turn until there are this many rows, half from each class. A method that
-# needs neither an item fit nor a search for neighbors can afford more.
+# Folds are held out in turn until each class has half of this many rows: enough where scoring
+# them is costly, and ample elsewhere.
 ENOUGH_ROWS, AMPLE_ROWS = 1500, 20_000
 # Sampling alone costs a fit 0.5 of log-likelihood for each parameter; stopping early adds this.
 FOLD_TOLERANCE = 1e-3
@@ -80,7 +80,9 @@ class Tuner:
     def ks(self, k: int | None) -> list[int]:
         return candidate_ks(min(len(self._cases), REFERENCE_SIZE)) if k is None else [k]
 
-    def rule(self, rule: str, separation: float | None, k: int | None) -> Tuned:
+    def rule(
+        self, rule: str, separation: float | None, k: int | None, enough: int = AMPLE_ROWS
+    ) -> Tuned:
         """Tune one of the paper's rules. The choice is k, or 0 for the likelihood ratio."""
         searches = rule != "likelihood_ratio"
         ks = self.ks(k) if searches else [0]
@@ -91,7 +93,7 @@ class Tuner:
             model = self._fit(fold, training, separation, warm)
             return rule_scores(rule, model, training, answers, ks)
 
-        return self.choose(score, ks, ENOUGH_ROWS, searches)
+        return self.choose(score, ks, searches, enough)
 
     def separation(
         self, rule: str, candidates: Sequence[float | None], k: int | None
@@ -102,15 +104,15 @@ class Tuner:
         return max(candidates, key=lambda value: self.rule(rule, value, k).f_score)
 
     def choose(
-        self, score: FoldScorer, candidates: Sequence[Any], enough: int, searches: bool
+        self, score: FoldScorer, candidates: Sequence[Any], searches: bool, enough: int = AMPLE_ROWS
     ) -> Tuned:
         """The candidate whose held-out scores give the best F-score (Eq. 45).
 
-        A method that `searches` for neighbors scores no more than `enough` rows.
+        A method that `searches` for neighbors scores just `ENOUGH_ROWS`.
         """
         cases = self._cases
-        scored = cases.take(self._first_folds(enough))
-        scored = scored.sample(enough) if searches else scored
+        scored = cases.represented_by(self._first_folds(ENOUGH_ROWS if searches else enough))
+        scored = scored.sample(ENOUGH_ROWS) if searches else scored
         scores = np.zeros((len(candidates), len(scored)))
         for fold, held_out in enumerate(self._held_out):
             rows = np.isin(scored.groups, cases.groups[held_out])

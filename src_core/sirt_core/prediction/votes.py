@@ -39,7 +39,7 @@ def neighbor_scores(
     pattern_of, keys = pd.factorize(pattern_keys(answers))
     patterns = np.empty((len(keys), answers.shape[1]), answers.dtype)
     patterns[pattern_of] = answers
-    votes = []
+    votes: list[Floats] = [np.empty((2, 0, len(ks)))]
     step, ranked = BLOCK_PAIRS // len(reference), RANKED_PAIRS // len(reference)
     for first in range(0, len(patterns), step):
         block = distances(patterns[first : first + step], reference.answers)
