@@ -13,9 +13,8 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +22,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
+from timing import timed
 
 from sirt_core.bq.model import QMatrixModel
 from sirt_core.bq.scales import ItemModel
@@ -55,16 +55,6 @@ def simulated(
     names = pd.Index([f"i{row}" for row in range(items)], name="item")
     q = pd.DataFrame(cells, index=names, columns=[f"s{skill}" for skill in range(skills)])
     return pd.DataFrame(values, columns=list(names)), q
-
-
-def timed(work: Callable[[], float], repeats: int) -> Timing:
-    """The median seconds, and the log-likelihood that `work` returns."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        value = work()
-        seconds.append(time.perf_counter() - start)
-    return float(np.median(seconds)), value
 
 
 def with_tables(fit: QMatrixModel) -> float:
@@ -111,7 +101,7 @@ def in_semopy(answers: pd.DataFrame, q: pd.DataFrame) -> Timing | None:
         semopy.Model(syntax).fit(answers, obj="FIML" if gaps else "MLW")
         return np.nan
 
-    return timed(fit, 1 if gaps else 5)
+    return timed(fit)
 
 
 def report(case: str, own: Timing, peers: dict[str, Timing | None]) -> None:
@@ -134,12 +124,12 @@ def speed(quick: bool) -> None:
             if job == "fit":
                 peers["lavaan, bare"] = in_r("bare", answers, q, 5)
                 peers["semopy"] = in_semopy(answers, q)
-            report(f"{name}: {job}", timed(partial(ours, job, answers, q, "normal"), 21), peers)
+            report(f"{name}: {job}", timed(partial(ours, job, answers, q, "normal")), peers)
     for name, answers, q in real("ecpe"):
         peers = {} if quick else {"R mirt": in_r("mirt", answers, q, 1)}
-        report(f"{name}: fit", timed(partial(ours, "fit", answers, q, "auto"), 3), peers)
+        report(f"{name}: fit", timed(partial(ours, "fit", answers, q, "auto")), peers)
     for name, answers, q in () if quick else real("bfi", "fraction_subtraction"):
-        report(f"{name}, auto: tables", timed(partial(ours, "tables", answers, q, "auto"), 1), {})
+        report(f"{name}, auto: tables", timed(partial(ours, "tables", answers, q, "auto")), {})
 
 
 def clicks(quick: bool) -> None:
@@ -152,7 +142,7 @@ def clicks(quick: bool) -> None:
         fit = QMatrixModel(q, "normal" if name == "bfi" else "auto").fit(answers)
         with_tables(fit)
         cells = fit.modification_indices().index[: 1 if quick else 5]
-        timings = [timed(partial(click, fit, cell), 1) for cell in cells]
+        timings = [timed(partial(click, fit, cell)) for cell in cells]
         report(f"{name}: slowest of {len(cells)} clicks", max(timings), {})
 
 

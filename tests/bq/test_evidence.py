@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
@@ -67,3 +68,17 @@ def test_scores_are_the_derivatives():
         change = by_definition(Measurement.from_table(moved, 2), values, draws)
         change -= by_definition(items, values, draws)
         np.testing.assert_allclose(scores[:, *cell], change.mean(axis=1) / 1e-6, atol=3e-3)
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+@pytest.mark.parametrize("first_item", [0, 1], ids=["mixed", "discrete"])
+def test_summed_scores_in_single_precision_are_the_sum_of_the_peoples(sparse, first_item):
+    items, values, draws = mixed_case(1)
+    if sparse:
+        values[np.arange(9)[:, None] % 4 != np.arange(4)] = np.nan
+    items, values = items.select(np.arange(first_item, 4)), values[:, first_item:]
+    random = np.random.default_rng(0)
+    weights, cases = random.dirichlet(np.ones(50), 9), random.random(9)
+    each = Evidence(items, np.float64).with_scores(values, draws)[1](weights)
+    summed = Evidence(items).with_scores(values, draws)[1](weights, cases)
+    np.testing.assert_allclose(summed, np.tensordot(cases, each, 1), atol=1e-5)

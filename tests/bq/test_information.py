@@ -1,13 +1,18 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import eigh
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import sirt_widgets as sw
 from sirt_core.bq import fitting, normal_information
 from sirt_core.bq.cross_products import pattern_rows
 from sirt_core.bq.measurement import Measurement
-from sirt_core.bq.normal_items import NormalLikelihood, condition
+from sirt_core.bq.normal_items import NormalLikelihood, both_sides, condition
+from sirt_core.bq.parameters import Layout
+from sirt_core.bq.steering import linearized_information
 from sirt_widgets.q_editor.threads import one_thread
 
 
@@ -75,6 +80,44 @@ def test_rough_draws_and_a_narrowed_grid_lead_to_the_same_maximum(monkeypatch):
     staged = sw.QMatrixModel(q, "graded").fit(table)
     assert staged.log_likelihood_ == pytest.approx(direct.log_likelihood_, abs=0.002)
     np.testing.assert_allclose(staged.loadings_, direct.loadings_, atol=0.01)
+
+
+def test_blocks_take_the_same_chain_rule_as_whole_matrices(simulate):
+    table, q = simulate(100, skills=3, answers=[2, 0, 4, 3] * 3)
+    fit = sw.QMatrixModel(q, n_draws=8).fit(table)
+    parameters = fit.estimate_.solution.parameters
+    layout = Layout(parameters.measurement, fit.q.toggled(("i0", "b")).cells)
+    blocks = np.random.default_rng(0).normal(size=(*layout.free.shape, layout.free.shape[1]))
+    blocks = blocks + blocks.mT
+    whole = np.einsum("jkm,jl->jklm", blocks, np.eye(len(blocks)))
+    expected = both_sides(whole, partial(layout.pull_back, parameters))
+    np.testing.assert_allclose(layout.pull_back_blocks(parameters, blocks), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("answers", [0, 4], ids=["normal", "graded"])
+def test_the_linearized_information_is_near_the_true_one(simulate, answers):
+    table, q = simulate(10_000, each=12, answers=answers)
+    fit = sw.QMatrixModel(q).fit(table)
+    parameters = fit.estimate_.solution.parameters
+    layout = Layout(parameters.measurement, fit.q.cells)
+    project = partial(layout.pull_back, parameters)
+    true = fit._live.fit.likelihood.information(parameters.whitened, project, False) / len(table)
+    near = linearized_information(layout, parameters, np.ones(len(q)))
+    ridge = 1e-4 * np.eye(len(true))
+    ratios = eigh(true + ridge, near + ridge, eigvals_only=True)
+    assert 0.5 < ratios.min() < ratios.max() < 2
+
+
+def test_the_error_of_a_staged_sampled_fit_covers_its_distance_from_the_maximum(monkeypatch):
+    table, q = graded(600, 40, 2)
+    exact = sw.QMatrixModel(q).fit(table)
+    monkeypatch.setattr(fitting, "plan_grid", lambda *_: None)
+    monkeypatch.setattr(fitting, "CELLS_A_PASS", 0)
+    monkeypatch.setattr(fitting, "MANY_ANSWERS", 0)
+    sampled = sw.QMatrixModel(q).fit(table)
+    assert sampled.monte_carlo_.n_draws == 16
+    assert abs(exact.log_likelihood_ - sampled.log_likelihood_) < 3 * sampled.monte_carlo_.error < 1
+    assert ((sampled.loadings_ - exact.loadings_).abs() <= exact.loading_errors_ / 4).all(axis=None)
 
 
 def test_overlapping_limits_give_the_threads_back():

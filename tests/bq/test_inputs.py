@@ -172,3 +172,9 @@ def test_normal_scores_are_the_regression_scores(simulate):
     np.testing.assert_allclose(
         fit.reliability_, np.diag(among @ items.loadings.T @ gain), atol=1e-4
     )
+
+
+def test_marks_are_read_as_other_numbers_are_and_numbered_names_are_not_marks():
+    table = pd.DataFrame({"task": ["1. Add", "2. Halve"], "a": ["1E+00", "0,0"], "b": ["", "TRUE"]})
+    q = QMatrixModel(table).q
+    assert (q.items, q.cells.tolist()) == (("1. Add", "2. Halve"), [[True, False], [False, True]])

@@ -10,7 +10,7 @@ import traitlets
 
 import sirt_widgets as sw
 from sirt_core.bq.responses import prepare
-from sirt_widgets.q_editor import fits
+from sirt_widgets.q_editor import fits, review
 
 SCORES = sw.datasets.load("holzinger_swineford")
 Q = sw.datasets.q_matrix("holzinger_swineford")
@@ -54,6 +54,19 @@ def test_the_top_suggestion_and_its_test_are_lavaans(editor):
     assert editor._review["fit"]["overall"]["verdict"] == "better"
     editor.undo()
     assert editor.fit is before
+
+
+def test_large_data_show_the_new_fit_before_the_cells(editor, monkeypatch):
+    monkeypatch.setattr(review, "MANY_ANSWERS", 0)
+    before, shown = editor._review, []
+    editor.observe(lambda change: shown.append(change["new"]), "_review")
+    editor.toggle("x9", "visual")
+    editor.wait()
+    early, whole = shown
+    assert early["revision"] == before["revision"] < whole["revision"]
+    assert early["fit"]["statistic"] == before["fit"]["statistic"]
+    assert early["fit"]["change"] == whole["fit"]["change"]
+    assert early["fit"]["indices"]["log_likelihood"] == pytest.approx(-3721.283, abs=1e-3)
 
 
 def test_the_grid_shows_each_figure_in_its_own_cell():

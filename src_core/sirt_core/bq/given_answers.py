@@ -55,7 +55,10 @@ class GivenAnswers:
             weighted[:, :-1] = draws.mT * weights[:, None]
             # Products with negligible weights would be denormal, which processors are slow on.
             weighted *= (weights > 1e-15)[:, None]
-            above, below = weighted @ np.divide(1, factors).transpose(0, 2, 1, 3)
+            # The logs have been summed, so their room is free. Fresh memory costs page faults.
+            above, below = (
+                weighted @ np.divide(1, factor, out=logs).transpose(1, 0, 2) for factor in factors
+            )
             parts = asked, places, below[:, :-1] - above[:, :-1], 1 - above[:, -1], below[:, -1] - 1
             return self._by_person(*parts) if cases is None else self._summed(cases, *parts)
 
@@ -73,12 +76,10 @@ class GivenAnswers:
     def _places(self, values: Floats) -> tuple[Integers, Integers]:
         """Items, and where their answers stand. Where most are missing, each person has a list."""
         answers = np.fmax(values, -1).astype(np.intp)
-        most, asked = (
-            np.count_nonzero(answers >= 0, axis=1).max(initial=1),
-            np.arange(len(values.T)),
-        )
-        if 2 * most <= len(asked):
-            asked = np.argsort(answers < 0, axis=1, kind="stable")[:, :most]
+        asked, given = np.arange(answers.shape[1]), answers >= 0
+        is_sparse = 2 * np.count_nonzero(given) <= given.size
+        if is_sparse and 2 * (most := given.sum(axis=1).max(initial=1)) <= len(asked):
+            asked = np.argsort(~given, axis=1, kind="stable")[:, :most]
             answers = np.take_along_axis(answers, asked, axis=1)
         answers += asked * self._shape[1] + 1
         return asked, answers
@@ -90,7 +91,8 @@ class GivenAnswers:
         """
         points = draws.transpose(1, 0, 2).astype(self._precision, order="C")
         loadings = self._slopes.astype(self._precision)
-        shifts: Floats = np.empty((len(points), *places.shape), self._precision)
+        room: Floats = np.empty((3, len(points), *places.shape), self._precision)
+        shifts = room[2]
         if asked.ndim == 1:
             np.matmul(
                 points.reshape(-1, len(loadings.T)), loadings.T, shifts.reshape(-1, len(asked))
@@ -98,10 +100,10 @@ class GivenAnswers:
         else:
             np.matmul(points.transpose(1, 0, 2), loadings[asked].mT, shifts.transpose(1, 0, 2))
         if max(shifts.max(initial=0), -shifts.min(initial=0)) > self._reach:
-            shifts = shifts.astype(float).clip(-FARTHEST_SHIFT, FARTHEST_SHIFT)
-        odds = np.exp(shifts, out=shifts)
+            room = np.empty(room.shape)
+            shifts = np.clip(shifts, -FARTHEST_SHIFT, FARTHEST_SHIFT, out=room[2])
+        factors, odds = room[:2], np.exp(shifts, out=shifts)
         into, out = self._bounds.astype(odds.dtype).take(places, axis=1)
-        factors = np.empty((2, *odds.shape), odds.dtype)
         np.divide(into, odds, out=factors[0])
         np.multiply(out, odds, out=factors[1])
         factors += 1

@@ -48,7 +48,7 @@ class QMatrixModel(QMatrixResults):
         solver: "auto" is exact for normal items, and otherwise uses quadrature, or importance
             sampling where the grid would be too large. "importance_em" is the slides' EM.
         proposal: What "importance_em" draws from; the slides draw from the "prior".
-        n_draws: Draws for each person under sampling. By default 32 to 512, by the data's size.
+        n_draws: Draws for each person under sampling. By default 16 to 512, by the data's size.
         seed: For those draws.
     """
 

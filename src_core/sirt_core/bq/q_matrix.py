@@ -13,6 +13,7 @@ import pandas as pd
 
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
+from sirt_core.survey.values import parse
 from sirt_core.words import listed
 
 SkillName = str | int
@@ -179,9 +180,12 @@ def _from_table(items: list[Any], skills: list[Any], values: np.ndarray[Any, Any
 
 def _mark(text: str) -> bool | None:
     """What a cell's text says, if it is a way to write 0 or 1."""
-    if re.fullmatch(r"1([.,]0+)?|true", text.strip(), re.IGNORECASE):
-        return True
-    return False if re.fullmatch(r"(0([.,]0+)?|false)?", text.strip(), re.IGNORECASE) else None
+    if not text.strip():
+        return False
+    # "1 Add fractions" has a number too, but is a name.
+    value = parse(text)
+    is_mark = value.number in (0, 1) and value.words in ("", "True", "False")
+    return bool(value.number) if is_mark else None
 
 
 def _trimmed(name: Any) -> Any:
