@@ -37,7 +37,7 @@ def _panels(figure: Figure, trait: Floats, trait_title: str) -> tuple[Axes, Axes
     for axes in (main, own, whole):
         axes.set_xlim(trait[0], trait[-1])
     for axes in (own, whole):
-        axes.locator_params(nbins=3)
+        axes.locator_params(nbins=4)
     return main, own, whole
 
 

@@ -102,9 +102,10 @@ def label_rows(axes: Axes, labels: Iterable[str], bold: Iterable[bool] = ()) -> 
 def png(figure: Figure) -> bytes:
     """The figure at screen size."""
     file = io.BytesIO()
+    options = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}}
     with _any_glyphs():
         # `savefig` would lay everything out twice.
-        FigureCanvasAgg(figure).print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
+        FigureCanvasAgg(figure).print_png(file, **options)  # type: ignore[no-untyped-call]
     return file.getvalue()
 
 

@@ -23,7 +23,7 @@ def threshold_figure(rule: "Rule", groups: Sequence[str], rates: "pd.Series[floa
     scores = rule.distribution
     above = roc(scores.counts)
     edges = np.linspace(scores.edges[0], scores.edges[-1], _BARS + 1)
-    with paper(7.5, 3.5) as figure:
+    with paper(7.5, 3.7) as figure:
         figure.suptitle(
             f"The cut-off finds {rates['sensitivity']:.0%} of “{wrapped(groups[1], 28, 1)}”"
             f" and clears {rates['specificity']:.0%} of the others",
@@ -38,7 +38,7 @@ def threshold_figure(rule: "Rule", groups: Sequence[str], rates: "pd.Series[floa
         name = f"Cut-off {rates['cutoff']:.2f}"
         spread.axvline(rates["cutoff"], color=palette.INK, linewidth=1, label=name)
         spread.set(xlabel=f"Score ({rule.title})", ylabel="Share of each group")
-        spread.legend()
+        figure.legend(loc="outside lower center", ncols=3)
 
         curve.plot([0, 1], [0, 1], color=palette.MUTED, linewidth=0.6, linestyle="--")
         curve.plot(*above, color=palette.ACCENT)

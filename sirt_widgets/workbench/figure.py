@@ -26,6 +26,7 @@ def overview_figure(title: str, overview: Mapping[str, Any], findings: Mapping[s
         axes.bar_label(bars, fmt="{:.2f}", padding=3, size=8)
         label_rows(axes, [wrapped(row["text"], 52) for row in leaders])
         axes.margins(x=0.12)
+        axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel("Largest gap between the groups (KS)" if groups else "Discrimination")
         keys = [
             Patch(color=color, label=f"“{wrapped(group['label'], 36, 1)}” answers higher")

@@ -27,8 +27,8 @@ const UNTOUCHED_WAY =
   "For an untouched test, look at nothing else first: start with sw.InformativenessRanking(model," +
   ` mode="short_form", holdout=${HOLDOUT}).`;
 const SEEN =
-  "Results that count them have been on show, so this flatters a form that those results helped" +
-  " you choose.";
+  "You have already seen results that count these people. If those guide your choice, this test" +
+  " flatters the form.";
 
 const againstFull = (loss: number) =>
   `${fixed(Math.abs(loss), 3)} ${loss >= 0 ? "below" : "above"} all questions`;
@@ -119,7 +119,7 @@ export function shortFormPanel(view: View<State>): HTMLElement {
             "sirt-heading",
             `On them: AUC ${withInterval(checked)}, ${againstFull(checked.loss)}. `,
           ),
-        !untouched && [span("sirt-warning", SEEN), div("sirt-note", UNTOUCHED_WAY)],
+        !untouched && [span(share ? "sirt-warning" : "", SEEN), div("sirt-note", UNTOUCHED_WAY)],
         untouched &&
           checks.length > 1 &&
           span(
