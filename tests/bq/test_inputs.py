@@ -178,3 +178,11 @@ def test_marks_are_read_as_other_numbers_are_and_numbered_names_are_not_marks():
     table = pd.DataFrame({"task": ["1. Add", "2. Halve"], "a": ["1E+00", "0,0"], "b": ["", "TRUE"]})
     q = QMatrixModel(table).q
     assert (q.items, q.cells.tolist()) == (("1. Add", "2. Halve"), [[True, False], [False, True]])
+
+
+def test_weights_follow_their_row_labels(simulate):
+    table, q = simulate(200)
+    table = table.set_axis([f"person {row}" for row in range(200)])
+    weights = pd.Series(np.arange(1.0, 201), table.index)
+    in_order, shuffled = (QMatrixModel(q).fit(table, w) for w in (weights, weights[::-1]))
+    assert shuffled.log_likelihood_ == in_order.log_likelihood_

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotri
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import normal_information
@@ -13,11 +12,10 @@ from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import both_sides
 from sirt_core.bq.parameters import Layout, Parameters, root_cells
 from sirt_core.bq.q_matrix import QLike, QMatrix, SkillName, as_q_matrix, own_items
+from sirt_core.information import invert_information
 from sirt_core.survey.question import ItemName
 from sirt_core.words import listed
 
-# An eigenvalue of the unit-diagonal information below this is 0.
-SINGULAR = 1e-8
 MOST_SKILLS, MOST_CELLS = 30, 6000
 Level = Literal["problem", "caution"]
 
@@ -88,7 +86,7 @@ def analyze_structure(q: QMatrix) -> Structure:
         partial(layout.pull_back, parameters),
     )
     kept = np.r_[np.ones(layout.size, dtype=bool), independent_root_cells(parameters.root)]
-    found = invert_information(information[kept][:, kept], 0, 1e-11)[1]
+    found = invert_information(information[kept][:, kept], 1e-11).null
     null = np.zeros((len(kept), found.shape[1]))
     null[kept] = found
     return undetermined(null, layout, parameters.root)
@@ -111,28 +109,6 @@ def correlation_jacobian(root: Floats) -> Floats:
     half = changes @ root.T
     jacobian: Floats = (half + half.mT).transpose(1, 2, 0) * (1 - np.eye(len(root)))[:, :, None]
     return jacobian
-
-
-def invert_information(
-    information: Floats, deficiency: int, singular: float = SINGULAR
-) -> tuple[Floats, Floats]:
-    """A generalized inverse, and unit columns that span the null space, of at least this size."""
-    diagonal = np.abs(information.diagonal())
-    scale = np.sqrt(np.where(diagonal > 1e-14 * diagonal.max(), diagonal, diagonal.max()))
-    scaled = information / scale / scale[:, None]
-    factor, failed = dpotrf(scaled)
-    if not (deficiency or failed):
-        upper = dpotri(factor)[0]
-        # No eigenvalue is below the reciprocal of the inverse's trace.
-        if upper.trace() * singular < 1:
-            inverse = (upper + np.triu(upper, 1).T) / scale / scale[:, None]
-            return inverse, np.zeros((len(scale), 0))
-    sizes, axes = np.linalg.eigh(scaled)
-    null = np.abs(sizes) < singular
-    null[np.argsort(np.abs(sizes))[:deficiency]] = True
-    axes /= scale[:, None]
-    inverse = (axes[:, ~null] / sizes[~null]) @ axes[:, ~null].T
-    return inverse, axes[:, null] / np.linalg.norm(axes[:, null], axis=0)
 
 
 def undetermined(null: Floats, layout: Layout, root: Floats) -> Structure:

@@ -11,7 +11,6 @@ from sirt_core.bq.identification import (
     Structure,
     correlation_jacobian,
     independent_root_cells,
-    invert_information,
     undetermined,
 )
 from sirt_core.bq.normal_items import NormalLikelihood
@@ -24,9 +23,12 @@ from sirt_core.bq.parameters import (
 )
 from sirt_core.bq.responses import Responses
 from sirt_core.bq.score_sample import score_sample
+from sirt_core.information import invert_information
 
 # A skill is a combination of earlier ones if its own share of the root is below this.
 SMALLEST_PIVOT = 0.05
+# An eigenvalue of the unit-diagonal information below this is 0.
+SINGULAR = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,8 @@ class Curvature:
         gradient = project(self._by_items)
         # Holding a parameter on its bound may itself remove a null direction.
         deficiency = 0 if isinstance(likelihood, NormalLikelihood) else structure.deficiency
-        inverse, found = invert_information(information[np.ix_(free, free)], deficiency)
+        inverted = invert_information(information[np.ix_(free, free)], SINGULAR, deficiency)
+        inverse, found = inverted.covariance, inverted.null
         null = np.zeros((len(gradient), found.shape[1]))
         null[free] = found
         self._n_null = found.shape[1]
@@ -143,7 +146,7 @@ class Curvature:
             assert isinstance(likelihood, NormalLikelihood)
             bend = _bend_of_product(self._by_items, self._layout, self._free)
             observed = likelihood.observed_information(items, project) - bend
-            inverse = invert_information(observed, self._n_null)[0]
+            inverse = invert_information(observed, SINGULAR, self._n_null).covariance
         if self._sandwich:
             inverse = inverse @ likelihood.score_products(items, project, 2) @ inverse
         return inverse / scale

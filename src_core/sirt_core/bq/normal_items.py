@@ -102,14 +102,8 @@ class NormalLikelihood(Likelihood):
     weights: Floats
 
     def evaluate(self, items: Measurement) -> tuple[float, Floats]:
-        sums, variances = expected_sums(self.rows, items), items.residual_variances
-        coefficients = np.concatenate([items.loadings, items.intercepts], 1)
-        gradient = np.empty((len(variances), coefficients.shape[1] + 1))
-        pull = sums.cross - (sums.products @ coefficients[:, :, None])[:, :, 0]
-        misfit = self.rows.squares - np.vecdot(sums.cross + pull, coefficients)
-        gradient[:, :-1] = pull
-        gradient[:, -1] = (misfit / variances - self.rows.counts) / 2
-        gradient /= variances[:, None]
+        rows, sums = self.rows, expected_sums(self.rows, items)
+        gradient = item_gradient(items, sums.products, sums.cross, rows.squares, rows.counts)
         return sums.log_likelihood, gradient
 
     def scores(self, items: Measurement) -> Iterator[tuple[Floats, Floats]]:
@@ -139,6 +133,20 @@ class NormalLikelihood(Likelihood):
         sums = expected_sums(rows, parameters.whitened)
         table = regress_items(sums.products, sums.cross, rows.squares, root, cells)
         return standardize_skills(table, sums.overall, root)
+
+
+def item_gradient(
+    items: Measurement, products: Floats, cross: Floats, squares: Floats, counts: Floats
+) -> Floats:
+    """(items, parameters), from the expected sums, and each item's squares and answers."""
+    coefficients = np.concatenate([items.loadings, items.intercepts], 1)
+    variances = items.residual_variances
+    gradient = np.empty((len(variances), coefficients.shape[1] + 1))
+    gradient[:, :-1] = pull = cross - (products @ coefficients[:, :, None])[:, :, 0]
+    misfit = squares - np.vecdot(cross + pull, coefficients)
+    gradient[:, -1] = (misfit / variances - counts) / 2
+    gradient /= variances[:, None]
+    return gradient
 
 
 def regress_items(

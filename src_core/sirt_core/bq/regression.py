@@ -129,7 +129,7 @@ def _read(
     labeled = isinstance(Y, pd.DataFrame) and isinstance(X, pd.DataFrame)
     if labeled and not outcomes.index.equals(predictors.index):
         raise ValueError("Y and X label their rows differently. Give them the same index.")
-    weights = case_weights(sample_weight, kind, len(outcomes))
+    weights = case_weights(sample_weight, kind, outcomes.index)
     values = np.hstack([as_numbers(predictors), as_numbers(outcomes)])[weights > 0]
     names = np.array([*design.skills, *design.items], dtype=object)
     if gaps := names[np.isnan(values[:, : len(design.skills)]).any(axis=0).nonzero()].tolist():

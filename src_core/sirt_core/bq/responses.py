@@ -172,7 +172,7 @@ def prepare(
         items = survey.items if survey is not None else item_columns(table)
         others = [name for name in table.columns if name not in items]
     frame = named_columns(table, items, "the responses")
-    weights = case_weights(sample_weight, weight_kind, len(frame))
+    weights = case_weights(sample_weight, weight_kind, frame.index)
     values, models, questions, notes = code_items(frame, survey, weights > 0, item_model)
 
     counted = values if sample_weight is None else values[weights > 0]

@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from sirt_core.arrays import Floats
 from sirt_core.bq.q_matrix import refuse_repeats
+from sirt_core.survey.inputs import in_row_order
 from sirt_core.survey.question import ItemName
-from sirt_core.survey.survey import WeightKind
+from sirt_core.survey.rows import as_weights
+from sirt_core.survey.survey import WeightKind, rescaled
 from sirt_core.words import listed
 
 Table = pd.DataFrame | ArrayLike
@@ -67,22 +69,15 @@ def as_numbers(frame: pd.DataFrame) -> Floats:
     return values
 
 
-def case_weights(sample_weight: ArrayLike | None, kind: WeightKind, count: int) -> Floats:
-    """What each of `count` rows counts for: sampling weights are rescaled to a mean of 1."""
+def case_weights(sample_weight: ArrayLike | None, kind: WeightKind, rows: pd.Index) -> Floats:
+    """What each of these rows counts for: sampling weights are rescaled to a mean of 1."""
     if kind not in ("sampling", "frequency"):
         raise ValueError(f'weight_kind must be "sampling" or "frequency", not {kind!r}.')
-    if not count:
+    if not len(rows):
         raise ValueError("There are no rows to fit.")
     if sample_weight is None:
-        return np.ones(count)
-    weights = np.array(sample_weight, dtype=float)
-    if weights.shape != (count,):
-        raise ValueError(f"sample_weight needs one number for each of the {count} rows.")
-    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.max() > 0):
-        raise ValueError("Weights must be finite, not negative, and not all 0.")
-    if kind == "sampling":
-        weights *= np.count_nonzero(weights) / weights.sum()
-    return weights
+        return np.ones(len(rows))
+    return rescaled(as_weights(in_row_order(sample_weight, rows, "sample_weight"), len(rows)), kind)
 
 
 def _numeric(column: "pd.Series[Any]") -> Floats:

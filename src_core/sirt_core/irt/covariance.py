@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh, lapack
 
 from sirt_core.arrays import Floats, Mask
+from sirt_core.information import invert_information
 from sirt_core.irt.estep import posteriors
 from sirt_core.irt.fitting import first_point, resolving_spacing
 from sirt_core.irt.layout import Layout, Parameters
@@ -75,17 +75,20 @@ def estimate_covariance(
     prior = np.append(point.prior_precision, layout.design.priors / SEPARATION_SD**2)
     information[np.diag_indices(size)] += prior
     directions, estimated = _free_directions(point)
-    slack = point.gradient[:-1] @ directions / np.sqrt(weights.sum())
-    inverse, identified = _invert(directions.T @ information @ directions, slack)
-    full = directions @ inverse @ directions.T
+    information = directions.T @ information @ directions
+    # Just off the optimum a flat direction curves a little, in proportion to the gradient.
+    spread = np.sqrt(np.abs(information.diagonal()) * weights.sum()) + 1e-12
+    slack = np.abs(point.gradient[:-1] @ directions / spread).max(initial=0)
+    inverse = invert_information(information, 3 * (TOLERANCE + slack))
+    full = directions @ inverse.covariance @ directions.T
     by_item = full[:-1].reshape(*layout.free.shape, size)
     cells = np.arange(size - 1).reshape(layout.free.shape)
     if sandwich.is_needed:
-        spread = full @ (sandwich.filling() + np.diag(prior))
-        blocks, separation = spread[cells] @ by_item.mT, spread[-1] @ full[-1]
+        half = full @ (sandwich.filling() + np.diag(prior))
+        blocks, separation = half[cells] @ by_item.mT, half[-1] @ full[-1]
     else:
         blocks, separation = full[cells[:, :, None], cells[:, None, :]], full[-1, -1]
-    unknown = ~estimated | (abs(directions) @ ~identified > 0)
+    unknown = ~estimated | (abs(directions) @ (inverse.flat**2).sum(axis=1) >= 1e-3)
     blocks[unknown[cells][:, :, None] | unknown[cells][:, None, :]] = np.nan
     return Covariance(blocks, np.nan if unknown[-1] else float(separation))
 
@@ -132,22 +135,3 @@ def _free_directions(point: Evaluation) -> tuple[sparse.csc_array, Mask]:
         tied[: -1 : table.shape[1], 0] = layout.signs
         directions = sparse.hstack([directions, sparse.csc_array(tied)], format="csc")
     return directions, abs(directions).sum(axis=1) > 0
-
-
-def _invert(information: Floats, slack: Floats) -> tuple[Floats, Mask]:
-    """The inverse where there is one, and which parameters have no part in a flat direction.
-
-    Just off the optimum a flat direction curves a little, in proportion to `slack`, the gradient.
-    """
-    scale = np.sqrt(np.abs(information.diagonal())) + 1e-12
-    scales, identity = np.outer(scale, scale), np.eye(len(scale))
-    standard = information / scales
-    least = 3 * TOLERANCE + 3 * np.abs(slack / scale).max(initial=0)
-    flat = identity[:, :0]
-    # A failed Cholesky factorization tells of a flat direction far sooner than eigenvalues do.
-    if lapack.dpotrf(standard - least * identity, overwrite_a=True)[1]:
-        values, flat = eigh(standard, subset_by_value=(-np.inf, least))
-        standard += (flat * (1 - values)) @ flat.T
-    upper = lapack.dpotri(lapack.dpotrf(standard)[0], overwrite_c=True)[0]
-    inverse = upper + np.triu(upper, 1).T - flat @ flat.T
-    return inverse / scales, (flat**2).sum(axis=1) < 1e-3

@@ -6,27 +6,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Integers
+from sirt_core.arrays import Floats, Integers
 from sirt_core.survey.survey import MISSING, Survey, WeightKind
 from sirt_core.survey.table import BLANK, Column
 from sirt_core.survey.values import listing
 from sirt_core.words import counted
 
 
-def with_weights(survey: Survey, given: Any, kind: str) -> Survey:
-    """The survey with these case weights. Under "auto", whole numbers are frequencies."""
-    if kind not in ("auto", "frequency", "sampling"):
-        raise ValueError(f'weight_kind must be "auto", "frequency" or "sampling", not {kind!r}.')
+def as_weights(given: Any, n_rows: int) -> Floats:
+    """(rows,), a copy of case weights that are fit for use."""
     try:
         weights = np.array(given, dtype=float)
     except (TypeError, ValueError):
         raise ValueError("Weights must be numbers, with no gaps.") from None
-    if weights.shape != (len(survey),):
+    if weights.shape != (n_rows,):
         raise ValueError(
-            f"There must be one weight for each of {len(survey):,} rows, not {weights.shape}."
+            f"There must be one weight for each of {n_rows:,} rows, not {weights.shape}."
         )
     if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
         raise ValueError("Weights must be finite and not negative, with no gaps, and not all zero.")
+    return weights
+
+
+def with_weights(survey: Survey, given: Any, kind: str) -> Survey:
+    """The survey with these case weights. Under "auto", whole numbers are frequencies."""
+    if kind not in ("auto", "frequency", "sampling"):
+        raise ValueError(f'weight_kind must be "auto", "frequency" or "sampling", not {kind!r}.')
+    weights = as_weights(given, len(survey))
     counts = kind == "frequency" or (kind == "auto" and (weights == np.rint(weights)).all())
     decided: WeightKind = "frequency" if counts else "sampling"
     meaning = "counts of identical rows" if counts else "sampling weights, rescaled to a mean of 1"

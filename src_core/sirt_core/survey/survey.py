@@ -17,6 +17,13 @@ Answers = NDArray[np.int8]
 WeightKind = Literal["frequency", "sampling"]
 
 
+def rescaled(weights: Floats, kind: WeightKind) -> Floats:
+    """Frequencies as they are, and sampling weights with a mean of 1 among those above 0."""
+    if kind == "frequency":
+        return weights
+    return weights * (np.count_nonzero(weights) / float(weights.sum()))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Survey:
     """People's answers to ordered questions. Make one with `read_survey`.
@@ -96,9 +103,7 @@ class Survey:
         """What each row counts for in a fit: sampling weights are rescaled to a mean of 1."""
         if self.weights is None:
             return np.ones(len(self))
-        if self.weight_kind == "frequency":
-            return self.weights
-        return self.weights * (np.count_nonzero(self.weights) / float(self.weights.sum()))
+        return rescaled(self.weights, self.weight_kind)
 
     @property
     def codebook(self) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.evidence import Evidence, person_blocks
 from sirt_core.bq.log_weights import normalize_log_weights
 from sirt_core.bq.measurement import Measurement, weighted_squares
+from sirt_core.bq.normal_items import item_gradient
 from sirt_core.bq.sweep import invert_stack
 from sirt_core.tracking.dynamics import Dynamics, square_root, times
 from sirt_core.tracking.factors import normal_filter
@@ -84,7 +85,7 @@ class EStep:
         if items.is_normal.all():
             log_likelihood, paths = self._smooth_exactly(items, dynamics)
             products, cross, pooled = self._item_sums(paths)
-            gradient = self._normal_gradient(items, products, cross)
+            gradient = item_gradient(items, products, cross, self.squares, self.counts)
         else:
             log_likelihood, paths, gradient = self._propagate(items, dynamics)
             products, cross, pooled = self._item_sums(paths)
@@ -105,13 +106,6 @@ class EStep:
         squares = self.squares - intercepts * (2 * self._totals - intercepts * self.counts)
         at_zero = (self.counts @ np.log(precisions / (2 * np.pi)) - squares @ precisions) / 2
         return float(paths.log_mass.sum() + at_zero), paths
-
-    def _normal_gradient(self, items: Measurement, products: Floats, cross: Floats) -> Floats:
-        coefficients, precisions = items.table[:, :-1], 1 / items.residual_variances
-        by_coefficients = cross - times(products, coefficients)
-        misfit = self.squares - np.vecdot(cross + by_coefficients, coefficients)
-        by_variance = (misfit * precisions - self.counts) / 2
-        return np.column_stack([by_coefficients, by_variance]) * precisions[:, None]
 
     def _propagate(self, items: Measurement, dynamics: Dynamics) -> tuple[float, Smoothed, Floats]:
         evidence, offsets = Evidence(items), dynamics.offsets(self.panel.inputs)

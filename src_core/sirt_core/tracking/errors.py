@@ -3,6 +3,7 @@
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
+from sirt_core.information import invert_information
 from sirt_core.tracking.e_step import EStep
 from sirt_core.tracking.gradient import gradient
 from sirt_core.tracking.parameters import Free, Parameters, bounded, unbounded
@@ -48,14 +49,12 @@ def growth_errors(e_step: EStep, estimate: Parameters, free: Free, varied: Mask)
         changes.append((coefficients[0] - coefficients[1]) / (2 * step))
     information = (np.array(curvature) + np.array(curvature).T) / 2
     least = 1e-8 + LEAST_ROOT_INFORMATION * e_step.people.sum() * free.is_root
-    unit = np.sqrt(np.maximum(np.abs(information.diagonal()), least))
-    sizes, axes = np.linalg.eigh(information / unit / unit[:, None])
-    # The delta method, along each axis of the information.
-    along = axes.T @ (np.array(changes) / unit[:, None])
-    flat = sizes < FLAT
-    variances = (along[~flat] ** 2 / sizes[~flat, None]).sum(axis=0)
-    is_open = (along[flat] ** 2).sum(axis=0) > 1e-4 * (along**2).sum(axis=0)
-    return np.where(is_open, np.nan, np.sqrt(variances)).reshape(free.coefficients.shape)
+    inverse = invert_information(information, FLAT, floor=least)
+    slopes = np.array(changes)
+    variances = np.vecdot(slopes, inverse.covariance @ slopes, axis=0)  # The delta method.
+    scaled = slopes / inverse.scale[:, None]
+    is_open = ((inverse.flat.T @ scaled) ** 2).sum(axis=0) > 1e-4 * (scaled**2).sum(axis=0)
+    return np.sqrt(np.where(is_open, np.nan, variances)).reshape(free.coefficients.shape)
 
 
 def _steps(estimate: Parameters, like: list[Floats], step: float) -> list[Floats]:
