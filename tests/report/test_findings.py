@@ -50,8 +50,8 @@ def test_an_outcome_of_noise_is_called_unpredictable():
 )
 def test_one_trait_data_show_no_second_trait(n_people, n_items, kind, missing, separation):
     for seed in range(4):
-        options = {"missing": missing, "separation": separation, "direct_effect_sd": 0.5}
-        survey = sw.simulate(n_people, n_items, kind, seed=seed, **options).survey
+        options = {"separation": separation, "direct_effect_sd": 0.5} if separation else {}
+        survey = sw.simulate(n_people, n_items, kind, missing=missing, seed=seed, **options).survey
         model = (sw.SupervisedIRT() if separation else sw.IRT()).fit(survey)
         assert findings.is_one_trait_enough(model).headline == "One trait is enough."
 
