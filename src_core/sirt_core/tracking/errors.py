@@ -51,7 +51,7 @@ def growth_errors(e_step: EStep, estimate: Parameters, free: Free, varied: Mask)
     least = 1e-8 + LEAST_ROOT_INFORMATION * e_step.people.sum() * free.is_root
     inverse = invert_information(information, FLAT, floor=least)
     slopes = np.array(changes)
-    variances = np.vecdot(slopes, inverse.covariance @ slopes, axis=0)  # The delta method.
+    variances = (inverse.covariance @ slopes * slopes).sum(axis=0)  # The delta method.
     scaled = slopes / inverse.scale[:, None]
     is_open = ((inverse.flat.T @ scaled) ** 2).sum(axis=0) > 1e-4 * (scaled**2).sum(axis=0)
     return np.sqrt(np.where(is_open, np.nan, variances)).reshape(free.coefficients.shape)
