@@ -1,5 +1,6 @@
 """Answer probabilities at a set of points, with their exact first derivatives."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,21 +42,20 @@ class Curves:
     ) -> None:
         n_items, n_thresholds = intercepts.shape
         logits = (slopes @ covariates.T)[:, None, :] + intercepts[:, :, None]
-        np.minimum(logits, LARGEST_LOGIT, out=logits)
-        odds = np.exp(np.maximum(logits, -LARGEST_LOGIT, out=logits), out=logits)
-        below = 1 / (1 + odds)
+        odds = np.exp(logits.clip(-LARGEST_LOGIT, LARGEST_LOGIT, out=logits), out=logits)
+        below = 1.0 / (1.0 + odds)
         above = np.multiply(odds, below, out=odds)
 
         # A product, because the difference of two curves near 1 would lose all its digits.
         probabilities = np.empty((n_items, n_thresholds + 1, len(covariates)))
-        probabilities[:, :-1] = below
-        probabilities[:, -1] = 1
-        probabilities[:, 1:] *= above
+        probabilities[:, 0] = below[:, 0]
+        probabilities[:, 1:] = above
         if n_thresholds > 1:
+            probabilities[:, 1:-1] *= below[:, 1:]
             finite = np.maximum(intercepts, -1e6 * np.arange(1, n_thresholds + 1))
             probabilities[:, 1:-1] *= -np.expm1(finite[:, 1:] - finite[:, :-1])[:, :, None]
         density = np.multiply(above, below, out=above)
-        if guessing.any():
+        if np.count_nonzero(guessing):
             known = (1 - guessing)[:, None, None]
             probabilities *= known
             probabilities[:, 1] += guessing[:, None]
@@ -77,12 +77,12 @@ class Curves:
 
     def shift_information(self) -> Floats:
         """(items, points): one answer's information about a shift of the item's logits."""
-        information: Floats = (self._density * self._shift_contrast()).sum(axis=1)
+        information: Floats = (self._density * self._shift_contrast).sum(axis=1)
         return information
 
     def curvature(self, answered: Floats) -> Curvature:
         """The information in `answered` (items, points) answers."""
-        cross, shift = self._by_parameter(self._shift_contrast() * answered[:, None])
+        cross, shift = self._by_parameter(self._shift_contrast * answered[:, None])
         first = self._covariates.shape[1]
         n_items, size, _ = cross.shape
         blocks = np.zeros((n_items, size, size))
@@ -92,25 +92,31 @@ class Curves:
         # Only neighboring thresholds share an answer, and each row must sum to the shift's entry.
         totals = cross[:, first:].sum(axis=2)
         density = self._density
-        own = np.arange(first, first + density.shape[1])
-        blocks[:, own, own] = totals[:, : len(own)]
-        if len(own) > 1:
+        flat, n_thresholds = blocks.reshape(n_items, -1), density.shape[1]
+        diagonal = flat[:, :: size + 1][:, first : first + n_thresholds]
+        diagonal[:] = totals[:, :n_thresholds]
+        if n_thresholds > 1:
             between = density[:, :-1] * density[:, 1:] / self.probabilities[:, 1:-1]
             shared = (between @ answered[:, :, None])[:, :, 0]
-            blocks[:, own[:-1], own[1:]] = blocks[:, own[1:], own[:-1]] = -shared
-            blocks[:, own[:-1], own[:-1]] += shared
-            blocks[:, own[1:], own[1:]] += shared
+            for beside in (flat[:, 1 :: size + 1], flat[:, size :: size + 1]):
+                beside[:, first : first + n_thresholds - 1] = -shared
+            diagonal[:, :-1] += shared
+            diagonal[:, 1:] += shared
         if self._guessing_density is not None:
             precision = answered / (self.probabilities[:, 0] * self.probabilities[:, 1])
             blocks[:, -1, -1] = (self._guessing_density**2 * precision).sum(axis=1)
             blocks[:, -1, first] = blocks[:, first, -1] = totals[:, -1]
         return Curvature(blocks, cross, shift)
 
+    @cached_property
     def _shift_contrast(self) -> Floats:
         """How much more a shift raises log p of the answer above each threshold than below it."""
-        change = np.zeros(self.probabilities.shape)
-        change[:, 1:] = self._density
-        change[:, :-1] -= self._density
+        density = self._density
+        change = np.empty(self.probabilities.shape)
+        change[:, 0] = -density[:, 0]
+        change[:, 1:] = density
+        if density.shape[1] > 1:
+            change[:, 1:-1] -= density[:, 1:]
         change /= self.probabilities
         return change[:, 1:] - change[:, :-1]
 

@@ -80,7 +80,9 @@ def _summable(coefficients: Floats) -> Floats:
     This rounding is known, and the counts are the derivatives that take it out again.
     """
     # No partial sum is larger than all the positive terms, or all the negative ones.
-    largest = (np.abs(coefficients).sum(axis=0) + np.abs(coefficients.sum(axis=0))) / 2
-    quantum = np.exp2(np.ceil(np.log2(largest + 1)) - 24)
-    rounded: Floats = np.rint(coefficients / quantum) * quantum
+    ones = np.ones(len(coefficients))
+    largest = (ones @ np.abs(coefficients) + np.abs(ones @ coefficients)) / 2 + 1
+    # A double this much larger has just the digits that single precision has for `largest`.
+    anchor = largest * 2.0**29
+    rounded: Floats = coefficients + anchor - anchor
     return rounded

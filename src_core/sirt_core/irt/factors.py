@@ -6,6 +6,7 @@ from math import sqrt
 import numpy as np
 
 from sirt_core.arrays import Floats
+from sirt_core.irt.layout import steepest
 from sirt_core.survey.survey import MISSING, Answers
 
 # Past this many answers, a regular sample of the rows gives the correlations.
@@ -18,21 +19,22 @@ RIVAL_STRENGTH, MOST_RIVALS = 0.55, 2
 def within_classes(classes: list[tuple[Answers, Floats]], means: Floats) -> tuple[Floats, Floats]:
     """The answers' correlations about (classes, items) means, 0 on the diagonal; and their SDs."""
     n_items = means.shape[1]
-    products, pairs = np.zeros((2, n_items, n_items))
+    products, pairs = np.zeros((n_items, n_items)), np.zeros((n_items, n_items))
     stride = -(-sum(answers.size for answers, _ in classes) // MOST_CELLS)
     for (answers, weights), mean in zip(classes, means.astype(np.float32), strict=True):
-        sample = np.ascontiguousarray(answers[::stride].T)
+        sample = answers[::stride].T
         roots = np.sqrt(weights[::stride], dtype=np.float32)
         if sample.min() == MISSING:
             roots = roots * (sample != MISSING)
-        centered = sample - mean[:, None]
+        centered = sample.astype(np.float32, order="C")
+        centered -= mean[:, None]
         centered *= roots
         products += centered @ centered.T
         pairs += roots @ roots.T
     products /= pairs + 1e-9
     sd = np.sqrt(products.diagonal()) + 1e-6
     products /= sd * sd[:, None]
-    products.flat[:: n_items + 1] = 0
+    products.ravel()[:: n_items + 1] = 0
     return products, sd
 
 
@@ -46,10 +48,8 @@ def leading_factors(correlation: Floats, unit: Floats, bend: Floats) -> Iterator
     """
     largest, least = LARGEST_LOADING * np.minimum(unit, 1), 0.0
     for _ in range(1 + MOST_RIVALS):
-        explained = np.vecdot(correlation, correlation)
-        if explained.sum() < least**2:
-            return
-        factor = _power_iteration(correlation, int(explained.argmax()), largest**2, bend)
+        first = int(np.vecdot(correlation, correlation).argmax())
+        factor = _power_iteration(correlation, first, largest * largest, bend)
         # No slope starts at 0, where the likelihood has a saddle.
         factor = np.copysign(np.minimum(np.maximum(np.abs(factor), 0.02), largest), factor)
         if (strength := float(factor @ factor)) < least:
@@ -57,13 +57,15 @@ def leading_factors(correlation: Floats, unit: Floats, bend: Floats) -> Iterator
         yield factor / unit
         least = least or RIVAL_STRENGTH * strength
         correlation -= factor * factor[:, None]
-        correlation.flat[:: len(unit) + 1] = 0
+        correlation.ravel()[:: len(unit) + 1] = 0
+        if np.vdot(correlation, correlation) < least**2:
+            return
 
 
 def _power_iteration(correlation: Floats, first: int, most: Floats, bend: Floats) -> Floats:
     """(items,): correlations with the factor near item `first`, net of the curves' bends."""
     factor: Floats = correlation[first].copy()
-    factor[first] = np.abs(factor).max() + 0.1
+    factor[first] = steepest(factor) + 0.1
     for _ in range(3):
         common = np.minimum(factor * factor, most)
         second = common * bend

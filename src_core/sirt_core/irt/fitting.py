@@ -17,6 +17,7 @@ from sirt_core.irt.quadrature import (
     even_grid,
     gauss_hermite,
     gauss_hermite_order,
+    loosened,
     needed_spacing,
 )
 from sirt_core.irt.sample import Sample
@@ -84,7 +85,11 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     single = settings.solver == "newton" and sample.n_cells >= SINGLE_PRECISION_FROM
     classes = sample.patterns(np.float32 if single else np.float64)
     parameters = _pilot(sample, layout, start) if single else start
-    spacing, reach = resolving_spacing(parameters, len(classes)), REACH
+    allowed = max(GRID_TOLERANCE, settings.tol * layout.n_free)
+    own = settings.quadrature == "grid" and settings.n_nodes is None
+    rough = own and allowed > GRID_TOLERANCE
+    reach, coarsening = loosened(sample.n_people, allowed) if rough else (REACH, 1.0)
+    spacing = coarsening * resolving_spacing(parameters, len(classes))
     # Under GHEM, these steps only find the grid.
     search = settings if settings.solver == "newton" else Settings(tol=1e-4, max_iter=100)
     error, settled = np.inf, False
@@ -94,13 +99,12 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
         steepest = OUTGROWN / spacing if settings.n_nodes is None else np.inf
         point, converged, trace = _run(steps, search, steepest)
         parameters = point.parameters
-        if _steepest(parameters) > steepest:
+        if parameters.steepest > steepest:
             spacing = resolving_spacing(parameters, len(classes))
             continue
 
-        needed = resolving_spacing(parameters, len(classes))
-        allowed = max(GRID_TOLERANCE, _tolerance(point, settings))
-        own = settings.quadrature == "grid" and settings.n_nodes is None
+        needed = _spacing_at(point) if own else resolving_spacing(parameters, len(classes))
+        allowed = max(allowed, point.noise)
         people = point.expectation.people.reshape(len(classes), -1)
         error = error_bound(people, spacing, needed) if own else np.inf
         if error > allowed:
@@ -138,14 +142,19 @@ def first_point(objective: Objective, parameters: Parameters) -> Evaluation:
 
 def resolving_spacing(parameters: Parameters, n_classes: int) -> float:
     """The spacing of nodes that these items need."""
-    outcome = np.arange(float(n_classes)).repeat(len(PROBES))
-    probes = parameters.in_class(np.concatenate([PROBES] * n_classes), outcome)
-    information = parameters.items.information(probes).sum(axis=0).max()
-    return needed_spacing(information, _steepest(parameters))
+    information = max(
+        parameters.items.information(parameters.in_class(PROBES, y)).sum(axis=0).max()
+        for y in range(n_classes)
+    )
+    return needed_spacing(information, parameters.steepest)
 
 
-def _steepest(parameters: Parameters) -> float:
-    return float(np.abs(parameters.items.slopes[:, 0]).max())
+def _spacing_at(point: Evaluation) -> float:
+    """`resolving_spacing`, from the curves on a grid that is nearly fine enough already."""
+    slopes = point.parameters.items.slopes[:, 0]
+    information = slopes * slopes @ point.curves.shift_information()
+    inside = np.abs(point.objective.nodes) <= PROBES[-1]
+    return needed_spacing(information[inside].max(), point.parameters.steepest)
 
 
 def _grid(settings: Settings, spacing: float, reach: float) -> Grid:
@@ -170,7 +179,7 @@ def _newton(objective: Objective, start: Parameters) -> Iterator[tuple[Evaluatio
         point = objective.evaluate(position)
         if point is not None:
             near = np.abs(point.position - anchor.position).max() < SAME_CURVATURE
-            if near and _steepest(point.parameters) < STEEPEST_SLOPE / 2:
+            if near and point.parameters.steepest < STEEPEST_SLOPE / 2:
                 point.system = anchor.system
             else:
                 anchor = point
@@ -188,13 +197,13 @@ def _run(
         trace.append(point.value)
         if gain <= _tolerance(point, settings):
             return point, True, trace
-        if len(trace) > settings.max_iter or _steepest(point.parameters) > steepest:
+        if len(trace) > settings.max_iter or point.parameters.steepest > steepest:
             break
     return point, False, trace
 
 
 def _tolerance(point: Evaluation, settings: Settings) -> float:
-    return max(settings.tol * int(np.count_nonzero(point.objective.layout.free)), point.noise)
+    return max(settings.tol * point.objective.layout.n_free, point.noise)
 
 
 def _pilot(sample: Sample, layout: Layout, start: Parameters) -> Parameters:
@@ -212,7 +221,7 @@ def _oriented(point: Evaluation) -> tuple[Parameters, Counts]:
     """Turn the trait so that the positive class lies higher, or else the slopes sum above 0."""
     parameters, objective = point.parameters, point.objective
     items, n_classes = parameters.items, len(objective.classes)
-    counts = np.maximum(point.expectation.counts, 0)
+    counts = np.maximum(point.expectation.counts, 0.0)
     expected = counts.reshape(*counts.shape[:2], n_classes, -1).transpose(2, 0, 1, 3)
     if (parameters.separation or items.slopes[:, 0].sum()) < 0:
         slopes = items.slopes.copy()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,12 +14,21 @@ STEEPEST_SLOPE = 25.0
 MOST_GUESSING = 0.999
 
 
+def steepest(slopes: Floats) -> float:
+    """The largest size among (items,) slopes."""
+    return float(max(map(abs, slopes.tolist())))
+
+
 @dataclass(frozen=True)
 class Parameters:
     """Items, and the trait's mean in the positive class (it is 0 in the other)."""
 
     items: Items
     separation: float = 0.0
+
+    @cached_property
+    def steepest(self) -> float:
+        return steepest(self.items.slopes[:, 0])
 
     def moved_to(self, separation: float | None) -> "Parameters":
         """A start for another fixed separation: slopes shrink so that the classes' gap stays."""
@@ -35,8 +45,8 @@ class Parameters:
     def covariates(self, trait: Floats, outcome: Floats | int) -> Floats:
         """(points, covariates) for people of this trait and outcome."""
         covariates = np.empty((len(trait), self.items.slopes.shape[1]))
+        covariates[:, -1] = outcome - 0.5
         covariates[:, 0] = trait
-        covariates[:, 1:] = np.reshape(outcome, (-1, 1)) - 0.5
         return covariates
 
     def in_class(self, nodes: Floats, outcome: Floats | int) -> Floats:
@@ -66,33 +76,38 @@ class Layout:
 
     Attributes:
         free: Like `Items.table`: what each item estimates by itself.
+        n_free: How many cells those are.
         signs: (items,), the direction of each 1PL item, and 0 for the others.
         shared: Whether the separation and the 1PL slope are estimated.
+        shared_places: Where those that are stand in the vector.
     """
 
     def __init__(self, design: Design, start: Parameters) -> None:
         self.design = design
         self._items = items = start.items
         table = items.table
-        models = np.array(design.models)
-        self._tied = models == "1pl"
+        self._tied = np.array([model == "1pl" for model in design.models])
         self._absent = np.isinf(table)
         self.free = ~self._absent
         self.free[:, 0] = ~self._tied
         self.signs = np.copysign(self._tied, items.slopes[:, 0])
-        self.shared = np.array([design.separation is None, self._tied.any()])
+        self.shared = (design.separation is None, "1pl" in design.models)
+        self.shared_places = slice(table.size + 1 - self.shared[0], table.size + 1 + self.shared[1])
 
-        self.lower = np.full(table.shape[1], -np.inf)
-        self.upper = np.full(table.shape[1], np.inf)
-        self.lower[0], self.upper[0] = -STEEPEST_SLOPE, STEEPEST_SLOPE
+        self.upper = np.array([STEEPEST_SLOPE] + [np.inf] * (table.shape[1] - 1))
+        self.lower = -self.upper
         if items.fits_guessing:
-            self.free[:, -1] = models == "3pl"
+            self.free[:, -1] = [model == "3pl" for model in design.models]
             self.lower[-1], self.upper[-1] = 0.0, MOST_GUESSING
+        self.n_free = int(np.count_nonzero(self.free))
 
     def pack(self, parameters: Parameters) -> Floats:
-        tied = np.abs(parameters.items.slopes[self._tied, 0])
-        table = np.where(self.free, parameters.items.table, 0)
-        return np.append(table, [parameters.separation, tied.sum() / max(len(tied), 1)])
+        position = np.zeros(self.free.size + 2)
+        np.copyto(self.table(position), parameters.items.table, where=self.free)
+        position[-2] = parameters.separation
+        if self.shared[1]:
+            position[-1] = np.abs(parameters.items.slopes[self._tied, 0]).mean()
+        return position
 
     def table(self, position: Floats) -> Floats:
         """A view of the items' part of a vector."""
@@ -108,5 +123,6 @@ class Layout:
 
     def unpack(self, position: Floats) -> Parameters:
         table = np.where(self._absent, -np.inf, self.table(position))
-        table[:, 0] += self.signs * position[-1]
+        if self.shared[1]:
+            table[:, 0] += self.signs * position[-1]
         return Parameters(self._items.with_table(table), float(position[-2]))

@@ -4,7 +4,6 @@ import warnings
 from os import PathLike
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
@@ -59,14 +58,13 @@ class ItemModel(ItemResults, BaseEstimator):  # type: ignore[misc]
         for rival in rivals:
             result = challenged(result, sample, Layout(design, rival), rival, settings)
 
-        sizes = np.array([weights.sum() for _, weights in sample.classes])
         self.survey_ = survey
         self.columns_ = survey.columns
         self.questions_, self.set_aside_ = sample.questions, sample.set_aside
         self.outcome_question_ = survey.outcome_question if by_outcome else None
         self.design_ = design
         self.items_, self.separation_ = result.parameters.items, result.parameters.separation
-        self.class_shares_, self.n_people_ = sizes / sizes.sum(), float(sizes.sum())
+        self.class_shares_, self.n_people_ = sample.class_sizes / sample.n_people, sample.n_people
         self.log_likelihood_, self.converged_ = result.log_likelihood, result.converged
         self.trace_, self.counts_ = result.trace, result.counts
         self.covariance_ = self.item_fit_ = self.residual_correlations_ = None

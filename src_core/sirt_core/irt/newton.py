@@ -8,10 +8,11 @@ no more than the number of nodes. With it a fit takes a handful of passes, howev
 """
 
 import numpy as np
+from scipy.linalg.lapack import dgetrf, dgetrs
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.irt.curves import Curvature
-from sirt_core.irt.layout import Layout
+from sirt_core.irt.layout import STEEPEST_SLOPE, Layout, steepest
 
 # The scale of the damping: no step is longer, in logits and in guessing.
 LOGIT_RADIUS, GUESSING_RADIUS = 16.0, 2.0
@@ -23,21 +24,24 @@ def invert_blocks(
     """(items, parameters, parameters): inverses whose steps are short and stay within bounds."""
     size = table.shape[1]
     guesses = layout.lower[-1] == 0
-    radius = np.full(size, LOGIT_RADIUS)
-    radius[-1] = GUESSING_RADIUS if guesses else LOGIT_RADIUS
-    # Damping in proportion to the gradient bounds the step, and vanishes at the optimum.
-    free = layout.free & (table != np.where(gradient > 0, layout.upper, layout.lower))
-    gradient = gradient * free
-    pull = np.sqrt(gradient**2 @ radius**2)[:, None]
-    pairs = free[:, :, None] & free[:, None, :]
+    reach = np.array(
+        [LOGIT_RADIUS**2] * (size - 1) + [(GUESSING_RADIUS if guesses else LOGIT_RADIUS) ** 2]
+    )
+    # No step is long enough to take a moderate slope to its bound.
+    steep = steepest(table[:, 0]) > STEEPEST_SLOPE - LOGIT_RADIUS
+    bounded = [0] * steep + [size - 1] * bool(guesses)
+    pairs: Mask | bool = True
+    if bounded or layout.n_free < table.size:
+        free = layout.free & (table != np.where(gradient > 0, layout.upper, layout.lower))
+        gradient, pairs = gradient * free, free[:, :, None] & free[:, None, :]
     damped = blocks * pairs
+    # Damping in proportion to the gradient bounds the step, and vanishes at the optimum.
+    pull = np.sqrt(gradient * gradient @ reach)[:, None]
     diagonal = damped.reshape(len(table), -1)[:, :: size + 1]
-    diagonal += precision + (pull + 1e-8) / radius**2 + 1e-12 * diagonal
+    diagonal += precision + (pull + 1e-8) / reach + 1e-12 * diagonal
     inverse: Floats = np.linalg.inv(damped) * pairs
 
-    # No step is long enough to take a moderate slope to its bound.
-    steep = np.abs(table[:, 0]).max() > layout.upper[0] - LOGIT_RADIUS
-    for column in [0] * bool(steep) + [size - 1] * bool(guesses):
+    for column in bounded:
         step = (inverse[:, column] * gradient).sum(axis=1)
         here = table[:, column]
         allowed = (here + step).clip(layout.lower[column], layout.upper[column]) - here
@@ -50,13 +54,20 @@ def invert_blocks(
     return inverse
 
 
-def prior_stiffness(people: Floats, differences: Floats) -> Floats:
+def prior_stiffness(people: Floats, nodes: Floats) -> Floats:
     """(nodes, nodes): the information of N(0, 1) about a displacement f, E[f^2 + f'^2] a person.
 
-    `differences` (nodes - 1, nodes) takes values at the nodes to slopes between them.
+    The slopes f' are taken between neighbors. Where `nodes` falls, another class begins.
     """
-    between = np.sqrt(people[1:] * people[:-1])
-    return np.diag(people) + (differences.T * between) @ differences
+    size = len(nodes)
+    links = np.sqrt(people[1:] * people[:-1]) * np.maximum(1 / (nodes[1:] - nodes[:-1]), 0) ** 2
+    diagonal = people.copy()
+    diagonal[1:] += links
+    diagonal[:-1] += links
+    stiffness = np.zeros(size * size)
+    stiffness[:: size + 1] = diagonal
+    stiffness[1 :: size + 1] = stiffness[size :: size + 1] = -links
+    return stiffness.reshape(size, size)
 
 
 def coupled_system(
@@ -79,7 +90,8 @@ def coupled_system(
     corner = np.zeros((size, size))
     if stiffness is not None:
         np.multiply(curvature.cross, slopes[:, None, None], out=border[:, :, n_shared:])
-        corner[n_shared:, n_shared:] = stiffness + np.diag(slopes**2 @ curvature.shift + 1e-9)
+        corner[n_shared:, n_shared:] = stiffness
+        corner.ravel()[:: size + 1][n_shared:] += slopes * slopes @ curvature.shift + 1e-9
     if n_shared:
         weighted = shifts * curvature.shift
         border[:, :, :n_shared] = curvature.cross @ shifts.transpose(1, 2, 0)
@@ -97,12 +109,13 @@ class BorderedSystem:
         shape = (border.shape[0] * border.shape[1], len(corner))
         self._inverse, self._border = inverse, border.reshape(shape)
         self._response = (inverse @ border).reshape(shape)
-        self._complement = corner - self._border.T @ self._response
+        complement = corner - self._border.T @ self._response
+        self._factors = dgetrf(complement)[:2] if len(corner) else None
 
     def solve(self, own: Floats, shared: Floats) -> tuple[Floats, Floats]:
         """The items' part, flattened, and the rest, for (items, parameters) and (shared,)."""
         alone = (self._inverse @ own[:, :, None]).ravel()
         remainder = -(alone @ self._border)
         remainder[: len(shared)] += shared
-        solution = np.linalg.solve(self._complement, remainder)
+        solution = dgetrs(*self._factors, remainder)[0] if self._factors else remainder
         return alone - self._response @ solution, solution[: len(shared)]

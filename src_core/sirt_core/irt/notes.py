@@ -11,6 +11,7 @@ from sirt_core.irt.sample import Sample
 from sirt_core.words import listed
 
 LEAK = 0.99
+STEP_SLOPE = 0.8 * STEEPEST_SLOPE
 
 
 def largest_gaps(shares: Floats) -> Floats:
@@ -25,7 +26,7 @@ def remarks(sample: Sample, fit: Fit) -> Iterator[str]:
     """Facts about the fit that need no action."""
     if sample.set_aside:
         yield f"Set aside, since no two answers differ: {listed(q.name for q in sample.set_aside)}."
-    if (backward := fit.parameters.items.slopes[:, 0] < 0).any():
+    if np.count_nonzero(backward := fit.parameters.items.slopes[:, 0] < 0):
         yield (
             f"Higher answers go with a lower trait for {_named(sample, backward)}. The model "
             "allows for that; reverse their keys if you add up raw answers."
@@ -34,7 +35,7 @@ def remarks(sample: Sample, fit: Fit) -> Iterator[str]:
 
 def concerns(sample: Sample, layout: Layout, fit: Fit) -> Iterator[str]:
     """Reasons to doubt the fit."""
-    n_classes, n_free = len(sample.classes), int(layout.free.sum() + layout.shared.sum())
+    n_classes, n_free = len(sample.classes), layout.n_free + sum(layout.shared)
     if len(sample.n_answers) < 8:
         n_free -= len(sample.n_answers) * layout.design.direct_effects
         if n_free > n_classes * (int(sample.n_answers.prod()) - 1):
@@ -47,7 +48,8 @@ def concerns(sample: Sample, layout: Layout, fit: Fit) -> Iterator[str]:
             f"The answer to {_named(sample, leaks)} gives the outcome away. If that is a leak, "
             "such as a copy of the outcome, drop it: it makes every accuracy look too good."
         )
-    if (steps := np.abs(fit.parameters.items.slopes[:, 0]) > 0.8 * STEEPEST_SLOPE).any():
+    if fit.parameters.steepest > STEP_SLOPE:
+        steps = np.abs(fit.parameters.items.slopes[:, 0]) > STEP_SLOPE
         yield (
             f"The curve of {_named(sample, steps)} is a step, with a slope that the data do not "
             "bound. The usual causes are duplicate items and too few people."

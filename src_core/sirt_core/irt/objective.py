@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -28,12 +29,6 @@ class Objective:
         self.nodes = np.concatenate([grid.nodes] * len(classes))
         self.outcome = np.arange(float(len(classes))).repeat(len(grid.nodes))
         self.precision = 1e-9 if classes[0].dtype == np.float32 else 1e-15
-
-    @cached_property
-    def differences(self) -> Floats:
-        """(nodes - 1, nodes): derivatives between neighboring nodes of one class."""
-        identity, gaps = np.eye(len(self.nodes)), self.nodes[1:] - self.nodes[:-1]
-        return (identity[1:] - identity[:-1]) * np.maximum(1 / gaps, 0)[:, None]
 
     def curves(self, parameters: Parameters) -> Curves:
         return parameters.items.curves(parameters.in_class(self.nodes, self.outcome))
@@ -79,7 +74,8 @@ class Objective:
         by_item = scores.sum(axis=2) + penalty.gradient
         gradient = np.zeros(len(position))
         np.multiply(by_item, layout.free, out=layout.table(gradient))
-        gradient[-1] = layout.signs @ by_item[:, 0]
+        if layout.shared[1]:
+            gradient[-1] = layout.signs @ by_item[:, 0]
         if layout.shared[0]:
             first = items.slopes.shape[1]
             shift = scores[:, first : first + items.intercepts.shape[1]].sum(axis=1)
@@ -113,7 +109,7 @@ class Evaluation:
 
     @cached_property
     def curvature(self) -> Curvature:
-        return self.curves.curvature(np.maximum(self.expectation.counts.sum(axis=1), 0))
+        return self.curves.curvature(np.maximum(self.expectation.counts.sum(axis=1), 0.0))
 
     def move(self, step: Floats) -> Floats:
         layout = self.objective.layout
@@ -128,8 +124,8 @@ class Evaluation:
     def solve(self, vector: Floats) -> Floats:
         layout = self.objective.layout
         solution = np.zeros(len(vector))
-        solution[:-2], solution[-2:][layout.shared] = self.system.solve(
-            layout.table(vector), vector[-2:][layout.shared]
+        solution[:-2], solution[layout.shared_places] = self.system.solve(
+            layout.table(vector), vector[layout.shared_places]
         )
         return solution
 
@@ -142,14 +138,14 @@ class Evaluation:
         inverse = invert_blocks(curvature.blocks, self.prior_precision, own_gradient, table, layout)
 
         shifts: Floats = np.empty((0, *curvature.shift.shape))
-        if layout.shared.any():
+        if any(layout.shared):
             trait = objective.nodes + self.parameters.separation * objective.outcome
             both = [np.outer(slopes, objective.outcome), np.outer(layout.signs, trait)]
-            shifts = np.array(both)[layout.shared]
+            shifts = np.array(list(compress(both, layout.shared)))
         people = self.expectation.people
-        stiffness = None if self.trait_known else prior_stiffness(people, objective.differences)
+        stiffness = None if self.trait_known else prior_stiffness(people, objective.nodes)
         border, corner = coupled_system(curvature, shifts, slopes, stiffness)
         # The same damping as the items get, for a separation that the items say little about.
-        for place, pull in enumerate(self.gradient[-2:][layout.shared]):
+        for place, pull in enumerate(self.gradient[layout.shared_places].tolist()):
             corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
         return BorderedSystem(inverse, border, corner)

@@ -1,5 +1,8 @@
 """Answers as 0/1 indicators, so that the E-step is two matrix products."""
 
+from functools import lru_cache
+from math import prod
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -32,23 +35,22 @@ class Patterns:
     ) -> None:
         self.dtype = np.dtype(dtype)
         self.weights = np.ones(len(answers)) if weights is None else weights
-        self._shape = (len(n_answers), int(n_answers.max()))
-        self._items, lower = np.nonzero(np.arange(1, self._shape[1]) < n_answers[:, None])
-        self._answers = lower + 1
+        lengths = tuple(n_answers.tolist())
+        self._shape = (len(lengths), max(lengths))
+        self._items, self._answers = _upper_answers(lengths)
         has_gaps = answers.min(initial=0) == MISSING
-        self._gaps = np.flatnonzero(answers.min(axis=0) == MISSING) if has_gaps else lower[:0]
+        self._gaps = np.flatnonzero(answers.min(axis=0) == MISSING) if has_gaps else self._items[:0]
 
         columns = np.concatenate([self._items, self._gaps])
-        values = np.full((len(columns), 1), MISSING, np.int8)
-        values[: len(self._answers), 0] = self._answers
+        values = np.array(self._answers.tolist() + [MISSING] * len(self._gaps), np.int8)[:, None]
         # Bytes are converted as they are used, unless there is only one block to keep.
         kept = self.dtype if len(answers) <= BLOCK_ROWS else np.dtype(np.uint8)
         self.blocks: list[tuple[slice, Floats]] = []
         for first in range(0, len(answers), BLOCK_ROWS):
             rows = slice(first, first + BLOCK_ROWS)
             by_item = np.ascontiguousarray(answers[rows].T)
-            block = np.ones((1 + len(columns), by_item.shape[1]), kept)
-            block[1:] = by_item[columns] == values
+            block = np.empty((1 + len(columns), by_item.shape[1]), kept)
+            block[0], block[1:] = 1, by_item.take(columns, axis=0) == values
             self.blocks.append((rows, block))
 
     def __len__(self) -> int:
@@ -60,21 +62,30 @@ class Patterns:
         `log_probabilities` is (items, answers, nodes) and `log_prior` is (nodes,).
         """
         lowest = log_probabilities[:, 0]
-        others = log_probabilities[self._items, self._answers] - lowest[self._items]
-        return np.concatenate([[lowest.sum(axis=0) + log_prior], others, -lowest[self._gaps]])
+        others = (log_probabilities - lowest[:, None])[self._items, self._answers]
+        everyone = lowest.sum(axis=0, keepdims=True) + log_prior
+        return np.concatenate([everyone, others, -lowest.take(self._gaps, axis=0)])
 
     def counts(self, sums: Floats) -> Floats:
         """(items, answers, nodes), from the (indicators, nodes) sums of the posterior."""
         counts = np.zeros((*self._shape, sums.shape[1]))
         counts[self._items, self._answers] = sums[1 : 1 + len(self._items)]
         counts[:, 0] = sums[0] - counts.sum(axis=1)
-        counts[self._gaps, 0] -= sums[1 + len(self._items) :]
+        if len(self._gaps):
+            counts[self._gaps, 0] -= sums[1 + len(self._items) :]
         return counts
+
+
+@lru_cache(maxsize=16)
+def _upper_answers(lengths: tuple[int, ...]) -> tuple[Integers, Integers]:
+    """The item and the place of every answer but the lowest."""
+    items, lower = np.nonzero(np.arange(1, max(lengths)) < np.array(lengths)[:, None])
+    return items, lower + 1
 
 
 def merge_repeats(answers: Answers, n_answers: Integers, weights: Floats) -> tuple[Answers, Floats]:
     """Equal rows as one with their summed weight, if the test is short enough to have many."""
-    if np.log(n_answers).sum() > np.log(200 * max(len(answers), 1)):
+    if prod(n_answers.tolist()) > 200 * max(len(answers), 1):
         return answers, weights
     place_values = np.cumprod(n_answers + 1) // (n_answers + 1)
     keys = np.einsum("pi,i->p", answers, place_values)

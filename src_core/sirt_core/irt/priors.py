@@ -35,7 +35,7 @@ def item_penalty(items: Items, free: Mask, weak_priors: bool) -> Penalty:
     Direct effects (the second slope) keep their prior without `weak_priors`: nothing else tells
     them from the separation.
     """
-    gradient, precision = np.zeros((2, *free.shape))
+    gradient, precision = np.zeros(free.shape), np.zeros(free.shape)
     value = 0.0
     first = items.slopes.shape[1]
     if first > 1:

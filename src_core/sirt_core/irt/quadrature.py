@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil, pi
+from math import ceil, log, pi, sqrt
 
 import numpy as np
 from scipy.special import roots_hermitenorm
@@ -29,8 +29,8 @@ def even_grid(spacing: float, reach: float = REACH, between: bool = False) -> Gr
     """Equally spaced nodes out to `reach`; with `between`, the midpoints of those."""
     half = ceil(reach / spacing) + between / 2
     nodes = spacing * np.arange(-half, half + 0.5)
-    log_density = -0.5 * nodes**2
-    return Grid(nodes, log_density - np.log(np.exp(log_density).sum()))
+    log_density = -0.5 * nodes * nodes
+    return Grid(nodes, log_density - log(np.exp(log_density).sum()))
 
 
 @lru_cache(maxsize=16)
@@ -56,6 +56,12 @@ def needed_spacing(test_information: float, steepest_slope: float) -> float:
     return float(min(WIDEST_SPACING, 1.2 * posterior_sd, 1.5 / max(steepest_slope, 1.0)))
 
 
+def loosened(n_people: float, allowed: float) -> tuple[float, float]:
+    """A reach, and a factor on the needed spacing, that keep well within an `allowed` error."""
+    digits = log(max(n_people / allowed, 100))
+    return min(REACH, sqrt(2 * digits)), sqrt(max(log(1e6) / (digits + log(6)), 1))
+
+
 def error_bound(people: Floats, spacing: float, needed: float) -> float:
     """The most that an even grid should move the log-likelihood, if everyone erred the same way.
 
@@ -63,4 +69,5 @@ def error_bound(people: Floats, spacing: float, needed: float) -> float:
     outermost nodes lie beyond them.
     """
     ratio = needed / spacing
-    return float(people.sum() * 3 * 1e-6 ** min(ratio, ratio**2) + people[:, [0, -1]].sum())
+    each = 3 * 1e-6 ** min(ratio, ratio**2)
+    return float(sum(each * sum(row) + row[0] + row[-1] for row in people.tolist()))

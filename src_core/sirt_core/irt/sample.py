@@ -1,6 +1,7 @@
 """A survey made ready for fitting: only the rows, items and answers that carry information."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -29,13 +30,22 @@ class Sample:
     set_aside: tuple[Question, ...]
     n_answers: Integers
 
+    @cached_property
+    def class_sizes(self) -> Floats:
+        """(classes,), the weight of each."""
+        return np.array([weights.sum() for _, weights in self.classes])
+
+    @property
+    def n_people(self) -> float:
+        return float(sum(self.class_sizes.tolist()))
+
     @property
     def n_rows(self) -> int:
         return sum(len(answers) for answers, _ in self.classes)
 
     @property
     def n_cells(self) -> int:
-        return self.n_rows * int((self.n_answers - 1).sum())
+        return self.n_rows * (sum(self.n_answers.tolist()) - len(self.n_answers))
 
     def patterns(self, dtype: DTypeLike = np.float64, stride: int = 1) -> list[Patterns]:
         """Each class's indicators, of every `stride`th row."""
@@ -52,16 +62,18 @@ def prepare(survey: Survey, by_outcome: bool) -> Sample:
     if by_outcome:
         members = [members[0] & (survey.classes == outcome) for outcome in (0, 1)]
     classes = [
-        (survey.answers, weights) if rows.all() else (survey.answers[rows], weights[rows])
+        (survey.answers, weights)
+        if np.count_nonzero(rows) == len(rows)
+        else (survey.answers[rows], weights[rows])
         for rows in members
     ]
-    scale_lengths = np.array([len(question.codes) for question in survey.questions], int)
-    longest = int(scale_lengths.max(initial=1))
+    scale_lengths = [len(question.codes) for question in survey.questions]
+    longest = max(scale_lengths, default=1)
     counts = np.array([answer_counts(answers, weights, longest) for answers, weights in classes])
     given = counts.sum(axis=0) > 0
     n_answers = given.sum(axis=1)
-    varies = n_answers > 1
-    if not varies.any():
+    found = n_answers.tolist()
+    if max(found, default=0) < 2:
         raise ValueError(
             "There is nothing to fit: no item has two different answers among the "
             f"{sum(len(answers) for answers, _ in classes)} rows that can be used."
@@ -69,7 +81,8 @@ def prepare(survey: Survey, by_outcome: bool) -> Sample:
 
     questions = survey.questions
     set_aside: tuple[Question, ...] = ()
-    if not varies.all() or (n_answers < scale_lengths).any():
+    if min(found) < 2 or found != scale_lengths:
+        varies = n_answers > 1
         seen = [
             q.with_answers(np.flatnonzero(row).tolist())
             for q, row in zip(questions, given, strict=True)
@@ -88,7 +101,7 @@ def answer_counts(answers: Answers, weights: Floats, longest: int) -> Floats:
     """(items, longest): the weight behind each place on each scale."""
     counts = np.zeros((longest, answers.shape[1]))
     # Single precision counts a block exactly as long as no weights are involved.
-    dtype = np.float32 if (weights == 1).all() else np.float64
+    dtype = np.float64 if np.count_nonzero(weights != 1) else np.float32
     for first in range(0, len(answers), BLOCK_ROWS):
         rows = slice(first, first + BLOCK_ROWS)
         block_weights = weights[rows].astype(dtype)

@@ -68,7 +68,7 @@ class _Margins:
         density = np.exp(-0.5 * cuts * cuts) / sqrt(2 * pi)
         bent = density * cuts / sqrt(2)
         each = np.array([density, bent, density * density, bent * bent, self.variances])
-        self.rise, self.bend, *self._sums = np.einsum("mcik,cil->mi", each, self.shares)
+        self.rise, self.bend, *self._sums = (each * self.shares).sum(axis=(1, 3))
         self._logits = logit(np.minimum(known, inside))
         self._widening = density * (inside - 0.5) / self.variances
 

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sirt_core.arrays import Integers
 from sirt_core.survey.notes import describe_scales
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.scales import Candidate, Scale, find_scales
@@ -28,7 +27,9 @@ _BYTE_VALUES = np.arange(256, dtype=np.uint8).view(np.int8)
 
 
 def index_of(data: Data) -> pd.Index:
-    return data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(data))
+    return (
+        data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex.from_range(range(len(data)))
+    )
 
 
 def code_small_numbers(data: Data, names: tuple[ItemName, ...]) -> Survey | None:
@@ -36,14 +37,16 @@ def code_small_numbers(data: Data, names: tuple[ItemName, ...]) -> Survey | None
     cells = _as_bytes(data)
     if cells is None:
         return None
-    present = np.zeros(256 * len(names), dtype=bool)
-    for _, slots in _slots(cells):
-        present[slots] = True
-    coding = _plain_table(names, np.packbits(present).tobytes(), min(len(cells), 256))
+    coding = _plain_table(names, _numbers_present(cells), min(len(cells), 256))
     if coding is None:
         return None
-    questions, notes, table = coding
-    return Survey(_look_up(cells, table), questions, index_of(data), notes=notes)
+    questions, notes, table, lowest = coding
+    if lowest is None:
+        cells = _look_up(cells, table)
+    else:
+        cells.clip(np.int8(lowest + MISSING), np.int8(127), out=cells)
+        cells -= lowest
+    return Survey(cells, questions, index_of(data), notes=notes)
 
 
 def encode_small_numbers(data: Data, questions: Sequence[Question]) -> Answers | None:
@@ -58,9 +61,12 @@ def encode_small_numbers(data: Data, questions: Sequence[Question]) -> Answers |
 @lru_cache(maxsize=32)
 def _plain_table(
     names: tuple[ItemName, ...], sets: bytes, rows: int
-) -> tuple[tuple[Question, ...], tuple[str, ...], bytes] | None:
-    """The questions, notes and look-up tables, from 32 bytes a column that mark its numbers."""
-    scales, tables = [], []
+) -> tuple[tuple[Question, ...], tuple[str, ...], bytes, int | None] | None:
+    """The questions, notes and look-up tables, from 32 bytes a column that mark its numbers.
+
+    Last comes the lowest code, if all answers are only counted up from it and need no tables.
+    """
+    scales, tables, shifts = [], [], set()
     for position, name in enumerate(names):
         found = _plain_item(name, sets[32 * position : 32 * position + 32])
         # A column with another number in every row might count the rows.
@@ -68,12 +74,17 @@ def _plain_table(
             return None
         scales.append(found[0])
         tables.append(found[1])
-    return tuple(s.question for s in scales), tuple(describe_scales(scales)), b"".join(tables)
+        shifts |= found[2]
+    lowest = shifts.pop() if shifts in ({0}, {1}) else None
+    questions = tuple(scale.question for scale in scales)
+    return questions, tuple(describe_scales(scales)), b"".join(tables), lowest
 
 
 @lru_cache(maxsize=16384)
-def _plain_item(name: ItemName, present: bytes) -> tuple[Scale, bytes] | None:
-    numbers = _BYTE_VALUES[np.unpackbits(np.frombuffer(present, np.uint8)).view(bool)]
+def _plain_item(name: ItemName, present: bytes) -> tuple[Scale, bytes, set[int]] | None:
+    """The scale, its look-up table, and how far the numbers lie above their places."""
+    marks = np.unpackbits(np.frombuffer(present, np.uint8), bitorder="little")
+    numbers = _BYTE_VALUES[marks.view(bool)]
     numbers = numbers[numbers != _BLANK]
     candidate = Candidate(Column(name, numbers, np.arange(len(numbers)).repeat(2)))
     (scale,) = find_scales([candidate])
@@ -81,7 +92,7 @@ def _plain_item(name: ItemName, present: bytes) -> tuple[Scale, bytes] | None:
         return None
     table = np.full(256, MISSING, dtype=np.int8)
     table[numbers] = scale.places
-    return scale, table.tobytes()
+    return scale, table.tobytes(), set((numbers.astype(int) - scale.places).tolist())
 
 
 @lru_cache(maxsize=1024)
@@ -116,18 +127,27 @@ def _as_bytes(data: Data) -> Answers | None:
     return cells
 
 
-def _slots(cells: Answers) -> Iterator[tuple[slice, Integers]]:
-    """By block of rows, each cell's position in the columns' look-up tables laid end to end."""
+def _numbers_present(cells: Answers) -> bytes:
+    """For each column, a bit for each of the 256 bytes. Those of 0 to 7 are found by shifting."""
+    present = np.zeros((cells.shape[1], 32), np.uint8)
+    for rows in _blocks(cells.shape):
+        block = cells[rows].view(np.uint8)
+        bits = np.left_shift(1, block)
+        present[:, 0] |= np.bitwise_or.reduce(bits)
+        if np.count_nonzero(bits) < bits.size:
+            others = np.flatnonzero((bits == 0) & (cells[rows] != _BLANK))
+            marks = np.zeros((len(present), 256), bool)
+            marks[others % len(present), block.take(others)] = True
+            present |= np.packbits(marks, axis=1, bitorder="little")
+    return present.tobytes()
+
+
+def _look_up(cells: Answers, tables: bytes) -> Answers:
+    """Code the cells in place, by the columns' look-up tables laid end to end."""
+    table = np.frombuffer(tables, dtype=np.int8)
     starts = np.arange(0, 256 * cells.shape[1], 256)
     for rows in _blocks(cells.shape):
         slots = cells[rows].view(np.uint8).astype(np.intp)
         slots += starts
-        yield rows, slots
-
-
-def _look_up(cells: Answers, tables: bytes) -> Answers:
-    """Code the cells in place."""
-    table = np.frombuffer(tables, dtype=np.int8)
-    for rows, slots in _slots(cells):
         table.take(slots, out=cells[rows], mode="clip")
     return cells
