@@ -7,6 +7,7 @@ import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.climb import Climb, expected_gain
+from sirt_core.bq.covariance_newton import interior_maximum
 from sirt_core.bq.importance import Expectation, SampledLikelihood, Sampling
 from sirt_core.bq.importance_em import importance_em
 from sirt_core.bq.likelihood import Likelihood, Progress
@@ -19,6 +20,7 @@ from sirt_core.bq.skill_grid import GridLikelihood, plan_grid
 from sirt_core.bq.steering import curvature_factor
 
 EM_STEPS = 2
+EXACT_TOLERANCE = 3e-7
 STEPS_A_STAGE = 20
 MOST_STAGES, MOST_ROUGH_STAGES = 25, 3
 # Small data sets get more draws: as many as make this many (person, item, draw) cells.
@@ -127,19 +129,21 @@ class _Task(NamedTuple):
         """EM steps, which are safe far from the maximum, between runs of quasi-Newton steps."""
         data, steps = self.data, 0
         likelihood = NormalLikelihood(data.rows, data.values, data.weights)
+        if self.progress:
+            self.progress("Fitting")
+        if found := interior_maximum(data.rows, self.cells, parameters, EXACT_TOLERANCE):
+            return self._exact_fit(likelihood, *found, converged=True)
         for stage in range(MOST_STAGES):
             for _ in range(EM_STEPS):
                 parameters = likelihood.em_step(parameters, self.cells)
             approximate = stage == 0 and self.layout.size > FEW_PARAMETERS
             factor = self._curvature(likelihood, parameters, approximate)
             climb = Climb(likelihood, self.layout, parameters, factor)
-            converged = climb.run(3e-7, STEPS_A_STAGE, self.progress)
+            converged = climb.run(EXACT_TOLERANCE, STEPS_A_STAGE, self.progress)
             parameters, steps = climb.point.parameters, steps + EM_STEPS + climb.steps
             if converged:
                 break
-        value = climb.point.log_likelihood + self._change_of_units()
-        solution = Solution(parameters.oriented(self.toward), value, converged, steps, "exact")
-        return Fit(solution, likelihood)
+        return self._exact_fit(likelihood, parameters, climb.point.log_likelihood, steps, converged)
 
     def integrated(self, parameters: Parameters) -> Fit:
         """Climb on nodes or draws, placed anew for each stage until that changes nothing."""
@@ -211,6 +215,14 @@ class _Task(NamedTuple):
         if answers >= MANY_ANSWERS and (self.data.answered @ self.cells).min() >= MANY_ITEMS:
             count //= 2
         return Sampling(self.settings.n_draws or count, self.settings.proposal, self.settings.seed)
+
+    def _exact_fit(
+        self, likelihood: Likelihood, found: Parameters, value: float, steps: int, converged: bool
+    ) -> Fit:
+        value += self._change_of_units()
+        return Fit(
+            Solution(found.oriented(self.toward), value, converged, steps, "exact"), likelihood
+        )
 
     def _approach(self, start: Parameters) -> tuple[Parameters, Likelihood, int]:
         """Where passes are costly, take the first steps on a few draws."""

@@ -15,7 +15,7 @@ from sirt_core.bq.normal_em import LOG_TWO_PI, Imputer, iterate_em
 from sirt_core.bq.q_matrix import QLike, QMatrix, as_q_matrix
 from sirt_core.bq.regression_errors import standard_errors
 from sirt_core.bq.sweep import reverse_sweep, sweep, sweep_where
-from sirt_core.bq.tables import Table, as_numbers, case_weights, named_columns
+from sirt_core.bq.tables import Table, as_numbers, case_weights, named_columns, varying_columns
 from sirt_core.survey.survey import WeightKind
 from sirt_core.words import listed
 
@@ -134,7 +134,7 @@ def _read(
     names = np.array([*design.skills, *design.items], dtype=object)
     if gaps := names[np.isnan(values[:, : len(design.skills)]).any(axis=0).nonzero()].tolist():
         raise ValueError(f"Predictors must be complete, but {listed(gaps)} has missing values.")
-    if (flat := ~(np.fmax.reduce(values) > np.fmin.reduce(values))).any():
+    if (flat := ~varying_columns(values)).any():
         raise ValueError(f"There are no two different values in {listed(names[flat])}.")
     return values, weights[weights > 0]
 

@@ -13,7 +13,7 @@ from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.cross_products import PatternRows, column_scales, pattern_rows
 from sirt_core.bq.normal_em import NormalFit, fit_normal_rows
 from sirt_core.bq.scales import ItemModel, Scales, code_items, item_columns
-from sirt_core.bq.tables import Table, as_frame, case_weights, named_columns
+from sirt_core.bq.tables import Table, as_frame, case_weights, named_columns, varying_columns
 from sirt_core.irt.patterns import Patterns, merge_repeats
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
@@ -176,7 +176,7 @@ def prepare(
     values, models, questions, notes = code_items(frame, survey, weights > 0, item_model)
 
     counted = values if sample_weight is None else values[weights > 0]
-    varies = np.fmax.reduce(counted) > np.fmin.reduce(counted)
+    varies = varying_columns(counted)
     set_aside = tuple(items[column] for column in np.flatnonzero(~varies).tolist())
     if not varies.any():
         raise ValueError("No item has two different answers.")

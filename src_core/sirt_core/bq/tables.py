@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.q_matrix import refuse_repeats
 from sirt_core.survey.inputs import in_row_order
 from sirt_core.survey.question import ItemName
@@ -67,6 +67,15 @@ def as_numbers(frame: pd.DataFrame) -> Floats:
         infinite = np.isinf(values).any(axis=0)
         raise ValueError(f"There are infinite values in {listed(frame.columns[infinite])}.")
     return values
+
+
+def varying_columns(values: Floats) -> Mask:
+    """(columns,): which have two different values. The first rows mostly settle it."""
+    for rows in (values[:50], values):
+        varies: Mask = np.fmax.reduce(rows) > np.fmin.reduce(rows)
+        if varies.all():
+            break
+    return varies
 
 
 def case_weights(sample_weight: ArrayLike | None, kind: WeightKind, rows: pd.Index) -> Floats:
