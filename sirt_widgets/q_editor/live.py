@@ -11,6 +11,7 @@ from sirt_core.bq.likelihood import Progress
 from sirt_core.bq.q_matrix import QMatrix, as_q_matrix
 from sirt_core.bq.suggestion import suggest_q
 from sirt_core.survey.question import ItemName
+from sirt_core.threads import one_thread
 from sirt_widgets.kit.background import STATE_LOCK, Job
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.kit.selection import SelectingWidget
@@ -22,7 +23,6 @@ from sirt_widgets.q_editor.fits import Fits, comparison_fields
 from sirt_widgets.q_editor.history import CURRENT, START, History
 from sirt_widgets.q_editor.material import Material
 from sirt_widgets.q_editor.review import Review, review
-from sirt_widgets.q_editor.threads import one_thread
 
 Result = TypeVar("Result")
 TABS = ("suggestions", "skills", "residuals", "versions", "history", "export")

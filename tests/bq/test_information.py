@@ -13,7 +13,7 @@ from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import NormalLikelihood, both_sides, condition
 from sirt_core.bq.parameters import Layout
 from sirt_core.bq.steering import linearized_information
-from sirt_widgets.q_editor.threads import one_thread
+from sirt_core.threads import one_thread
 
 
 @pytest.mark.parametrize("small_stack", [0, 10**9])

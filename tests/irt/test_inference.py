@@ -163,3 +163,12 @@ def test_errors_of_a_long_test_against_differences_of_the_gradient():
     ]
     found = np.einsum("ipp->ip", model.covariance().blocks)[layout.free]
     assert_allclose(found, -np.linalg.inv(hessian).diagonal(), rtol=1e-3)
+
+
+def test_the_errors_of_a_very_precise_test_include_that_of_the_origin():
+    """However well the items measure, the trait's mean is known only to 1 / sqrt(people)."""
+    random = np.random.default_rng(0)
+    leaning = 4 * (random.normal(size=(300, 1)) + random.uniform(-0.5, 0.5, 80))
+    answers = np.digitize(leaning + random.logistic(size=leaning.shape), [-3, -1, 1, 3])
+    errors = sw.IRT(tol=1e-4).fit(answers).standard_errors()["difficulty"]
+    assert errors.min() > 0.9 / np.sqrt(300)

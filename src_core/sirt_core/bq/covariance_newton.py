@@ -107,7 +107,7 @@ class _Model:
         first, second = self._ends
         loadings, variances = np.zeros(self._cells.shape), 2 * position[second:]
         loadings[self._cells] = position[:first]
-        correlations = identity(loadings.shape[1]).copy()
+        correlations = identity(self._cells.shape[1]).copy()
         correlations[self._pairs] = correlations.T[self._pairs] = position[first:second]
         root, failed = dpotrf(correlations, lower=True)
         if failed or min(root.diagonal().tolist()) < LEAST_PIVOT:

@@ -8,7 +8,6 @@ no more than the number of nodes. With it a fit takes a handful of passes, howev
 """
 
 import numpy as np
-from scipy.linalg.lapack import dgetrf, dgetrs
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.irt.curves import Curvature
@@ -109,13 +108,12 @@ class BorderedSystem:
         shape = (border.shape[0] * border.shape[1], len(corner))
         self._inverse, self._border = inverse, border.reshape(shape)
         self._response = (inverse @ border).reshape(shape)
-        complement = corner - self._border.T @ self._response
-        self._factors = dgetrf(complement)[:2] if len(corner) else None
+        self._complement = corner - self._border.T @ self._response
 
     def solve(self, own: Floats, shared: Floats) -> tuple[Floats, Floats]:
         """The items' part, flattened, and the rest, for (items, parameters) and (shared,)."""
         alone = (self._inverse @ own[:, :, None]).ravel()
         remainder = -(alone @ self._border)
         remainder[: len(shared)] += shared
-        solution = dgetrs(*self._factors, remainder)[0] if self._factors else remainder
+        solution = np.linalg.solve(self._complement, remainder)
         return alone - self._response @ solution, solution[: len(shared)]

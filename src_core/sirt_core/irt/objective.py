@@ -10,6 +10,7 @@ import numpy as np
 from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature, Curves
 from sirt_core.irt.estep import Expectation, e_step
+from sirt_core.irt.items import Items
 from sirt_core.irt.layout import Layout, Parameters
 from sirt_core.irt.newton import BorderedSystem, coupled_system, invert_blocks, prior_stiffness
 from sirt_core.irt.patterns import Patterns
@@ -48,6 +49,12 @@ class Objective:
     def log_likelihood(self, parameters: Parameters) -> float:
         return self.expectation(np.log(self.curves(parameters).probabilities)).log_likelihood
 
+    def separation_score(self, items: Items, scores: Floats) -> float:
+        """The gradient by the separation, from (items, parameters, nodes) `Curves.scores`."""
+        first = items.slopes.shape[1]
+        shift = scores[:, first : first + items.intercepts.shape[1]].sum(axis=1)
+        return float(items.slopes[:, 0] @ shift @ self.outcome)
+
     def evaluate(self, position: Floats, held: Expectation | None = None) -> "Evaluation | None":
         """The objective; or, with the counts `held`, the lower bound of Eq. 17 up to a constant."""
         layout = self.layout
@@ -77,9 +84,7 @@ class Objective:
         if layout.shared[1]:
             gradient[-1] = layout.signs @ by_item[:, 0]
         if layout.shared[0]:
-            first = items.slopes.shape[1]
-            shift = scores[:, first : first + items.intercepts.shape[1]].sum(axis=1)
-            gradient[-2] = items.slopes[:, 0] @ shift @ self.outcome
+            gradient[-2] = self.separation_score(items, scores)
             if weak_priors:
                 value -= (parameters.separation / SEPARATION_SD) ** 2 / 2
                 gradient[-2] -= parameters.separation / SEPARATION_SD**2

@@ -28,13 +28,13 @@ def sum_scores(training: Cases, answers: Answers, _: object = None) -> Floats:
 
     Items that run against the rest are reversed, and the whole is turned toward the outcome.
     """
-    counts = training.counts()
+    counts = training.counts
     places = np.arange(counts.shape[1])
     means = counts @ places / (counts.sum(axis=1) + 1e-300)
     axis = Terms.of(training).leading_axis()
     table = np.sign(axis.round(9))[:, None] * (places - means[:, None])
     # The totals have a mean of 0, so the positives' sum gives the direction.
-    direction = np.sign(np.vdot(training.take(training.classes == 1).counts(), table))
+    direction = np.sign(np.vdot(training.take(training.classes == 1).counts, table))
     return np.asarray(direction * totals(table, answers))[None]
 
 
@@ -50,7 +50,7 @@ def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
 
     from sirt_core.prediction.lmnn import learn_map
 
-    table = contrasts(training.counts())[0]
+    table = contrasts(training.counts)[0]
     sample = training.sample(LMNN_ROWS)
     mapping = learn_map(looked_up(table, sample.answers), sample.classes, sample.weights)
 
@@ -63,7 +63,7 @@ def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
 
 def l1_scores(training: Cases, answers: Answers, penalties: Sequence[float]) -> Floats:
     """(penalties, people): L1 logistic regression on standardized answers, classes balanced."""
-    table = in_working_precision(contrasts(training.counts())[0], training)
+    table = in_working_precision(contrasts(training.counts)[0], training)
     weights = training.weights / training.class_sizes[training.classes] / 2
     path = l1_path(looked_up(table, training.answers), training.classes, weights, penalties)
     return np.asarray(path[:, :1] + path[:, 1:] @ looked_up(table, answers).T)

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from sirt_core.arrays import Floats
+from sirt_core.irt.observed_information import MOST_PARAMETERS
 from sirt_core.prediction.cases import Cases
 from sirt_core.prediction.linearized import Linearized
 from sirt_core.prediction.metric import METRICS, informativeness_of
@@ -116,7 +117,8 @@ class Resampler:
 
     def sound_steps(self) -> Linearized | None:
         """The shortcut, if it reproduces the first refits."""
-        if self._cases.effective_sizes.min() < FEWEST_ROWS:
+        too_long = self._start.items_.table.size > MOST_PARAMETERS
+        if too_long or self._cases.effective_sizes.min() < FEWEST_ROWS:
             return None
         steps = Linearized(self._start, self._cases)
         quick = self.stepped(steps, range(STEPS_A_TASK))[0]

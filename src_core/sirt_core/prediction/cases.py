@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -64,13 +65,14 @@ class Cases:
         """(groups,), each group's first row."""
         return np.flatnonzero(np.diff(self.groups, prepend=-1))
 
+    @cached_property
     def counts(self) -> Floats:
         """(items, answers): the weight behind each answer."""
         return answer_counts(self.answers, self.weights, int(self.n_answers.max()))
 
     def can_teach(self) -> bool:
         """Whether there are both classes, and an item that varies."""
-        return bool(self.class_sizes.all() and (np.count_nonzero(self.counts(), axis=1) > 1).any())
+        return bool(self.class_sizes.all() and (np.count_nonzero(self.counts, axis=1) > 1).any())
 
     def take(self, chosen: Mask | Integers | slice) -> Self:
         by_row = ("answers", "classes", "weights", "groups", "rows")

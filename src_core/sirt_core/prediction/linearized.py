@@ -9,6 +9,7 @@ from sirt_core.irt.estep import posteriors
 from sirt_core.irt.fitting import first_point, resolving_spacing
 from sirt_core.irt.layout import Layout, Parameters
 from sirt_core.irt.objective import Objective
+from sirt_core.irt.observed_information import inverse_information
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.quadrature import even_grid
 from sirt_core.prediction.cases import Cases
@@ -38,6 +39,8 @@ class Linearized:
         grid = even_grid(resolving_spacing(parameters, 2))
         self._objective = Objective(classes, Layout(design, parameters), grid)
         self._point = first_point(self._objective, parameters)
+        answers = [cases.answers[rows] for rows in self._members]
+        self._inverse = inverse_information(self._point, answers).matrix
         self._bases, self._posteriors = [], []
         roots = np.sqrt(grid.weights)
         for patterns, curves in zip(
@@ -73,12 +76,15 @@ class Linearized:
     def _step(self, changes: tuple[Floats, ...]) -> tuple[Parameters, Floats] | None:
         point, layout = self._point, self._objective.layout
         change = np.concatenate(list(map(np.matmul, changes, self._bases)), axis=2)
-        held = point.expectation._replace(counts=point.expectation.counts + change)
-        moved = self._objective.evaluate(point.position, held)
-        assert moved is not None
-        position = point.position + point.solve(moved.gradient - point.gradient)
-        parameters = layout.unpack(layout.confine(position))
-        observed = np.array([half.sum(axis=2) for half in np.split(held.counts, 2, axis=2)])
+        items, scores = point.parameters.items, point.curves.scores(change)
+        pull = np.append(scores.sum(axis=2), self._objective.separation_score(items, scores))
+        step = self._inverse @ pull
+        table = (items.table + step[:-1].reshape(layout.free.shape)).clip(
+            layout.lower, layout.upper
+        )
+        parameters = Parameters(items.with_table(table), point.parameters.separation + step[-1])
+        counts = point.expectation.counts + change
+        observed = np.array([half.sum(axis=2) for half in np.split(counts, 2, axis=2)])
         varied = (observed.sum(axis=0) > self._least).sum(axis=1) > 1
         return (_in_order(parameters), observed) if varied.all() else None
 

@@ -10,6 +10,7 @@ from scipy.linalg.lapack import dtrtri
 
 from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.survey.survey import Answers
+from sirt_core.threads import one_pool
 
 # The prior of a coefficient: wide and fixed, Student's t, or normal. The last two learn a scale.
 FREE, HEAVY_TAILED, NORMAL = 0, 1, 2
@@ -56,6 +57,7 @@ class Point(NamedTuple):
     spread: Floats
 
 
+@one_pool()
 def fit_logistic(blocks: Blocks, classes: Answers, weights: Floats, priors: Integers) -> Logistic:
     """The posterior mode, with each coefficient's kind of prior in `priors` (features,)."""
     sizes = np.bincount(classes, weights, 2) + 1e-9
@@ -103,6 +105,7 @@ def evaluated(blocks: Blocks, coefficients: Floats, classes: Answers, weights: F
     return Point(value, gradient, residuals, spread)
 
 
+@one_pool()
 def held_out_scores(fit: Logistic, blocks: Blocks, folds: Iterable[tuple[Mask, Blocks]]) -> Floats:
     """(rows,): each fold's scores after the Newton step that takes its rows out of the fit.
 

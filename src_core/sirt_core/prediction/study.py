@@ -45,7 +45,7 @@ def read_study(
 
 def _leak_notes(cases: Cases) -> tuple[str, ...]:
     """The folds are fitted without warnings, so the result itself has to tell of a leak."""
-    counts = np.array([cases.take(cases.classes == outcome).counts() for outcome in (0, 1)])
+    counts = np.array([cases.take(cases.classes == outcome).counts for outcome in (0, 1)])
     leaks = listed(q.name for q in compress(cases.questions, largest_gaps(counts) >= LEAK))
     note = f"The answer to {leaks} gives the outcome away. If it is a leak, this accuracy is false."
     return (note,) if leaks else ()

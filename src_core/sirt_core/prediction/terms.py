@@ -11,6 +11,7 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.patterns import BLOCK_ROWS
 from sirt_core.prediction.cases import Cases
 from sirt_core.survey.survey import Answers
+from sirt_core.threads import one_pool
 
 # From this many answers and items on, single precision halves the time of a regression, and its
 # error is far below the sampling error. With fewer items, equal rows would all round the same way.
@@ -32,7 +33,7 @@ class Terms:
 
     @classmethod
     def of(cls, cases: Cases) -> Self:
-        straight, bends = contrasts(cases.counts())
+        straight, bends = contrasts(cases.counts)
         table = in_working_precision(straight, cases)
         products = np.zeros((len(table), len(table)))
         for rows in row_blocks(len(cases)):
@@ -46,6 +47,7 @@ class Terms:
         correlations = self.correlations[np.ix_(chosen, chosen)]
         return type(self)(self.straight[chosen], self.bends[chosen], correlations)
 
+    @one_pool()
     def leading_axis(self) -> Floats:
         """(items,): the weights of the first principal component, scaled to a variance of 1."""
         last = len(self.correlations) - 1

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
-from threadpoolctl import ThreadpoolController
+
+from sirt_core.threads import one_pool, one_thread
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -33,8 +33,7 @@ def run(
     serial = effective_n_jobs(n_jobs) == 1
     results: list[Result] = []
     bar = tqdm(desc=title, total=total, delay=PATIENCE, leave=False) if progress is True else None
-    # Limiting here too means that threaded workers all put back the limit that they found.
-    with nullcontext() if bar is None else bar, nullcontext() if serial else _one_thread():
+    with nullcontext() if bar is None else bar, one_pool():
         if serial:
             stream = map(function, tasks)
         else:
@@ -49,14 +48,5 @@ def run(
 
 
 def _alone(function: Callable[[Task], Result], task: Task) -> Result:
-    with _one_thread():
+    with one_thread():
         return function(task)
-
-
-def _one_thread() -> Any:
-    return _thread_pools().limit(limits=1)
-
-
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()

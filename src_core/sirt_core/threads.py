@@ -1,0 +1,64 @@
+"""Holds BLAS to one thread where more would do harm.
+
+The limit is the whole process's, so the last to leave puts back what the first found.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+import scipy.linalg
+from threadpoolctl import ThreadpoolController
+
+_lock = RLock()
+_holders: Counter[str] = Counter()
+_found: dict[str, int] = {}
+
+
+def one_thread() -> AbstractContextManager[None]:
+    """For parallel workers, and for work too small to gain from more."""
+    return _held(_pools())
+
+
+@contextmanager
+def one_pool() -> Iterator[None]:
+    """For work that alternates between NumPy and SciPy, each of whose wheels brings its own BLAS.
+
+    The idle pool's threads spin and starve the other's, which can triple the time. SciPy gives way.
+    """
+    with _held(_scipy_pools()):
+        yield
+
+
+@contextmanager
+def _held(pools: Sequence[Any]) -> Iterator[None]:
+    with _lock:
+        for pool in pools:
+            if not _holders[pool.filepath]:
+                _found[pool.filepath] = pool.num_threads
+                pool.set_num_threads(1)
+            _holders[pool.filepath] += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            for pool in pools:
+                _holders[pool.filepath] -= 1
+                if not _holders[pool.filepath]:
+                    pool.set_num_threads(_found[pool.filepath])
+
+
+@cache
+def _pools() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+@cache
+def _scipy_pools() -> list[Any]:
+    """Those in the folders scipy or scipy.libs."""
+    package = str(Path(scipy.linalg.__file__).resolve().parents[1])
+    return [pool for pool in _pools() if pool.filepath.startswith(package)]
