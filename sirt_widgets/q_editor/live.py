@@ -165,7 +165,8 @@ class LiveEditor(Editing, SelectingWidget):
         """The new fit above the old cells, which stay marked as old until theirs arrive."""
         with STATE_LOCK:
             if revision == self._revision and self._review and self._review["fit"]:
-                self._review = self._review | {"fit": self._review["fit"] | figures}
+                early = {"fit": self._review["fit"] | figures, "figures_revision": revision}
+                self._review = self._review | early
 
     def _show(self, reviewed: Review) -> None:
         self._reviewed = reviewed

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
-from threading import RLock
+from threading import RLock, Thread
 from typing import Any
 
 import scipy.linalg
@@ -38,10 +38,9 @@ def one_pool() -> Iterator[None]:
 def _held(pools: Sequence[Any]) -> Iterator[None]:
     with _lock:
         for pool in pools:
-            if not _holders[pool.filepath]:
-                _found[pool.filepath] = pool.num_threads
-                pool.set_num_threads(1)
+            _found.setdefault(pool.filepath, pool.num_threads)
             _holders[pool.filepath] += 1
+            _set(pool, 1)
     try:
         yield
     finally:
@@ -49,7 +48,20 @@ def _held(pools: Sequence[Any]) -> Iterator[None]:
             for pool in pools:
                 _holders[pool.filepath] -= 1
                 if not _holders[pool.filepath]:
-                    pool.set_num_threads(_found[pool.filepath])
+                    _set(pool, _found.pop(pool.filepath))
+
+
+def _set(pool: Any, count: int) -> None:
+    """threadpoolctl leaves a shared pool to the first thread that sets it, for that thread's life.
+
+    So a passing thread asks first, and widgets' background threads can still have their turn.
+    """
+    if pool.num_threads != count:
+        passing = Thread(target=pool.set_num_threads, args=[count])
+        passing.start()
+        passing.join()
+    if pool.num_threads != count:
+        pool.set_num_threads(count)
 
 
 @cache

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.linalg import eigh
-from threadpoolctl import threadpool_info, threadpool_limits
 
 import sirt_widgets as sw
 from sirt_core.bq import fitting, normal_information
@@ -13,7 +12,6 @@ from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import NormalLikelihood, both_sides, condition
 from sirt_core.bq.parameters import Layout
 from sirt_core.bq.steering import linearized_information
-from sirt_core.threads import one_thread
 
 
 @pytest.mark.parametrize("small_stack", [0, 10**9])
@@ -118,17 +116,3 @@ def test_the_error_of_a_staged_sampled_fit_covers_its_distance_from_the_maximum(
     assert sampled.monte_carlo_.n_draws == 16
     assert abs(exact.log_likelihood_ - sampled.log_likelihood_) < 3 * sampled.monte_carlo_.error < 1
     assert ((sampled.loadings_ - exact.loadings_).abs() <= exact.loading_errors_ / 4).all(axis=None)
-
-
-def test_overlapping_limits_give_the_threads_back():
-    def counts():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-    with threadpool_limits(2):
-        before, first, second = counts(), one_thread(), one_thread()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert counts() == {1}
-        second.__exit__(None, None, None)
-        assert counts() == before

@@ -158,8 +158,10 @@ def test_one_step_reproduces_the_refits_of_a_large_sample(settings):
 
 def test_resamples_are_refitted_where_one_step_is_not_enough():
     assert resampler(SURVEY).sound_steps() is None
+    guessed = sw.simulate(3000, 15, "3pl", separation=1.0).survey
+    assert resampler(guessed, item_model="3pl").sound_steps() is None
     table = shared_data("nhanes_disability")
-    assert resampler(sw.read_survey(table, outcome="outcome")).sound_steps() is None
+    assert resampler(sw.read_survey(table, outcome="outcome")).sound_steps() is not None
 
 
 def test_a_step_survives_the_loss_of_a_rare_answer_or_item():

@@ -63,7 +63,7 @@ def test_large_data_show_the_new_fit_before_the_cells(editor, monkeypatch):
     editor.toggle("x9", "visual")
     editor.wait()
     early, whole = shown
-    assert early["revision"] == before["revision"] < whole["revision"]
+    assert early["revision"] == before["revision"] < whole["revision"] == early["figures_revision"]
     assert early["fit"]["statistic"] == before["fit"]["statistic"]
     assert early["fit"]["change"] == whole["fit"]["change"]
     assert early["fit"]["indices"]["log_likelihood"] == pytest.approx(-3721.283, abs=1e-3)

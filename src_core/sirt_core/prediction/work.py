@@ -33,7 +33,7 @@ def run(
     serial = effective_n_jobs(n_jobs) == 1
     results: list[Result] = []
     bar = tqdm(desc=title, total=total, delay=PATIENCE, leave=False) if progress is True else None
-    with nullcontext() if bar is None else bar, one_pool():
+    with nullcontext() if bar is None else bar, one_pool() if serial else one_thread():
         if serial:
             stream = map(function, tasks)
         else:

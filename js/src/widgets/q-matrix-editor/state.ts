@@ -75,6 +75,8 @@ export interface Fit extends Record<Measure, Numbers> {
 
 export interface Review extends Cells {
   revision: number;
+  /** Set while the figures of `fit` are newer than the cells. */
+  figures_revision?: number;
   findings: Finding[];
   fit: Fit | null;
 }

@@ -80,7 +80,10 @@ export function fitStrip(view: Editor, hasAnswers: boolean): HTMLElement {
     );
     fill(change, review && lastChange(review, view.get("_design")?.steps[0]));
   });
-  view.watch(["_review", "_design"], () => markAge(view, strip, view.get("_review")?.revision));
+  view.watch(["_review", "_design"], () => {
+    const review = view.get("_review");
+    markAge(view, strip, review?.figures_revision ?? review?.revision);
+  });
   return strip;
 }
 
