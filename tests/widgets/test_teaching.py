@@ -226,3 +226,16 @@ def test_exercises_on_a_model_use_its_wording_and_its_information():
     for exercise in sw.Exercises(model, kinds="information")._exercises:
         items = [names[name[3:]] for name in exercise.names]
         assert exercise.right == [model.item_information(exercise.trait)[items].iloc[0].argmax()]
+
+
+def test_a_large_sample_is_thinned_alike_in_any_row_order(monkeypatch):
+    monkeypatch.setattr("sirt_widgets.teaching.thinning.MOST_ROWS", 800)
+    survey = sw.simulate(2000, 12, "graded", separation=1.0, prevalence=0.2).survey
+    lab, backward = (sw.SupervisionLab(s) for s in (survey, survey.take(np.arange(2000)[::-1])))
+    for each in (lab, backward):
+        each.items = "refitted"
+    assert "a sample of" in lab.wait()._lesson["note"]
+    pd.testing.assert_frame_equal(lab.table(), backward.table(), rtol=1e-3)
+    best = lab.table()["log_likelihood"]
+    assert best.max() == pytest.approx(lab.model.log_likelihood_, rel=0.02)
+    assert best.idxmax() == pytest.approx(lab.model.separation_, abs=0.2)

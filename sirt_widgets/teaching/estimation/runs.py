@@ -14,9 +14,9 @@ from sirt_core.irt.layout import Layout, Parameters
 from sirt_core.irt.objective import Objective
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.quadrature import Grid, even_grid, gauss_hermite
-from sirt_core.irt.sample import prepare
 from sirt_core.survey.survey import Answers
 from sirt_widgets.teaching.lesson import Report
+from sirt_widgets.teaching.thinning import lesson_sample
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
@@ -78,11 +78,11 @@ class Estimation:
 
     Attributes:
         exact: The optimum on a grid that is fine enough, whatever grid the model used.
+        note: Says so if only a sample of the people is fitted.
     """
 
     def __init__(self, model: "ItemModel") -> None:
-        assert model.survey_ is not None
-        self._sample = prepare(model.survey_, len(model.class_shares_) == 2)
+        self._sample, self.note = lesson_sample(model)
         self._classes = self._sample.patterns()
         self._layout = Layout(model.design_, model.parameters_)
         self.exact = fit(self._sample, self._layout, model.parameters_, Settings()).parameters

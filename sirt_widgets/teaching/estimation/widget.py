@@ -163,6 +163,7 @@ class EstimationLab(Lesson):
         return {
             "items": items,
             "itemCount": len(questions),
+            "note": self._estimation.note,
             "classes": class_names(self.model),
             "priors": self.model.design_.priors,
             "domain": (-REACH, REACH + round(exact.separation)),

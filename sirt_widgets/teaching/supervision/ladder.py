@@ -12,7 +12,7 @@ from sklearn.metrics import auc, roc_curve
 from sirt_core.arrays import Floats
 from sirt_core.irt.fitting import Settings, fit
 from sirt_core.irt.layout import Layout, Parameters
-from sirt_core.irt.sample import prepare
+from sirt_core.irt.sample import Sample
 from sirt_core.irt.scoring import Scorer
 from sirt_core.prediction.informativeness import ClassCurves
 from sirt_core.simulation.questionnaires import draw_answers
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 RUNGS = 31
 SIMULATED = 2000
 BINS = 41
+# What a fit may leave of the log-likelihood.
+GAIN_LEFT = 0.005
 FALSE_ALARMS = np.linspace(0, 1, 51)
 
 Classes = list[tuple[Answers, Floats]]
@@ -72,14 +74,15 @@ def held(model: "ItemModel") -> Iterator[Rung]:
         yield parameters, [(rows, np.ones(SIMULATED)) for rows in answers], np.nan
 
 
-def refitted(model: "ItemModel") -> Iterator[Rung]:
+def refitted(model: "ItemModel", sample: Sample) -> Iterator[Rung]:
     """The real people, with the items fitted again at each separation."""
-    assert model.survey_ is not None
-    sample = prepare(model.survey_, by_outcome=True)
+    settings, near = Settings(tol=GAIN_LEFT / model.items_.table.size), model.parameters_
     for separation in separations(model.separation_):
-        start = model.parameters_.moved_to(separation)
+        start = near.moved_to(separation)
         layout = Layout(replace(model.design_, separation=separation), start)
-        result = fit(sample, layout, start, Settings())
+        result = fit(sample, layout, start, settings)
+        # With no separation the trait may point either way, so that fit is no start for the next.
+        near = result.parameters if separation else near
         yield result.parameters, sample.classes, result.log_likelihood
 
 

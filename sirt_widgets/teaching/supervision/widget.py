@@ -13,6 +13,7 @@ from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.teaching.lesson import Lesson, Report, class_names, example, model_of
 from sirt_widgets.teaching.supervision import ladder
 from sirt_widgets.teaching.supervision.ladder import Ladder
+from sirt_widgets.teaching.thinning import lesson_sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -53,6 +54,7 @@ class SupervisionLab(Lesson):
         grid = even_grid(_HILL_SPACING, 3.5)
         self._hill = (grid.nodes, grid.weights / _HILL_SPACING)
         self._ladders: dict[str, Ladder] = {}
+        self._note = ""
         super().__init__(source, **settings)
         self._prepare("Trying each separation", self.model, self._climb, self._show)
 
@@ -84,10 +86,11 @@ class SupervisionLab(Lesson):
         model = self.model
         if model.survey_ is None:
             return {"held": ladder.climb(model, ladder.held(model), report)}
+        sample, self._note = lesson_sample(model)
         return {
             "held": ladder.climb(model, ladder.held(model), lambda done: report(done / 2)),
             "refitted": ladder.climb(
-                model, ladder.refitted(model), lambda done: report((1 + done) / 2)
+                model, ladder.refitted(model, sample), lambda done: report((1 + done) / 2)
             ),
         }
 
@@ -102,6 +105,7 @@ class SupervisionLab(Lesson):
             "separations": self._separations,
             "fitted": self.model.separation_,
             "direct": self.model.design_.direct_effects,
+            "note": self._note,
             "classes": class_names(self.model),
             "itemCount": len(questions),
             "items": {

@@ -83,7 +83,8 @@ export default defineWidget<State>("estimation-lab", "How EM finds the curves", 
       nodes.setChoices(lesson.runs.map(({ count }) => ({ value: count, label: String(count) })));
       item.setChoices(lesson.items.map(({ name, text }) => ({ value: name, label: text })));
       const some = lesson.items.length < lesson.itemCount;
-      fill(more, some && `${lesson.items.length} are listed; all ${lesson.itemCount} are fitted.`);
+      const rest = `${lesson.items.length} are listed; all ${lesson.itemCount} are fitted. `;
+      fill(more, some && rest, lesson.note);
     }
     nodes.set(moment.run.count);
     item.set(moment.question.name);

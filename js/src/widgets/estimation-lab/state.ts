@@ -36,6 +36,8 @@ export interface Question {
 export interface Lesson {
   items: Question[];
   itemCount: number;
+  /** Empty, unless only a sample of the people is fitted. */
+  note: string;
   classes: string[];
   priors: boolean;
   domain: [number, number];

@@ -94,7 +94,7 @@ function build(view: View<State>, lesson: Lesson) {
     drawPriors(priors, lesson, view.get("separation"), move);
     drawScores(scores, ladder, rung);
     drawRoc(roc, lesson, ladder, rung);
-    fill(basis, BASIS[peopleOf(ladder)]);
+    fill(basis, BASIS[peopleOf(ladder)], view.get("items") === "refitted" && ` ${lesson.note}`);
     fill(rows, ranking(lesson, ladder, rung));
     view.setCaption(caption(lesson, ladder, rung));
   });

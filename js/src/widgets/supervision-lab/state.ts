@@ -18,6 +18,8 @@ export interface Lesson {
   direct: boolean;
   classes: string[];
   itemCount: number;
+  /** Empty, unless only a sample of the people is fitted. */
+  note: string;
   /** By place, those that lead at some separation. */
   items: Record<number, { text: string; observed: number }>;
   /** A class's prior about its own mean: distances, then densities. */
