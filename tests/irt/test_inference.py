@@ -11,6 +11,7 @@ from scipy.special import logsumexp, softmax
 
 import dense_grid
 import sirt_widgets as sw
+from sirt_core.irt import missing_information
 from sirt_core.irt.item_fit import score_tables
 from sirt_core.irt.layout import Layout
 from sirt_core.irt.objective import Objective
@@ -172,3 +173,19 @@ def test_the_errors_of_a_very_precise_test_include_that_of_the_origin():
     answers = np.digitize(leaning + random.logistic(size=leaning.shape), [-3, -1, 1, 3])
     errors = sw.IRT(tol=1e-4).fit(answers).standard_errors()["difficulty"]
     assert errors.min() > 0.9 / np.sqrt(300)
+
+
+def test_errors_summed_over_the_nodes_equal_those_of_the_expansion(model, monkeypatch):
+    expanded = model.standard_errors()
+    monkeypatch.setattr(missing_information, "MOST_TERMS", 1)
+    summed = sw.SupervisedIRT().fit(model.survey_)
+    assert_allclose(summed.standard_errors(), expanded, rtol=1e-3)
+    assert summed.separation_error_ == pytest.approx(model.separation_error_, rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The curve of")
+def test_errors_of_steep_2pl_items_beside_a_3pl():
+    data = sw.simulate(600, 5, seed=1).survey.responses
+    data["twin"] = data.iloc[:, 1]
+    errors = sw.IRT({data.columns[0]: "3pl"}).fit(data).standard_errors()
+    assert errors["intercept"].between(0.05, 20).all()

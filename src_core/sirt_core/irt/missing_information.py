@@ -6,6 +6,7 @@ squares, and the longer the test, the fewer terms count: three or four for hundr
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from sirt_core.survey.survey import Answers
 # error of single precision.
 TOLERANCE = 3e-6
 NEGLIGIBLE_POSTERIOR = 1e-9
+# A curve that is nearly a step is no polynomial. Past this many terms, the nodes are summed.
+MOST_TERMS = 16
 # People are expanded in groups of like trait, whose coefficients for every answer fit in the cache.
 GROUP_CELLS = 400_000
 FEWEST_IN_GROUP = 32
@@ -41,32 +44,57 @@ class Expansion:
         self._scores, self._prior_scores, self._nodes = scores, prior_scores, nodes
         self._precision = precision.astype(scores.dtype)
 
-    def terms(
-        self, answers: Answers, posterior: Floats, weights: Floats
-    ) -> tuple[Floats, list[Floats]]:
-        """The (people, size) mean scores, and rows whose outer squares sum to the covariance.
+    def take_from(
+        self, information: Floats, answers: Answers, posterior: Floats, weights: Floats
+    ) -> Floats:
+        """Subtract the scores' covariance in place, and return their (people, size) means.
 
         `posterior` is (people, nodes).
         """
         mean = np.empty((len(answers), len(self._precision)), self._scores.dtype)
-        rows: list[Floats] = []
+        rows = [mean[:0]]
         order = np.argsort(posterior @ self._nodes)
         step = max(FEWEST_IN_GROUP, GROUP_CELLS // self._scores[0].size)
         for first in range(0, len(order), step):
             group = order[first : first + step]
             terms = self._coefficients(answers[group], posterior[group])
             mean[group] = next(terms)
-            roots = np.sqrt(weights[group, None]).astype(mean.dtype)
-            allowed, before = TOLERANCE * weights[group].sum(), 0.0
-            for term in terms:
-                term *= roots
-                rows.append(term)
-                size = float(np.einsum("ps,ps->s", term, term) @ self._precision)
-                # The terms fall off like a geometric series, whose rest is known.
-                if size**2 <= allowed * (before - size):
-                    break
-                before = size
-        return mean, rows
+            if enough := self._enough(terms, weights[group]):
+                rows += enough
+            else:
+                shares = posterior[group] * weights[group, None]
+                for lost in self._by_node(answers[group], shares, mean[group]):
+                    information -= lost.T @ lost
+        lost = np.concatenate(rows)
+        information -= lost.T @ lost
+        return mean
+
+    def _enough(self, terms: Iterator[Floats], weights: Floats) -> list[Floats] | None:
+        """Rows whose outer squares sum to the covariance, unless that takes too many terms."""
+        roots = np.sqrt(weights[:, None]).astype(self._scores.dtype)
+        rows, allowed, before = [], TOLERANCE * weights.sum(), 0.0
+        for term in islice(terms, MOST_TERMS):
+            term *= roots
+            rows.append(term)
+            size = float(np.einsum("ps,ps->s", term, term) @ self._precision)
+            # The terms fall off like a geometric series, whose rest is known.
+            if size**2 <= allowed * (before - size):
+                return rows
+            before = size
+        return None
+
+    def _by_node(self, answers: Answers, shares: Floats, mean: Floats) -> Iterator[Floats]:
+        """Such rows with no expansion, from each person's (people, nodes) weight at each node."""
+        _, n_items, width, n_own = self._scores.shape
+        cells = answers % width + width * np.arange(n_items)
+        likely = shares > NEGLIGIBLE_POSTERIOR * shares.sum(axis=1, keepdims=True)
+        for node in np.flatnonzero(likely.any(axis=0)):
+            people = likely[:, node]
+            rows = -mean[people].astype(float)
+            own = self._scores[node].reshape(-1, n_own).take(cells[people], 0)
+            rows[:, :-1] += own.reshape(len(rows), -1)
+            rows[:, -1] += self._prior_scores[node]
+            yield rows * np.sqrt(shares[people, node, None])
 
     def _coefficients(self, answers: Answers, posterior: Floats) -> Iterator[Floats]:
         """(people, size) for each polynomial in turn."""

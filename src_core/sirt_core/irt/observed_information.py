@@ -48,21 +48,21 @@ def inverse_information(
     people = point.expectation.people.sum()
     information = _complete_information(point)
     precision = people / np.maximum(information.diagonal(), 1.0)
-    scores = np.split(_answer_scores(point), len(answers))
+    directions, estimated = _free_directions(point)
+    scores = np.split(_answer_scores(point, estimated), len(answers))
     logs = np.split(np.log(point.curves.probabilities), len(answers), axis=2)
     for y, patterns in enumerate(objective.classes):
         expansion = Expansion(scores[y], y * grid.nodes, grid.nodes, precision)
         for block in posteriors(patterns, patterns.coefficients(logs[y], grid.log_weights)):
             rows, posterior = block.rows, np.divide(block.odds, block.total, dtype=float).T
-            mean, terms = expansion.terms(answers[y][rows], posterior, patterns.weights[rows])
-            lost = np.concatenate(terms)
-            information -= lost.T @ lost
+            mean = expansion.take_from(
+                information, answers[y][rows], posterior, patterns.weights[rows]
+            )
             if keep_scores:
                 keep_scores(y, rows, mean)
 
     prior = np.append(point.prior_precision, objective.layout.design.priors / SEPARATION_SD**2)
     information[np.diag_indices(len(prior))] += prior
-    directions, estimated = _free_directions(point)
     information = directions.T @ information @ directions
     # Just off the optimum a flat direction curves a little, in proportion to the gradient.
     spread = np.sqrt(np.abs(information.diagonal()) * people) + 1e-12
@@ -76,11 +76,15 @@ def inverse_information(
     return InverseInformation(directions @ inverse.covariance @ directions.T, prior, unknown)
 
 
-def _answer_scores(point: Evaluation) -> Floats:
-    """(nodes, items, answers + 1, parameters): the gradient of log p; 0 last, for no answer."""
+def _answer_scores(point: Evaluation, estimated: Mask) -> Floats:
+    """(nodes, items, answers + 1, parameters): the gradient of log p; 0 last, for no answer.
+
+    It is 0 for what is not `estimated`: by a guessing of 0 it would overflow single precision.
+    """
     shape = point.curves.probabilities.shape
     unit = np.eye(shape[1] + 1, shape[1])
-    scores = [point.curves.scores(np.broadcast_to(row[:, None], shape)) for row in unit]
+    moves = estimated[:-1].reshape(shape[0], -1, 1)
+    scores = [point.curves.scores(np.broadcast_to(row[:, None], shape)) * moves for row in unit]
     return np.ascontiguousarray(np.array(scores, np.float32).transpose(3, 1, 0, 2))
 
 
