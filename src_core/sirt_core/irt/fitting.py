@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -185,7 +186,13 @@ def _newton(objective: Objective, start: Parameters) -> Iterator[tuple[Evaluatio
                 anchor = point
         return point
 
-    return ascend(evaluate, anchor, 5)
+    def steps() -> Iterator[tuple[Evaluation, float]]:
+        for last, gain in ascend(evaluate, anchor, 5):
+            yield last, gain
+        # Around an answer of almost no weight, even the shortest straight step crosses thresholds.
+        yield from islice(ascend(evaluate, last, 5, Evaluation.move_in_order), 1, None)
+
+    return steps()
 
 
 def _run(

@@ -126,6 +126,17 @@ class Evaluation:
             )
         return position
 
+    def move_in_order(self, step: Floats) -> Floats:
+        """A step that leaves neighboring thresholds at least a tenth of their gap."""
+        position: Floats = self.position + step
+        items = self.parameters.items
+        table = self.objective.layout.table(position)[:, items.slopes.shape[1] :]
+        for row, before, count in zip(table, items.intercepts, items.n_answers - 1, strict=True):
+            excess = np.maximum(np.diff(row[:count]) - np.diff(before[:count]) / 10, 0)
+            shifts = np.append(0, excess.cumsum())
+            row[:count] -= shifts - shifts.mean()
+        return position
+
     def solve(self, vector: Floats) -> Floats:
         layout = self.objective.layout
         solution = np.zeros(len(vector))

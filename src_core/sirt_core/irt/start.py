@@ -26,7 +26,8 @@ def starting_values(
 ) -> Iterator[Parameters]:
     """Starts from each class's answers and weights, and (classes, items, answers) counts.
 
-    There is one, unless the answers hold several traits of like strength.
+    There is one, unless the answers hold several traits of like strength, or leave the
+    direction of a 1PL item in doubt.
     """
     margins = _Margins(counts, design)
     correlation, sd = within_classes(classes, margins.means)
@@ -34,7 +35,7 @@ def starting_values(
     for loadings in leading_factors(correlation, unit, margins.bend / (margins.rise * unit)):
         slopes = margins.slopes(loadings)
         if len(classes) == 2:
-            yield _two_classes(margins, slopes, design)
+            yield from _two_classes(margins, slopes, design)
         else:
             yield Parameters(margins.items(slopes[:, None], margins.intercepts(slopes)[0]))
 
@@ -89,13 +90,27 @@ class _Margins:
         return Items(slopes, intercepts, self.guessing, self._guesses)
 
 
-def _two_classes(margins: _Margins, slopes: Floats, design: Design) -> Parameters:
-    """Share the gaps between the classes' intercepts out to the trait and the direct effects."""
+def _two_classes(margins: _Margins, slopes: Floats, design: Design) -> Iterator[Parameters]:
+    """A start that gives the gaps between the classes' intercepts, and any rival to it."""
     negative, positive = np.nan_to_num(margins.intercepts(slopes), neginf=0)
     weights = 1 / (1 / margins.variances).sum(axis=0)
     gaps = np.vecdot(positive - negative, weights) / weights.sum(axis=1)
     share = float(margins.sizes[1].sum() / margins.sizes.sum())
     slopes, separation = _separate(slopes, gaps, share, design)
+    yield _shared_out(margins, slopes, separation, gaps, share, design)
+    if "1pl" in design.models:
+        # A 1PL item keeps the direction that it starts with, so a gap against it gets its turn.
+        errors = (1 / (margins.variances.max(axis=2) * margins.sizes[:, :, 0])).sum(axis=0) ** 0.5
+        against = (np.sign(slopes) * gaps < -errors) & (np.array(design.models) == "1pl")
+        if against.any():
+            turned = _separate(np.where(against, -slopes, slopes), gaps, share, design)
+            yield _shared_out(margins, *turned, gaps, share, design)
+
+
+def _shared_out(
+    margins: _Margins, slopes: Floats, separation: float, gaps: Floats, share: float, design: Design
+) -> Parameters:
+    """Share the (items,) gaps out to the trait and the direct effects."""
     between = slopes * separation
     evidence = 0.02 * share * (1 - share) * margins.sizes.sum(axis=(0, 2)) * design.direct_effects
     direct = (gaps - between) * evidence / (1 + evidence)
