@@ -63,7 +63,7 @@ function parameters(editable: Editable): Parameter[] {
   const thresholds = difficulty.map(
     (value, place): Parameter => ({
       label: graded ? `${place + 1}: ${orHigher(labels, place + 1)}` : "Difficulty",
-      hint: graded ? undefined : "○ Where the chance rises fastest",
+      hint: graded ? undefined : "○ Where the chance changes fastest",
       badge: graded ? place + 1 : undefined,
       value,
       hidden: value < domain[0] || value > domain[1],
