@@ -24,7 +24,8 @@ def lesson_sample(model: "ItemModel") -> tuple[Sample, str]:
     for answers, weights in sample.classes:
         # Keys shuffle the rows by their content, so that the file's order does not matter.
         order = np.lexsort([weights, pattern_keys(answers)])
-        rows = order[:: -(-len(order) * len(sample.classes) // MOST_ROWS)]
+        n_kept = min(len(order), MOST_ROWS // len(sample.classes))
+        rows = order[np.arange(n_kept) * len(order) // n_kept]
         classes.append((answers[rows], weights[rows] * (weights.sum() / weights[rows].sum())))
     part = replace(sample, classes=classes)
     return part, f"The fits here use a sample of {part.n_rows:,} rows, weighted to stand for all."

@@ -234,7 +234,9 @@ def test_a_large_sample_is_thinned_alike_in_any_row_order(monkeypatch):
     lab, backward = (sw.SupervisionLab(s) for s in (survey, survey.take(np.arange(2000)[::-1])))
     for each in (lab, backward):
         each.items = "refitted"
-    assert "a sample of" in lab.wait()._lesson["note"]
+    # Half of the rows are for each class, and a class with fewer keeps them all.
+    n_rows = 400 + min(400, int(survey.outcome.sum()))
+    assert f"a sample of {n_rows} rows" in lab.wait()._lesson["note"]
     pd.testing.assert_frame_equal(lab.table(), backward.table(), rtol=1e-3)
     best = lab.table()["log_likelihood"]
     assert best.max() == pytest.approx(lab.model.log_likelihood_, rel=0.02)
