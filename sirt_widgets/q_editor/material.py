@@ -104,7 +104,8 @@ class Material:
         if is_q or isinstance(responses, str | PathLike | Mapping) or hasattr(responses, "fit"):
             raise TypeError(
                 "The first argument is a table of answers, a Survey or a fitted QMatrixModel. "
-                "Read a file with sw.read_survey, and give a Q with no data as QMatrixEditor(q=q)."
+                "Read a survey's export with sw.read_survey, or test scores with pandas.read_csv. "
+                "Give a Q with no data as QMatrixEditor(q=q)."
             )
         self._answers: Survey | pd.DataFrame
         if isinstance(responses, Survey):

@@ -37,7 +37,7 @@ def data_section(model: ItemModel) -> Section:
             unknown = (survey.classes == MISSING) & ~weightless
         used = ~weightless & ~unknown
         counts = {
-            "Rows read": len(survey),
+            "Rows in the survey": len(survey),
             "Left out for a weight of 0": int(weightless.sum()),
             "Left out for having no outcome": int(unknown.sum()),
             "Rows analyzed": int(used.sum()),

@@ -47,7 +47,7 @@ def test_the_report_gives_the_numbers_of_the_results_it_was_handed():
         *("Summary", "Data and exclusions", "Ranking of the questions", "Item curves"),
         *("Accuracy", "Short form", "Scoring sheet", "Diagnostics", "Methods"),
     ]
-    assert "Rows read 300 Left out for having no outcome 10 Rows analyzed 290" in text
+    assert "Rows in the survey 300 Left out for having no outcome 10 Rows analyzed 290" in text
     for method, title in (("scorecard", "Scorecard (this model)"), ("sum_score", "Sum score")):
         row = evaluation.summary.loc[method]
         assert f"{title} {row.auc:.3f} ({row.auc_low:.3f} to {row.auc_high:.3f})" in text
