@@ -158,6 +158,9 @@ def test_one_step_reproduces_the_refits_of_a_large_sample(settings):
 
 def test_resamples_are_refitted_where_one_step_is_not_enough():
     assert resampler(SURVEY).sound_steps() is None
+    sparse = sw.simulate(2000, 12, separation=1.0, missing=0.7).survey
+    assert resampler(sparse, item_model="1pl").sound_steps() is None
+    assert resampler(sw.simulate(3000, 2, separation=1.0).survey).sound_steps() is None
     guessed = sw.simulate(3000, 15, "3pl", separation=1.0).survey
     assert resampler(guessed, item_model="3pl").sound_steps() is None
     table = shared_data("nhanes_disability")

@@ -17,13 +17,16 @@ from sirt_core.prediction.linearized import Linearized
 from sirt_core.prediction.metric import METRICS, informativeness_of
 from sirt_core.prediction.supervised import OutcomeModel
 from sirt_core.prediction.work import Progress, run
+from sirt_core.survey.survey import MISSING
 
 REFITS_A_TASK, STEPS_A_TASK = 5, 20
 # What a refit may leave of the log-likelihood: a tenth of a standard error in any direction.
 GAIN_LEFT = 0.005
-# One Newton step stands in for a refit if each class is worth this many rows, and if in the first
-# resamples no item's measure is further from the refits' than this share of its standard error.
+# One Newton step stands in for a refit if each class is worth this many rows without gaps, and if
+# in the first resamples no measure is further from the refits' than this share of its error.
 FEWEST_ROWS, LARGEST_ERROR = 400, 0.25
+# Fewer items leave the slopes nearly open, so a few resamples in a hundred step far too far.
+FEWEST_ITEMS = 3
 TAILS = (0.025, 0.975)
 
 
@@ -117,8 +120,11 @@ class Resampler:
 
     def sound_steps(self) -> Linearized | None:
         """The shortcut, if it reproduces the first refits."""
-        too_long = self._start.items_.table.size > MOST_PARAMETERS
-        if too_long or self._cases.effective_sizes.min() < FEWEST_ROWS:
+        table = self._start.items_.table
+        if len(table) < FEWEST_ITEMS or table.size > MOST_PARAMETERS:
+            return None
+        answered = np.mean(self._cases.answers != MISSING)
+        if answered * self._cases.effective_sizes.min() < FEWEST_ROWS:
             return None
         steps = Linearized(self._start, self._cases)
         quick = self.stepped(steps, range(STEPS_A_TASK))[0]
