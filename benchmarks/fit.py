@@ -1,7 +1,7 @@
 """Fit time beside PyPI mirt and theta-irt, with every answer scored by one dense-grid likelihood.
 
     pip install mirt theta-irt
-    python benchmarks/fit.py [--fresh] [--only "3pl 10000x50"]
+    python benchmarks/fit.py [--fresh] [--only "3pl 10000x50"] [--seeds 8]
 
 Each side climbs a ladder of settings, and counts with the fastest that ends within 1 of the best
 log-likelihood; our time at the default, far tighter, tolerance is shown too.
@@ -39,10 +39,11 @@ FRESH = [
     ("3pl", 3000, 30, False, 103),
     ("3pl", 20_000, 70, False, 104),
     ("graded", 1500, 12, False, 105),
+    ("graded", 2000, 15, True, 106),
 ]
 PEER_NAMES = {"2pl": "2PL", "3pl": "3PL", "graded": "GRM"}
-OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 1e-2, 3e-2, 1e-1], [1.0, 1e-1, 1e-2, 1e-4]
-NODES = [15, 21, 31, 41, 61, 101, 151, 201]
+OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 3e-3, 1e-2, 3e-2], [3.0, 1.0, 0.3, 0.1, 1e-2, 1e-4]
+NODES = [15, 21, 31, 41, 61, 101, 151, 201, 301]
 
 
 def score(answers, classes, slopes, intercepts, guessing, traits):
@@ -157,12 +158,14 @@ def main():
     parser.add_argument(
         "--patience", type=float, default=10, help="seconds after which a peer gets no more nodes"
     )
+    parser.add_argument("--seeds", type=int, default=1, help="how many data sets of each case")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print("| Case | Default, s | Short by | Ours, s | Best peer | Peer, s | Short by | Ratio |")
     print("|---|---|---|---|---|---|---|---|")
     ratios, at_default = [], []
-    for case in CASES + FRESH * arguments.fresh:
+    cases = CASES + FRESH * arguments.fresh
+    for case in [(*case[:4], case[4] + n) for case in cases for n in range(arguments.seeds)]:
         name = f"{case[0]} {case[1]}x{case[2]}" + " two groups" * case[3]
         if any(part in name for part in arguments.only):
             default, ours, short, seconds, peer_short, peer = run_case(*case, arguments.patience)

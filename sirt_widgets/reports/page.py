@@ -14,8 +14,7 @@ from sirt_core.prediction.work import Progress
 from sirt_core.storage.atomic import PathName, replacing
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import listing
-from sirt_core.words import counted
+from sirt_core.words import counted, quoted
 from sirt_widgets.findings import Finding, findings
 from sirt_widgets.reports.accuracy import accuracy_section
 from sirt_widgets.reports.blocks import Block, Section
@@ -128,6 +127,6 @@ def _chosen(curves: Sequence[ItemName] | None, order: list[ItemName]) -> list[It
     names: list[ItemName] = [curves] if isinstance(curves, str) else list(curves)
     if unknown := [name for name in names if name not in order]:
         raise ValueError(
-            f"curves names {listing(unknown)}, but the fitted items are {listing(order)}."
+            f"curves names {quoted(unknown)}, but the fitted items are {quoted(order)}."
         )
     return names

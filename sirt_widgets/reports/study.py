@@ -13,7 +13,7 @@ from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.shortening import Shortening, shorten
 from sirt_core.prediction.work import Progress
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import listing
+from sirt_core.words import quoted
 from sirt_widgets.kit.models import all_questions, require_fitted
 
 Result = TypeVar("Result")
@@ -61,9 +61,7 @@ def gather(
         if isinstance(part, Shortening | Form) and (
             unknown := [item for item in part.survey.items if item not in names]
         ):
-            raise ValueError(
-                f"The short form is of items that the model lacks: {listing(unknown)}."
-            )
+            raise ValueError(f"The short form is of items that the model lacks: {quoted(unknown)}.")
 
     options: dict[str, Any] = {"seed": seed, "progress": progress}
     evaluation = _result(model, "evaluation", evaluation, partial(evaluate, model, **options))

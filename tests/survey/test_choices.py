@@ -56,7 +56,7 @@ def test_a_misspelled_column_gets_the_nearest_names(frame):
 
 
 def test_an_outcome_is_cut_from_an_ordered_question(frame):
-    with pytest.raises(ValueError, match=r"'Poor', 'Fair', 'Good', 'Excellent'.*cut="):
+    with pytest.raises(ValueError, match=r"'Poor', 'Fair', 'Good' and 'Excellent'.*cut="):
         read_survey(frame, "health")
     good = read_survey(frame, "health", cut="good")
     assert good.outcome.tolist() == [0, 0, 1, 1] * 15
@@ -71,7 +71,7 @@ def test_an_outcome_is_cut_from_an_ordered_question(frame):
 
 def test_an_outcome_with_no_known_direction_asks_for_it(frame):
     frame["quit"] = ["Left", "Stayed", "N/A"] * 20
-    with pytest.raises(ValueError, match=r"'Left', 'Stayed'.*positive="):
+    with pytest.raises(ValueError, match=r"'Left' and 'Stayed'.*positive="):
         read_survey(frame, "quit")
     survey = read_survey(frame, "quit", positive="left")
     assert survey.classes.tolist() == [1, 0, -1] * 20

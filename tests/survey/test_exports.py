@@ -147,7 +147,7 @@ def test_reading_decisions_can_be_overridden(tmp_path):
         CLEAN.to_excel(book, sheet_name="Main", index=False)
     assert_clean(read_survey(tmp_path / "book.xlsx", "outcome"))
     assert len(read_survey(tmp_path / "book.xlsx", "outcome", sheet="Pilot")) == 20
-    with pytest.raises(ValueError, match="'Pilot', 'Main'"):
+    with pytest.raises(ValueError, match="'Pilot' and 'Main'"):
         read_survey(tmp_path / "book.xlsx", sheet="Other")
 
 

@@ -74,7 +74,7 @@ def test_constant_and_empty_items_and_silent_people_stay():
     assert [len(question.codes) for question in survey.questions] == [5, 5, 5, 1, 0, 1]
     assert (survey.answers[0] == -1).all()
     assert "'empty'" in survey.notes[-2]
-    assert "'same', 'word'" in survey.notes[-1]
+    assert "'same' and 'word'" in survey.notes[-1]
 
 
 @pytest.mark.parametrize("people", [3, 5, 10])
@@ -114,8 +114,8 @@ def test_stray_spellings_do_not_turn_the_outcome_around(step):
     ("y", "complaint"),
     [
         ([1] * 60, "has 1: 1"),
-        ([0, 1, 2] * 20, "has 3: 0, 1, 2"),
-        (["a", "b", "c"] * 20, "'a', 'b', 'c'"),
+        ([0, 1, 2] * 20, "has 3: 0, 1 and 2"),
+        (["a", "b", "c"] * 20, "'a', 'b' and 'c'"),
         ([np.nan] * 60, "has none"),
         ([0, 1], "each of 60 rows"),
     ],

@@ -110,7 +110,7 @@ def test_anchors_and_stock_scales(scale):
 def test_labels_that_come_back_under_other_numbers_are_not_shifted():
     questions = as_survey(WORDS).questions
     for lowest in (0, -2):
-        with pytest.raises(ValueError, match="'a', 'b', 'c' are numbered otherwise"):
+        with pytest.raises(ValueError, match="'a', 'b' and 'c' are numbered otherwise"):
             encode(NUMBERS - 1 + lowest, questions)
     with pytest.warns(UnusableAnswersWarning, match="0 in 'a'"):
         answers, _ = encode(NUMBERS.assign(a=0), questions)

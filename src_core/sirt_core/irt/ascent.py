@@ -43,12 +43,14 @@ def ascend(
     start: PointT,
     memory: int = 8,
     move: Callable[[PointT, Floats], Floats] = straight,
+    longest_kept: float = np.inf,
 ) -> Iterator[tuple[PointT, float]]:
     """Yield each point from `start` on, with the gain that the next step expects (L-BFGS).
 
     The caller decides when to stop; the iteration ends by itself only if no step leads up.
     `evaluate` may move a position onto its bounds, and returns None for an impossible one.
-    `move` gives the position that a step leads to, for paths that bend.
+    `move` gives the position that a step leads to, for paths that bend. A step that moves a
+    coordinate further than `longest_kept` is not learned from.
     """
     point = start
     history: deque[tuple[Floats, Floats, float]] = deque(maxlen=memory)
@@ -66,7 +68,9 @@ def ascend(
             continue
         step, change = reached.position - point.position, point.gradient - reached.gradient
         curvature = float(step @ change)
-        if curvature > 1e-3 * slope:
+        if longest_kept < np.inf and np.abs(step).max() > longest_kept:
+            history.clear()
+        elif curvature > 1e-3 * slope:
             history.append((step, change, curvature))
         point = reached
 

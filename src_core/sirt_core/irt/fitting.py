@@ -34,7 +34,7 @@ OUTGROWN = 3.0
 # Larger samples take their first steps on every tenth row.
 PILOT_FROM, PILOT_STRIDE = 40_000, 10
 # Within this distance in every parameter, the curvature is not worth computing again.
-SAME_CURVATURE = 0.4
+SAME_CURVATURE, SAME_RIDGE = 0.4, 0.15
 PROBES = np.linspace(-4, 4, 33)
 
 
@@ -90,7 +90,9 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     own = settings.quadrature == "grid" and settings.n_nodes is None
     rough = own and allowed > GRID_TOLERANCE
     reach, coarsening = loosened(sample.n_people, allowed) if rough else (REACH, 1.0)
-    spacing = coarsening * resolving_spacing(parameters, len(classes))
+    # A 3PL's slopes grow on the way, and use up that margin.
+    spacing = resolving_spacing(parameters, len(classes))
+    spacing *= 1 if start.items.fits_guessing else coarsening
     # Under GHEM, these steps only find the grid.
     search = settings if settings.solver == "newton" else Settings(tol=1e-4, max_iter=100)
     error, settled = np.inf, False
@@ -172,8 +174,8 @@ def _grid(settings: Settings, spacing: float, reach: float) -> Grid:
 def _newton(objective: Objective, start: Parameters) -> Iterator[tuple[Evaluation, float]]:
     anchor = first_point(objective, start)
     if start.items.fits_guessing:
-        # On the 3PL's bending ridge the curvature changes fast, and older steps mislead.
-        return ascend(objective.evaluate, anchor, 1, Evaluation.move)
+        # On the 3PL's bending ridge the curvature changes fast, and older or longer steps mislead.
+        return ascend(objective.evaluate, anchor, 1, Evaluation.move, SAME_RIDGE)
 
     def evaluate(position: Floats) -> Evaluation | None:
         nonlocal anchor

@@ -14,7 +14,7 @@ from sirt_core.irt.curves import Curvature
 from sirt_core.irt.layout import STEEPEST_SLOPE, Layout, steepest
 
 # The scale of the damping: no step is longer, in logits and in guessing.
-LOGIT_RADIUS, GUESSING_RADIUS = 16.0, 2.0
+LOGIT_RADIUS, GUESSING_RADIUS = 16.0, 6.0
 
 
 def invert_blocks(

@@ -16,7 +16,7 @@ from sirt_core.irt.newton import BorderedSystem, coupled_system, invert_blocks, 
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.priors import SEPARATION_SD, item_penalty
 from sirt_core.irt.quadrature import Grid
-from sirt_core.irt.ridge import follow_ridge
+from sirt_core.irt.ridge import STRIDE, follow_ridge
 
 
 class Objective:
@@ -143,7 +143,8 @@ class Evaluation:
         solution[:-2], solution[layout.shared_places] = self.system.solve(
             layout.table(vector), vector[layout.shared_places]
         )
-        return solution
+        on_ridge = self.parameters.items.fits_guessing and not self.trait_known
+        return STRIDE * solution if on_ridge else solution
 
     @cached_property
     def system(self) -> BorderedSystem:

@@ -11,6 +11,9 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature
 from sirt_core.irt.layout import STEEPEST_SLOPE, Layout
 
+# The expected information overstates the curvature along the ridge, so steps are made this longer.
+STRIDE = 1.25
+
 
 def follow_ridge(before: Floats, after: Floats, curvature: Curvature, layout: Layout) -> None:
     """Bend the 3PL items' step between two (items, parameters) tables, changing `after`."""

@@ -9,7 +9,7 @@ import pandas as pd
 from sirt_core.arrays import Integers, Mask
 from sirt_core.prediction import arguments
 from sirt_core.survey.question import ItemName
-from sirt_core.survey.values import listing
+from sirt_core.words import quoted
 
 ItemNames = ItemName | Iterable[ItemName] | None
 Subscales = Mapping[str, Iterable[ItemName]] | pd.DataFrame | None
@@ -22,8 +22,8 @@ def marked(argument: str, wanted: ItemNames, names: Sequence[ItemName]) -> Mask:
     listed = [wanted] if isinstance(wanted, str | int) else [] if wanted is None else list(wanted)
     if unknown := [name for name in listed if name not in names]:
         raise ValueError(
-            f"{argument} names items that the survey lacks: {listing(unknown)}. "
-            f"Its items: {listing(names)}."
+            f"{argument} names items that the survey lacks: {quoted(unknown)}. "
+            f"Its items: {quoted(names)}."
         )
     return np.array([name in listed for name in names])
 
@@ -47,7 +47,7 @@ class Constraints:
         self.names = list(names)
         self.kept, dropped = marked("keep", keep, names), marked("drop", drop, names)
         if both := [name for name, clash in zip(names, self.kept & dropped, strict=True) if clash]:
-            raise ValueError(f"These items are both kept and dropped: {listing(both)}.")
+            raise ValueError(f"These items are both kept and dropped: {quoted(both)}.")
         if dropped.all():
             raise ValueError("Every item is dropped, so there is no form to choose.")
         self._open = ~dropped
@@ -115,7 +115,7 @@ def _bounds(subscales: list[str], quotas: Any, n_items: int) -> tuple[Integers, 
     if not isinstance(quotas, Mapping):
         quotas = dict.fromkeys(subscales, 1 if quotas is None else quotas)
     if unknown := [name for name in quotas if name not in subscales]:
-        raise ValueError(f"quotas name {listing(unknown)}; the subscales are {listing(subscales)}.")
+        raise ValueError(f"quotas name {quoted(unknown)}; the subscales are {quoted(subscales)}.")
     bounds = np.zeros((2, len(subscales)), int)
     for place, name in enumerate(subscales):
         quota = quotas.get(name, 0)

@@ -13,8 +13,7 @@ from sirt_core.prediction.trial import Columns, Trial
 from sirt_core.summary import summary_html
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
-from sirt_core.survey.values import listing
-from sirt_core.words import counted
+from sirt_core.words import counted, quoted
 
 MOST_POINTS = 1000
 
@@ -41,7 +40,7 @@ class Form:
         return len(self._columns)
 
     def __repr__(self) -> str:
-        return f"Form of {counted(len(self), 'item')}: {listing(self.items)}"
+        return f"Form of {counted(len(self), 'item')}: {quoted(self.items)}"
 
     def _repr_html_(self) -> str:
         table = pd.DataFrame(self.survey.codebook["text"])

@@ -38,10 +38,12 @@ class ScoringSheet:
     rounding: "pd.Series[float]"
 
     def __repr__(self) -> str:
-        lines = [
-            f"{item}: " + ", ".join(f"{key[1]} {value}" for key, value in own.items())  # type: ignore[index]
-            for item, own in self.points["points"].groupby("item", sort=False)
-        ]
+        lines = []
+        for item, own in self.points.reset_index().groupby("item", sort=False):
+            text = own["text"].iloc[0]
+            question = text if text == str(item) else f"{item!s} ({text})"
+            points = map("{} {}".format, own["answer"], own["points"])
+            lines.append(f"{question}: {', '.join(points)}")
         return "\n".join([self._headline(), *lines, self._cost()])
 
     def _repr_html_(self) -> str:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.scales import Scale
-from sirt_core.survey.values import listing
+from sirt_core.words import quoted
 
 Key = TypeVar("Key", bound=Hashable)
 _EVERY = 500
@@ -13,7 +13,7 @@ _EVERY = 500
 
 def describe_aside(reasons: Mapping[ItemName, str]) -> list[str]:
     groups = _grouped((why, name) for name, why in reasons.items())
-    return [f"Set aside ({why}): {listing(names, _EVERY)}." for why, names in groups.items()]
+    return [f"Set aside ({why}): {quoted(names, _EVERY)}." for why, names in groups.items()]
 
 
 def describe_scales(scales: Sequence[Scale]) -> list[str]:
@@ -28,7 +28,7 @@ def describe_scales(scales: Sequence[Scale]) -> list[str]:
     missing = _grouped((s.missing, s.question.name) for s in scales if s.missing)
 
     def where(names: list[ItemName]) -> str:
-        return "every item" if len(names) == len(scales) > 1 else listing(names, _EVERY)
+        return "every item" if len(names) == len(scales) > 1 else quoted(names, _EVERY)
 
     notes = [
         f"Ordered as {' < '.join(labels)} in {where(names)}."
@@ -36,22 +36,22 @@ def describe_scales(scales: Sequence[Scale]) -> list[str]:
         if len(labels) > 1
     ]
     notes += [
-        f"Read {listing(values)} as missing in {where(names)}." for values, names in missing.items()
+        f"Read {quoted(values)} as missing in {where(names)}." for values, names in missing.items()
     ]
     doubted = _grouped((s.doubted, s.question.name) for s in scales if s.doubted)
     notes += [
-        f"Read {listing(values)} as on the scale in {where(names)}; if not, use missing=."
+        f"Read {quoted(values)} as on the scale in {where(names)}; if not, use missing=."
         for values, names in doubted.items()
     ]
     for scale in scales:
         if (question := scale.question).column is not None:
             notes.append(
                 f"Recoded {question.column!r} as {question.name!r}: "
-                f"{listing(question.column_codes)} became {listing(question.codes)}."
+                f"{quoted(question.column_codes)} became {quoted(question.codes)}."
             )
     for count, what in enumerate(("No one answered", "Everyone gave the same answer to")):
         if names := [s.question.name for s in scales if len(s.question.codes) == count]:
-            notes.append(f"{what} {listing(names, _EVERY)}.")
+            notes.append(f"{what} {quoted(names, _EVERY)}.")
     return notes
 
 

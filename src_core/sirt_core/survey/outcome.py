@@ -13,8 +13,8 @@ from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.scales import Candidate, Scale, Unclear, find_scales, unclear_error
 from sirt_core.survey.survey import MISSING, Survey
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import Value, listing, parse, rank_values
-from sirt_core.words import counted
+from sirt_core.survey.values import Value, parse, rank_values
+from sirt_core.words import counted, quoted
 
 Groups = list[list[Value]]
 
@@ -146,7 +146,7 @@ def _position(name: ItemName, groups: Groups, given: Any, argument: str) -> int:
 
 
 def _listed(groups: Groups) -> str:
-    return listing(group[0].words or group[0].number for group in groups)
+    return quoted(group[0].words or group[0].number for group in groups)
 
 
 def _split(survey: Survey, column: Column, groups: Groups, sides: list[bool]) -> Survey:
@@ -163,7 +163,7 @@ def _split(survey: Survey, column: Column, groups: Groups, sides: list[bool]) ->
     )
     notes = [f"Outcome {column.name!r}: {positive!r} is positive, and {negative!r} is not."]
     if unread := {value.plain for value in column.values if value not in side_of}:
-        notes.append(f"Read {listing(sorted(unread, key=str))} as missing in {column.name!r}.")
+        notes.append(f"Read {quoted(sorted(unread, key=str))} as missing in {column.name!r}.")
     if gaps := int(np.count_nonzero(classes == MISSING)):
         notes.append(
             f"No outcome in {counted(gaps, 'row')}: kept, but left out of a supervised fit."

@@ -10,7 +10,8 @@ from sirt_core.survey.missing_codes import sort_numbers
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import MISSING, Answers
 from sirt_core.survey.table import Column, Table
-from sirt_core.survey.values import Value, key_of, listing, parse
+from sirt_core.survey.values import Value, key_of, parse
+from sirt_core.words import quoted
 
 
 class UnusableAnswersWarning(UserWarning):
@@ -42,20 +43,20 @@ def recode(table: Table, questions: Sequence[Question]) -> Answers:
             for value, place in zip(column.values, places, strict=True)
             if place == MISSING and not value.is_no_answer and not any(map(value.matches, declared))
         ]:
-            unseen.append(f"{listing(strange, 6)} in {question.name!r}")
+            unseen.append(f"{quoted(strange, 6)} in {question.name!r}")
     if renumbered:
         raise ValueError(
-            f"The answers to {listing(renumbered)} are numbered otherwise than the model's, so "
+            f"The answers to {quoted(renumbered)} are numbered otherwise than the model's, so "
             "each would be taken for another. Give their labels, or the survey's own codes."
         )
     if questions and len(absent) == len(questions):
         raise ValueError(
-            f"No column matches the model's items, {listing(absent)}. "
-            f"The columns given are {listing(column.name for column in table.columns)}."
+            f"No column matches the model's items, {quoted(absent)}. "
+            f"The columns given are {quoted(column.name for column in table.columns)}."
         )
     problems = []
     if absent:
-        problems.append(f"Absent columns count as unanswered: {listing(absent, len(absent))}.")
+        problems.append(f"Absent columns count as unanswered: {quoted(absent, len(absent))}.")
     if unseen:
         problems.append(
             f"Answers that the model has not seen count as missing: {'; '.join(unseen)}."

@@ -9,8 +9,7 @@ import pandas as pd
 from sirt_core.arrays import Floats, Integers
 from sirt_core.survey.survey import MISSING, Survey, WeightKind
 from sirt_core.survey.table import BLANK, Column
-from sirt_core.survey.values import listing
-from sirt_core.words import counted
+from sirt_core.words import counted, quoted
 
 
 def as_weights(given: Any, n_rows: int) -> Floats:
@@ -43,9 +42,7 @@ def with_weights(survey: Survey, given: Any, kind: str) -> Survey:
 def with_weight_column(survey: Survey, column: Column, kind: str) -> Survey:
     """The survey weighted by this column. A row with no weight counts for nothing."""
     if words := [v.words for v in column.values if v.number is None and not v.is_no_answer]:
-        raise ValueError(
-            f"The weights in {column.name!r} must be numbers, not {listing(words, 3)}."
-        )
+        raise ValueError(f"The weights in {column.name!r} must be numbers, not {quoted(words, 3)}.")
     column.refuse_unclear_commas()
     numbers = [np.nan if value.number is None else value.number for value in column.values]
     weights = np.array([*numbers, np.nan])[column.cells]

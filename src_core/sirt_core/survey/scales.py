@@ -13,7 +13,8 @@ from sirt_core.survey.missing_codes import Ends, Numbers, scale_ends, settle, so
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING
 from sirt_core.survey.table import Column
-from sirt_core.survey.values import Value, is_on_a_scale, key_of, listing, parse, rank_values
+from sirt_core.survey.values import Value, is_on_a_scale, key_of, parse, rank_values
+from sirt_core.words import quoted
 
 
 @dataclass(frozen=True)
@@ -299,14 +300,14 @@ def unclear_error(columns: dict[Any, Unclear]) -> ValueError:
     for name, unclear in columns.items():
         groups.setdefault(frozenset(unclear.answers), []).append(name)
     lines = [
-        f"  {listing(names, 6)}: {listing(columns[names[0]].answers, 20)}"
+        f"  {quoted(names, 6)}: {quoted(columns[names[0]].answers, 20)}"
         for names in list(groups.values())[:10]
     ]
     name, first = next(iter(columns.items()))
     return ValueError(
         "The order of these answers is not known:\n" + "\n".join(lines) + "\n"
         f"Put them in order, lowest first: read_survey(..., order={{{name!r}: "
-        f"[{listing(first.answers, 20)}]}}). A plain list orders every column with those answers. "
+        f"[{quoted(first.answers, 20)}]}}). A plain list orders every column with those answers. "
         "If one is no answer, name it in missing=[...]; if it is a slip, use "
         f"respell={{'typed': 'meant'}}; if the column is no item, use ignore=[{name!r}]."
     )

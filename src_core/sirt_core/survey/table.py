@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers
-from sirt_core.survey.values import Value, as_anchor, as_code, key_of, listing, parse, tidy
+from sirt_core.survey.values import Value, as_anchor, as_code, key_of, parse, tidy
+from sirt_core.words import quoted
 
 BLANK = -1
 
@@ -177,9 +178,9 @@ class Table:
         near = get_close_matches(wanted, spellings, cutoff=0.5)
         near += [spelling for spelling in spellings if wanted in spelling]
         advice = (
-            f"Did you mean {listing(dict.fromkeys(spellings[each] for each in near), 4)}?"
+            f"Did you mean {quoted(dict.fromkeys(spellings[each] for each in near), 4)}?"
             if near
-            else f"The columns are {listing(self._by_name, 30)}."
+            else f"The columns are {quoted(self._by_name, 30)}."
         )
         raise ValueError(f"{argument}= names {name!r}, but there is no such column. {advice}")
 
@@ -203,7 +204,7 @@ def names_of(data: pd.DataFrame | NDArray[Any]) -> tuple[ItemName, ...]:
     )
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
-        raise ValueError(f"More than one column is named {listing(repeated)}. Rename them.")
+        raise ValueError(f"More than one column is named {quoted(repeated)}. Rename them.")
     return names
 
 

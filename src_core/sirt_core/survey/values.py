@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
@@ -139,10 +139,3 @@ def rank_values(values: Sequence[Value]) -> Ranks | None:
     if ranks is None or len(ranks) < len(gists) or "" in ranks:
         return None
     return {key: ranks[gist] for key, gist in gists.items()}
-
-
-def listing(things: Iterable[object], most: int = 12) -> str:
-    """The first few, as Python would write them, and how many more there are."""
-    every = list(things)
-    shown = ", ".join(repr(thing) for thing in every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"

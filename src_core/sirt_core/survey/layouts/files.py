@@ -12,7 +12,8 @@ import pandas as pd
 from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.limits import MAX_FILE_BYTES, check_size
 from sirt_core.survey.table import Table
-from sirt_core.survey.values import listing, parse, tidy
+from sirt_core.survey.values import parse, tidy
+from sirt_core.words import quoted
 
 _SAMPLE_CHARACTERS = 1 << 20
 _SAMPLE_LINES = 40
@@ -118,7 +119,7 @@ def _read_workbook(data: bytes, sheet: str | int | None) -> Grid:
     except CalamineError as error:
         raise ValueError(f"The file is damaged, locked or no workbook: {error}") from None
     if not sheets:
-        raise ValueError(f"The workbook has no sheet {sheet!r}. It has {listing(names)}.")
+        raise ValueError(f"The workbook has no sheet {sheet!r}. It has {quoted(names)}.")
     largest = max(sheets, key=lambda each: each.height * each.width)
     last_row, last_column = largest.end or (-1, -1)
     check_size(last_row + 1, last_column + 1)

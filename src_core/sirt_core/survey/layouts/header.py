@@ -15,8 +15,8 @@ from sirt_core.survey.layouts.wording import in_grid
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.roles import TEXT
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import is_on_a_scale, key_of, listing, parse
-from sirt_core.words import counted
+from sirt_core.survey.values import is_on_a_scale, key_of, parse
+from sirt_core.words import counted, quoted
 
 _HEAD_ROWS = 50
 # SurveyMonkey's second row, under a question that is no grid.
@@ -165,5 +165,5 @@ def _named(table: Table, header: list[Row]) -> Table:
         renamed.append(replace(column, name=unique, text=text, aside=aside))
     table = replace(table, columns=tuple(renamed))
     if repeated := [name for name, count in seen.items() if count > 1]:
-        table = table.noting(f"More than one column is named {listing(repeated)}: added .1, .2...")
+        table = table.noting(f"More than one column is named {quoted(repeated)}: added .1, .2...")
     return table

@@ -12,8 +12,8 @@ from sirt_core.survey.limits import CROWDED, check_size
 from sirt_core.survey.roles import ID, reason_in_name
 from sirt_core.survey.rows import identify
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import key_of, listing, tidy
-from sirt_core.words import counted
+from sirt_core.survey.values import key_of, tidy
+from sirt_core.words import counted, quoted
 
 _ITEM = r"(item|question)( ?(id|name|code))?|variable"
 _ANSWER = r"resp|response|answer|value|score|rating"
@@ -72,7 +72,7 @@ def read_long(table: Table, options: Options) -> Table:
         else:
             varying.append(column.name)
     if varying:
-        table = table.noting(f"Set aside (differs between a person's rows): {listing(varying)}.")
+        table = table.noting(f"Set aside (differs between a person's rows): {quoted(varying)}.")
     roles = {"person": person.name}
     return Table(tuple(columns), pd.RangeIndex(people), table.notes, roles, tuple(varying))
 

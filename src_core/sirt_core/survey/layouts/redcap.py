@@ -17,7 +17,8 @@ from sirt_core.survey.roles import ID, RECORD, TEXT, reason_in_name
 from sirt_core.survey.rows import identify
 from sirt_core.survey.scales import Candidate, find_scales
 from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import key_of, listing, parse, tidy
+from sirt_core.survey.values import key_of, parse, tidy
+from sirt_core.words import quoted
 
 _OWN_COLUMNS = (
     r"redcap .*|.* (complete|timestamp)|complete( \d+)?|event name|repeat inst(rument|ance)"
@@ -72,7 +73,7 @@ def read_redcap(table: Table, options: Options) -> Table:
         varying = tuple(column.name for column in repeated)
         kept = tuple(column for column in table.columns if column not in repeated)
         table = replace(table, columns=kept, varying=varying)
-        note += f" Set aside (differs between a person's rows): {listing(varying)}."
+        note += f" Set aside (differs between a person's rows): {quoted(varying)}."
     last = options.repeats == "last"
     columns = tuple(one_value_each(column, persons, people, last) for column in table.columns)
     return replace(table, columns=columns, index=pd.RangeIndex(people)).noting(note)
