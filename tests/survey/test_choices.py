@@ -1,6 +1,8 @@
 """Roles of columns, outcomes, weights, limits, and what a survey shows of itself."""
 
+import ast
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -65,7 +67,7 @@ def test_an_outcome_is_cut_from_an_ordered_question(frame):
     assert read_survey(frame, "years", cut=1050).outcome.eq(frame["years"] >= 1050).all()
     with pytest.raises(ValueError, match="one class"):
         read_survey(frame, "health", cut="Poor")
-    with pytest.raises(ValueError, match="has only 'No', 'Yes'"):
+    with pytest.raises(ValueError, match="has only 'No' and 'Yes'"):
         read_survey(frame, "quit", positive="Y")
 
 
@@ -158,3 +160,11 @@ def test_a_score_is_not_cut_where_its_comma_could_mark_thousands():
         read_survey(frame, "pay", cut=900)
     frame["pay"] = ["0,950", "1,200", "0,4", "2,5"] * 5
     assert read_survey(frame, "pay", cut=1).classes.tolist() == [0, 1] * 10
+
+
+def test_the_order_that_a_refusal_suggests_can_be_pasted():
+    table = pd.DataFrame({name: ["Oak", "Elm", "Ash"] * 10 for name in ("a", "b", "c")})
+    with pytest.raises(ValueError, match="order of these answers") as refusal:
+        read_survey(table)
+    suggested = ast.literal_eval(re.search(r"order=(\{.*?\})", str(refusal.value))[1])
+    assert sorted(suggested["a"]) == ["Ash", "Elm", "Oak"]

@@ -307,7 +307,7 @@ def unclear_error(columns: dict[Any, Unclear]) -> ValueError:
     return ValueError(
         "The order of these answers is not known:\n" + "\n".join(lines) + "\n"
         f"Put them in order, lowest first: read_survey(..., order={{{name!r}: "
-        f"[{quoted(first.answers, 20)}]}}). A plain list orders every column with those answers. "
+        f"{list(first.answers)!r}}}). A plain list orders every column with those answers. "
         "If one is no answer, name it in missing=[...]; if it is a slip, use "
         f"respell={{'typed': 'meant'}}; if the column is no item, use ignore=[{name!r}]."
     )
