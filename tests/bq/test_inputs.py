@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sirt_widgets as sw
 from sirt_core.bq.identification import IdentificationWarning
 from sirt_core.bq.model import QMatrixModel
 from sirt_core.bq.q_matrix import as_q_matrix
@@ -186,3 +187,10 @@ def test_weights_follow_their_row_labels(simulate):
     weights = pd.Series(np.arange(1.0, 201), table.index)
     in_order, shuffled = (QMatrixModel(q).fit(table, w) for w in (weights, weights[::-1]))
     assert shuffled.log_likelihood_ == in_order.log_likelihood_
+
+
+@pytest.mark.parametrize("item_model", ["2pl", "graded"])
+def test_difficulty_is_not_suggested_as_a_skill(item_model):
+    survey = sw.simulate(6000, 100, item_model, separation=1.0, missing=0.02).survey
+    assert np.linalg.eigvalsh(survey.responses.corr())[-2] > 1.3
+    assert sw.suggest_q(survey).shape == (100, 1)

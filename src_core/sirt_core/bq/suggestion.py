@@ -8,10 +8,14 @@ from sirt_core.bq.identification import MOST_SKILLS
 from sirt_core.bq.q_matrix import QMatrix, own_items
 from sirt_core.bq.responses import Responses, prepare
 from sirt_core.bq.tables import Table
-from sirt_core.survey.survey import Survey
+from sirt_core.irt.factors import hermite_coefficients
+from sirt_core.irt.sample import answer_counts
+from sirt_core.survey.survey import MISSING, Survey
 
 # A second loading is marked if it reaches this size, and this share of the item's largest.
 SALIENT, SALIENT_SHARE = 0.3, 0.6
+# A skill stands above noise by this share of the first: curves' shapes leave smaller patterns.
+LEAST_SHARE = 0.01
 
 
 def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None) -> pd.DataFrame:
@@ -21,11 +25,13 @@ def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None
         n_skills: By default, as many as stand out from noise and have three items each.
     """
     data = responses if isinstance(responses, Responses) else prepare(responses)
-    correlations = np.nan_to_num(data.correlations)
+    correlations = _without_difficulty(data)
     most = int(np.clip(len(correlations) // 2, 1, MOST_SKILLS))
     if n_skills is not None and not 1 <= n_skills <= most:
         raise ValueError(f"With {len(correlations)} items, n_skills must lie in 1 to {most}.")
-    for count in [n_skills] if n_skills else range(min(_above_noise(data), most), 0, -1):
+    for count in (
+        [n_skills] if n_skills else range(min(_above_noise(data, correlations), most), 0, -1)
+    ):
         cells = _simple_structure(correlations, count)
         if own_items(cells).min() >= 2 and cells.sum(axis=0).min() >= 3:
             break
@@ -34,13 +40,33 @@ def suggest_q(responses: Table | Survey | Responses, n_skills: int | None = None
     return QMatrix(data.scales.items, skills, cells).frame()
 
 
-def _above_noise(data: Responses) -> int:
+def _without_difficulty(data: Responses) -> Floats:
+    """The correlations, less what discrete items share only because they are alike in difficulty.
+
+    To second order a correlation is r + r^2 * bend * bend', and the bends would pass for a skill.
+    """
+    correlations: Floats = np.nan_to_num(data.correlations)
+    if (discrete := ~data.scales.is_normal).any():
+        answers = np.fmax(data.values[:, discrete], MISSING).astype(np.int8)
+        tails = answer_counts(answers, data.weights, answers.max() + 1)[:, ::-1].cumsum(axis=1)
+        shares = (tails[:, :-1] / tails[:, -1:]).clip(1e-300, 1 - 1e-16)
+        rise, bent = (each.sum(axis=1) for each in hermite_coefficients(shares))
+        bends = np.zeros(len(correlations))
+        bends[discrete] = bent * data.scales.spreads[discrete] / rise**2
+        alike = np.outer(bends, bends)
+        np.fill_diagonal(alike, 0)
+        correlations *= 2 / (1 + np.sqrt(np.maximum(1 + 4 * alike * correlations, 0.25)))
+    return correlations
+
+
+def _above_noise(data: Responses, correlations: Floats) -> int:
     """Horn's parallel analysis, against correlations with the noise that these pairs have."""
     seen, random = data.rows.seen, np.random.default_rng(0)
     pairs = np.maximum(seen.T * data.rows.weight @ seen / data.design_effect, 1)
     noise = np.triu(random.standard_normal((20, *pairs.shape)) / np.sqrt(pairs), 1)
     by_chance = 1 + np.quantile(np.linalg.eigvalsh(noise + noise.mT), 0.9, axis=0)
-    above = (np.linalg.eigvalsh(np.nan_to_num(data.correlations)) > by_chance)[::-1]
+    sizes = np.linalg.eigvalsh(correlations)
+    above = (sizes > by_chance + LEAST_SHARE * sizes[-1])[::-1]
     return max(int(above.cumprod().sum()), 1)
 
 

@@ -1,9 +1,10 @@
 """The common factors of the answers' correlations, as places for a fit to start."""
 
 from collections.abc import Iterator
-from math import sqrt
+from math import pi, sqrt
 
 import numpy as np
+from scipy.special import ndtri
 
 from sirt_core.arrays import Floats
 from sirt_core.irt.layout import steepest
@@ -14,6 +15,13 @@ MOST_CELLS = 4_000_000
 LARGEST_LOADING = 0.93
 # One trait can settle on any factor that is nearly as strong as the first, each a local optimum.
 RIVAL_STRENGTH, MOST_RIVALS = 0.55, 2
+
+
+def hermite_coefficients(shares: Floats) -> tuple[Floats, Floats]:
+    """The first two of a step in a normal variable, with these shares (in (0, 1)) above it."""
+    cuts = ndtri(shares)
+    density = np.exp(-0.5 * cuts * cuts) / sqrt(2 * pi)
+    return density, density * cuts / sqrt(2)
 
 
 def within_classes(classes: list[tuple[Answers, Floats]], means: Floats) -> tuple[Floats, Floats]:

@@ -6,13 +6,12 @@ covariances of answers follow, and the logistic curve with the same moments.
 """
 
 from collections.abc import Iterator
-from math import pi, sqrt
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import logit
 
 from sirt_core.arrays import Floats
-from sirt_core.irt.factors import leading_factors, within_classes
+from sirt_core.irt.factors import hermite_coefficients, leading_factors, within_classes
 from sirt_core.irt.items import Items
 from sirt_core.irt.layout import Design, Parameters
 from sirt_core.survey.survey import Answers
@@ -65,9 +64,8 @@ class _Margins:
             known = np.maximum(known - self.guessing[:, None], 0) / (1 - self.guessing[:, None])
 
         inside = np.minimum(known + 1e-300, 1 - 1e-16)
-        self.variances, cuts = inside * (1 - inside), ndtri(inside)
-        density = np.exp(-0.5 * cuts * cuts) / sqrt(2 * pi)
-        bent = density * cuts / sqrt(2)
+        self.variances = inside * (1 - inside)
+        density, bent = hermite_coefficients(inside)
         each = np.array([density, bent, density * density, bent * bent, self.variances])
         self.rise, self.bend, *self._sums = (each * self.shares).sum(axis=(1, 3))
         self._logits = logit(np.minimum(known, inside))
