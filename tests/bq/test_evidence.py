@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
-from scipy.stats import norm
 
+from by_definition import by_definition
 from sirt_core.bq.evidence import Evidence
 from sirt_core.bq.measurement import Measurement
 
@@ -19,19 +18,6 @@ def mixed_case(seed):
     values = np.column_stack([random.normal(size=9), random.integers([2, 3, 4], size=(9, 3))])
     values[random.random(values.shape) < 0.2] = np.nan
     return items, values, random.normal(size=(9, 50, 2))
-
-
-def by_definition(items, values, draws):
-    logs = np.zeros(draws.shape[:2])
-    for person, item in np.argwhere(~np.isnan(values)):
-        shift, value = draws[person] @ items.loadings[item], values[person, item]
-        if items.is_normal[item]:
-            spread = np.sqrt(items.residual_variances[item])
-            logs[person] += norm.logpdf(value, shift + items.intercepts[item, 0], spread)
-        else:
-            into, out_of = np.r_[np.inf, items.intercepts[item], -np.inf][int(value) :][:2]
-            logs[person] += np.log(expit(shift + into) - expit(shift + out_of))
-    return logs
 
 
 @given(st.integers(0, 1000))

@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import expit, log_expit
+from scipy.special import expit
 from scipy.stats import norm
 
 import sirt_widgets as sw
+from by_definition import by_definition
 from growth_models import known_model
 from sirt_core.tracking.cloud import summarize
 from sirt_core.tracking.particle_evidence import ParticleEvidence
@@ -122,17 +123,7 @@ def test_the_likelihood_at_particles_is_that_of_the_item_curves(kind, spread, se
     panel = sw.simulate_panel(model, 4, 1, missing=0.3, seed=seed).panel
     values = panel[model.loadings_.index].to_numpy()
     draws = np.random.default_rng(seed).normal(0, spread, (4, 7, 2))
-    expected = np.zeros((4, 7))
-    for person, item in np.argwhere(~np.isnan(values)):
-        shift, value = draws[person] @ items.loadings[item], values[person, item]
-        if items.is_normal[item]:
-            sd = np.sqrt(items.residual_variances[item])
-            expected[person] += norm.logpdf(value, shift + items.intercepts[item, 0], sd)
-        else:
-            bounds = np.r_[np.inf, items.intercepts[item], -np.inf][int(value) :][:2, None] + shift
-            # The difference of two chances, taken in the tail where they are small.
-            logs = log_expit(np.where(bounds[1] > 0, -bounds[::-1], bounds))
-            expected[person] += logs[0] + np.log(-np.expm1(logs[1] - logs[0]))
+    expected = by_definition(items, values, draws)
     found = ParticleEvidence(items).log_likelihood(values, draws)
     np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-5)
 

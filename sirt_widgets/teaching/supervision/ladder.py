@@ -14,6 +14,7 @@ from sirt_core.irt.fitting import Settings, fit
 from sirt_core.irt.layout import Layout, Parameters
 from sirt_core.irt.sample import Sample
 from sirt_core.irt.scoring import Scorer
+from sirt_core.prediction.bootstrap import GAIN_LEFT
 from sirt_core.prediction.informativeness import ClassCurves
 from sirt_core.simulation.questionnaires import draw_answers
 from sirt_core.survey.survey import Answers
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 RUNGS = 31
 SIMULATED = 2000
 BINS = 41
-# What a fit may leave of the log-likelihood.
-GAIN_LEFT = 0.005
 FALSE_ALARMS = np.linspace(0, 1, 51)
 
 Classes = list[tuple[Answers, Floats]]

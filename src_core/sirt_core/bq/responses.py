@@ -23,7 +23,7 @@ from sirt_core.words import listed
 MOST_SATURATED_WORK = 2e9
 # From this many answers on, quadrature runs in single precision, at twice the speed.
 SINGLE_PRECISION_FROM = 20_000
-# It divides `irt.patterns.BLOCK_ROWS`.
+# A grid over several skills has thousands of nodes, so fewer people fill the cache.
 GRID_ROWS = 512
 
 
@@ -109,17 +109,7 @@ class Responses:
         precision = np.float32 if answers.size >= SINGLE_PRECISION_FROM else np.float64
         if not self.sampled:
             answers, weights = merge_repeats(answers, n_answers, weights)
-        patterns = Patterns(answers, n_answers, weights, precision)
-        # A grid over several skills has thousands of nodes, so fewer people fill the cache.
-        patterns.blocks = [
-            (
-                slice(rows.start + first, rows.start + first + GRID_ROWS),
-                block[:, first:][:, :GRID_ROWS],
-            )
-            for rows, block in patterns.blocks
-            for first in range(0, block.shape[1], GRID_ROWS)
-        ]
-        return answers, patterns
+        return answers, Patterns(answers, n_answers, weights, precision, GRID_ROWS)
 
     @cached_property
     def in_order(self) -> tuple[Floats, Floats]:

@@ -34,7 +34,9 @@ OUTGROWN = 3.0
 # Larger samples take their first steps on every tenth row.
 PILOT_FROM, PILOT_STRIDE = 40_000, 10
 # Within this distance in every parameter, the curvature is not worth computing again.
-SAME_CURVATURE, SAME_RIDGE = 0.4, 0.15
+SAME_CURVATURE = 0.4
+# A longer step along the 3PL's ridge says little about the curvature where it ends.
+SAME_RIDGE = 0.15
 PROBES = np.linspace(-4, 4, 33)
 
 
@@ -90,8 +92,8 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     own = settings.quadrature == "grid" and settings.n_nodes is None
     rough = own and allowed > GRID_TOLERANCE
     reach, coarsening = loosened(sample.n_people, allowed) if rough else (REACH, 1.0)
-    # A 3PL's slopes grow on the way, and use up that margin.
     spacing = resolving_spacing(parameters, len(classes))
+    # A 3PL's slopes grow on the way, and use up that margin.
     spacing *= 1 if start.items.fits_guessing else coarsening
     # Under GHEM, these steps only find the grid.
     search = settings if settings.solver == "newton" else Settings(tol=1e-4, max_iter=100)
@@ -204,15 +206,11 @@ def _run(
     trace: list[float] = []
     for point, gain in steps:
         trace.append(point.value)
-        if gain <= _tolerance(point, settings):
+        if gain <= max(settings.tol * point.objective.layout.n_free, point.noise):
             return point, True, trace
         if len(trace) > settings.max_iter or point.parameters.steepest > steepest:
             break
     return point, False, trace
-
-
-def _tolerance(point: Evaluation, settings: Settings) -> float:
-    return max(settings.tol * point.objective.layout.n_free, point.noise)
 
 
 def _pilot(sample: Sample, layout: Layout, start: Parameters) -> Parameters:

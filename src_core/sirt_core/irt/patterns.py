@@ -24,6 +24,7 @@ class Patterns:
         n_answers: (items,), the length of each scale.
         weights: (people,), 1 each if not given.
         dtype: The precision of the matrix products.
+        block_rows: How many people a block holds.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Patterns:
         n_answers: Integers,
         weights: Floats | None = None,
         dtype: DTypeLike = np.float64,
+        block_rows: int = BLOCK_ROWS,
     ) -> None:
         self.dtype = np.dtype(dtype)
         self.weights = np.ones(len(answers)) if weights is None else weights
@@ -43,11 +45,11 @@ class Patterns:
 
         columns = np.concatenate([self._items, self._gaps])
         values = np.array(self._answers.tolist() + [MISSING] * len(self._gaps), np.int8)[:, None]
-        # Bytes are converted as they are used, unless there is only one block to keep.
+        # Bytes are converted as they are used, unless the people are few.
         kept = self.dtype if len(answers) <= BLOCK_ROWS else np.dtype(np.uint8)
         self.blocks: list[tuple[slice, Floats]] = []
-        for first in range(0, len(answers), BLOCK_ROWS):
-            rows = slice(first, first + BLOCK_ROWS)
+        for first in range(0, len(answers), block_rows):
+            rows = slice(first, first + block_rows)
             by_item = np.ascontiguousarray(answers[rows].T)
             block = np.empty((1 + len(columns), by_item.shape[1]), kept)
             block[0], block[1:] = 1, by_item.take(columns, axis=0) == values
