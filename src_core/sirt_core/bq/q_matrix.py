@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from os import PathLike
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
-from sirt_core.survey.values import parse
+from sirt_core.survey.values import count_words, is_marked_as_remark, parse
 from sirt_core.words import listed
 
 SkillName = str | int
@@ -106,7 +107,7 @@ def refuse_repeats(names: Sequence[object], what: str) -> None:
 
 
 def _read(path: str | PathLike[str]) -> pd.DataFrame:
-    """The cells of a text file or workbook, below its header and without empty rows or columns."""
+    """The cells of a text file or workbook, below its header and without remarks or empty lines."""
     from sirt_core.survey.layouts.files import Grid, read_file
     from sirt_core.survey.layouts.options import Options
 
@@ -119,6 +120,7 @@ def _read(path: str | PathLike[str]) -> pd.DataFrame:
     filled = cells != ""
     # A row with one entry above the header is a title.
     rows = filled.any(axis=1) & (np.cumsum(filled.sum(axis=1) > 1) > 0)
+    rows &= ~_remarks(cells, rows)
     cells = cells[rows][:, filled[rows].any(axis=0)]
     if not len(cells):
         return pd.DataFrame()
@@ -126,9 +128,30 @@ def _read(path: str | PathLike[str]) -> pd.DataFrame:
     return pd.DataFrame(cells[1:], columns=names, dtype=object)
 
 
+def _remarks(cells: np.ndarray[Any, Any], rows: Mask) -> Mask:
+    """Which `rows` are remarks. One entry alone could also be an item that measures no skill."""
+    alone = rows & ((cells != "").sum(axis=1) == 1)
+    remarks = np.zeros(len(rows), dtype=bool)
+    if not alone.any():
+        return remarks
+    body = cells[rows & ~alone][1:]
+    has_zeros = any(text and _mark(text) is False for text in set(body.flat))
+    longest = [max(map(count_words, texts), default=0) for texts in body.T]
+    for row, column in np.argwhere(alone[:, None] & (cells != "")):
+        text = cells[row, column]
+        remarks[row] = is_marked_as_remark(text)
+        is_item = _mark(text) is not None or not (has_zeros or count_words(text) > longest[column])
+        if not (remarks[row] or is_item):
+            raise ValueError(
+                f"Row {row + 1} of Q's file holds only {text!r}. If that is an item that measures "
+                "no skill, write 0 beside it. If it is a remark, delete it or begin it with '# '."
+            )
+    return remarks
+
+
 def _text(cell: object) -> str:
     """An apostrophe before = + - or @ only keeps a spreadsheet from running a name as a formula."""
-    return re.sub(r"^'(?='*[=+@-])", "", str(cell).strip())
+    return re.sub(r"^'(?='*[=+@-])", "", normalize("NFC", str(cell)).strip())
 
 
 def _from_lists(lists: Mapping[Any, Iterable[Any]]) -> QMatrix:

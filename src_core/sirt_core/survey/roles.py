@@ -59,6 +59,17 @@ def is_open_question(column: Column) -> bool:
     return _OPEN_QUESTION.search(key_of(f"{column.name} {column.text}")) is not None
 
 
+def holds_remarks(column: Column) -> bool:
+    """Whether it is named "Remarks", "Coder notes" or the like, and is no rating all the same."""
+    named = re.fullmatch(r"(\w+ )?(remark|comment|note)s?", key_of(column.name))
+    return named is not None and not holds_ratings(column)
+
+
+def holds_ratings(column: Column) -> bool:
+    sample = column.distinct[:20].tolist()
+    return sum(is_on_a_scale(parse(cell)) for cell in sample) > max(1, len(sample) / 2)
+
+
 def holds_dates(column: Column) -> bool:
     sample = column.distinct[:20]
     dated = (isinstance(c, date | time | timedelta) or _DATE.fullmatch(str(c)) for c in sample)

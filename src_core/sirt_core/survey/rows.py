@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -57,8 +58,12 @@ def with_weight_column(survey: Survey, column: Column, kind: str) -> Survey:
 
 def identify(column: Column) -> Integers:
     """(rows,), numbers from 0 in order of appearance, equal for equal IDs; `BLANK` for none."""
-    spelled = (
-        pd.Series(column.distinct).astype(str).str.strip().str.replace(r"\.0$", "", regex=True)
+    spelled = np.array(
+        [
+            normalize("NFKC", str(cell)).strip().removesuffix(".0")
+            for cell in column.distinct.tolist()
+        ],
+        dtype=object,
     )
     same = np.append(pd.factorize(spelled)[0], BLANK)[column.cells]
     named = same != BLANK

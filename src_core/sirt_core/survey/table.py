@@ -17,9 +17,11 @@ from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers
 from sirt_core.survey.values import Value, as_anchor, as_code, key_of, parse, tidy
-from sirt_core.words import quoted
+from sirt_core.words import counted, listed, quoted
 
 BLANK = -1
+# The name of an index that numbers the rows as a spreadsheet shows them.
+FILE_ROW = "row of the file"
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,12 +150,23 @@ class Table:
         columns = tuple(Column.of(name, cells) for name, cells in enumerate(data.T))
         return cls(columns, pd.RangeIndex(len(data)))
 
-    def take(self, rows: Mask, *notes: str) -> Self:
-        """Only these rows, and these notes if any are left out."""
+    def take(self, rows: Mask) -> Self:
         if rows.all():
             return self
         columns = tuple(column.take(rows) for column in self.columns)
-        return replace(self, columns=columns, index=self.index[rows]).noting(*notes)
+        return replace(self, columns=columns, index=self.index[rows])
+
+    def without(self, rows: Mask, why: str) -> Self:
+        """Leave these rows out, and say so."""
+        return self.noting_rows("Left out", rows, why).take(~rows)
+
+    def noting_rows(self, done: str, rows: Mask, why: str) -> Self:
+        """Note what was done with these rows, if any. A DataFrame's labels may be people's IDs."""
+        if not rows.any():
+            return self
+        numbered = self.index.name == FILE_ROW
+        where = f": row {listed(self.index[rows], 30)} of the file" if numbered else ""
+        return self.noting(f"{done} {counted(int(rows.sum()), 'row')} ({why}){where}.")
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))

@@ -29,6 +29,9 @@ _NO_ANSWER = re.compile(
     r"|(i |id )?(would )?(prefer|rather|choose) not( to)?( say| answer| respond| disclose)?"
     r"|(refused?|declined?)( to \w+)?|skip(ped)?|(cant|cannot) (say|choose|remember)"
 )
+_REMARK = re.compile(
+    r"(#+|\*+|†|//) (?!of )|(notes?|sources?|remarks?|comments?|n\.?b\.?) ?:|\W{3,}$", re.IGNORECASE
+)
 
 
 class Value(NamedTuple):
@@ -84,6 +87,16 @@ def key_of(text: object) -> str:
     """Text without regard to case, spacing or punctuation."""
     folded = re.sub("['’‘`´]", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
     return " ".join(re.sub(r"[-–—_.,;:!?*/\\()\[\]\"“”…]", " ", folded).split())
+
+
+def count_words(text: str) -> int:
+    """Its words, not counting numbers and codes such as "P017"."""
+    return sum(not any(map(str.isdigit, word)) for word in text.split())
+
+
+def is_marked_as_remark(text: str) -> bool:
+    """Whether it begins as comments and footnotes do, or is a rule or a code fence."""
+    return _REMARK.match(text) is not None
 
 
 def as_code(number: float) -> float:

@@ -7,26 +7,32 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sirt_core.survey.layouts.files import Grid
 from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.layouts.stray_rows import trim_rows
-from sirt_core.survey.layouts.wording import in_grid
+from sirt_core.survey.layouts.two_rows import (
+    Row,
+    is_split_header,
+    is_surveymonkey_header,
+    join_header,
+)
 from sirt_core.survey.question import ItemName
-from sirt_core.survey.roles import TEXT
-from sirt_core.survey.table import BLANK, Column, Table
-from sirt_core.survey.values import is_on_a_scale, key_of, parse
+from sirt_core.survey.table import BLANK, FILE_ROW, Column, Table
+from sirt_core.survey.values import is_on_a_scale, parse
 from sirt_core.words import counted, quoted
 
 _HEAD_ROWS = 50
-# SurveyMonkey's second row, under a question that is no grid.
-_WHOLE_QUESTION = ("", "Response", "Open-Ended Response")
-Row = list[str]
 
 
 def split_header(grid: Grid, options: Options) -> Table:
     """The rows of answers under their names and wording."""
-    table = replace(grid.table, columns=tuple(c for c in grid.table.columns if len(c.distinct)))
+    table = replace(
+        grid.table,
+        columns=tuple(c for c in grid.table.columns if len(c.distinct)),
+        index=pd.RangeIndex(1, len(grid.table.index) + 1, name=FILE_ROW),
+    )
     if not table.columns:
         raise ValueError("The file is empty.")
     rows = _head(table)
@@ -50,7 +56,7 @@ def lift_header_rows(table: Table) -> Table:
     names = [re.sub(r"^Unnamed: \d+$", "", str(column.name)) for column in table.columns]
     if len(rows) == 2 and _is_import_row(rows[1]):
         return _named(table, [names, *rows]).take(np.arange(len(table.index)) > 1)
-    if rows and key_of(names[0]) == "respondent id" and not rows[0][0]:
+    if rows and is_surveymonkey_header(names, rows[0]):
         return _named(table, [names, rows[0]]).take(np.arange(len(table.index)) > 0)
     return table
 
@@ -85,7 +91,10 @@ def _find_header(table: Table, rows: list[Row]) -> list[int]:
     above = [number for number in used if number < first_answers]
     for first, second in pairwise(above):
         adjacent = second == first + 1 or "Response" in rows[second]
-        if adjacent and filled[first] > 1 and _is_split_header(rows[first], rows[second]):
+        # Two people who left gaps look like a split header too, but name less than the real one.
+        named = sum(map(any, zip(rows[first], rows[second], strict=True)))
+        fullest = filled[first] > 1 and named >= min(max(filled[: first + 1]), width)
+        if adjacent and fullest and is_split_header(rows[first], rows[second]):
             return [first, second]
     if wide[0] == first_answers:
         # Questions may be numbered 1, 2, 3..., which no one's answers are likely to be.
@@ -118,14 +127,6 @@ def _is_import_row(row: Row) -> bool:
     return any(re.match(r"\{ ?['\"]ImportId", cell) for cell in row)
 
 
-def _is_split_header(first: Row, second: Row) -> bool:
-    """Whether the first row names blocks of columns, and the second the columns in them."""
-    pairs = list(zip(first, second, strict=True))
-    only_first = any(top and not bottom for top, bottom in pairs)
-    only_second = any(bottom and not top for top, bottom in pairs)
-    return "Response" in second[1:] or (only_first and only_second)
-
-
 def _refuse_extra_cells(table: Table, width: int, header_row: int) -> None:
     for column in table.columns:
         rows = np.flatnonzero(column.cells[header_row:] != BLANK)
@@ -138,19 +139,8 @@ def _refuse_extra_cells(table: Table, width: int, header_row: int) -> None:
 
 def _named(table: Table, header: list[Row]) -> Table:
     names, texts = header[0], header[1] if len(header) > 1 else [""] * len(header[0])
-    if len(header) == 2 and (not all(names[1:]) or _is_split_header(names, texts)):
-        block, joined = "", []
-        for name, part in zip(names, texts, strict=True):
-            block = name or block
-            joined.append(
-                (name, "")
-                if part in _WHOLE_QUESTION
-                else (f"{block} [{part}]".strip(), in_grid(block, part))
-            )
-        open_ended = [part == _WHOLE_QUESTION[2] or "please specify" in part for part in texts]
-        names, texts = [name for name, _ in joined], [text for _, text in joined]
-        columns = zip(table.columns, open_ended, strict=True)
-        table = replace(table, columns=tuple(replace(c, aside=TEXT * o) for c, o in columns))
+    if len(header) == 2 and (not all(names[1:]) or is_split_header(names, texts)):
+        table, names, texts = join_header(table, names, texts)
     seen: Counter[str] = Counter()
     renamed: list[Column] = []
     taken = set(names)

@@ -1,35 +1,41 @@
 """Rows of a sheet that are no one's answers."""
 
 import re
+from statistics import median_low
 
 import numpy as np
 
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.layouts.options import Options
-from sirt_core.survey.table import BLANK, Table
-from sirt_core.survey.values import is_on_a_scale, parse, tidy
-from sirt_core.words import counted
+from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.roles import holds_remarks
+from sirt_core.survey.table import BLANK, Column, Table
+from sirt_core.survey.values import count_words, is_marked_as_remark, is_on_a_scale, parse, tidy
 
 _FOOT_ROWS = 10
+# The separators in a remark spread it over a few cells.
+_REMARK_CELLS = 4
 _SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")
 
 
 def trim_rows(table: Table, start: int, names: list[str], options: Options) -> Table:
-    """Without the header, its repeats, empty rows, and totals or remarks under the table."""
+    """Without the header, its repeats, empty rows, remarks, and totals under the table."""
     filled = np.zeros(len(table.index), dtype=np.int16)
     for column in table.columns:
         filled += column.cells != BLANK
     kept = np.arange(len(filled)) >= start
     if not options.all_rows:
         left_out = {
-            "empty": kept & ((filled == 0) | _rule(table, start)),
+            "empty": (filled == 0) | _rule(table, start),
             "repeating the header": _repeats(table, names, kept),
-            "totals or remarks under the table": kept & _footer(table, filled),
+            "totals or remarks": _footer(table, filled) | _remarks(table, filled, kept),
         }
-        for what, rows in left_out.items():
-            if rows.any():
-                table = table.noting(f"Left out {counted(int(rows.sum()), 'row')} ({what}).")
-                kept &= ~rows
+        for why, rows in left_out.items():
+            table = table.noting_rows("Left out", kept & rows, why)
+            kept &= ~rows
+        if len(table.columns) > _REMARK_CELLS:
+            alone = kept & (filled == 1)
+            table = table.noting_rows("Found", alone, "only one cell filled, taken for a person")
     return table.take(kept)
 
 
@@ -52,6 +58,58 @@ def _repeats(table: Table, names: list[str], rows: Mask) -> Mask:
             cells = np.unique(column.cells[same & (column.cells != BLANK)])
             same &= np.isin(column.cells, [c for c in cells if tidy(column.distinct[c]) == name])
     return same
+
+
+def _remarks(table: Table, filled: Integers, rows: Mask) -> Mask:
+    """Rows of a few cells that begin with a remark and hold no answer."""
+    remarks = np.zeros(len(filled), dtype=bool)
+    few = min(_REMARK_CELLS, len(table.columns) // 2)
+    waiting = np.flatnonzero(rows & (filled > 0) & (filled <= few))
+    for place, column in enumerate(table.columns):
+        begins = column.cells[waiting] != BLANK
+        begun, waiting = waiting[begins], waiting[~begins]
+        if not len(begun):
+            continue
+        for row in begun[_is_remark(column, begun, rows)]:
+            repeats = column.counts[column.cells[row]]
+            rest = (c for c in table.columns[place + 1 :] if c.cells[row] != BLANK)
+            remarks[row] = filled[row] == 1 or not any(_is_answer(c, row, repeats) for c in rest)
+    return remarks
+
+
+def _is_remark(column: Column, begun: Integers, rows: Mask) -> Mask:
+    """For each row in `begun`, whether its cell is text that is out of place among `rows`."""
+    if holds_remarks(column):
+        return np.ones(len(begun), dtype=bool)
+    cells, places, counts = np.unique(column.cells[begun], return_inverse=True, return_counts=True)
+    sample = column.cells[rows & (column.cells != BLANK)]
+    usual = median_low(
+        count_words(str(column.distinct[c])) for c in sample[:: len(sample) // 20 + 1]
+    )
+    # Among IDs or dates any word stands out. Among answers or names a short one may be a slip.
+    most = 0 if usual == 0 and len(column.distinct) > 2 * USUAL_ANSWERS else usual + 1
+
+    def stands_out(text: str, nowhere_else: bool) -> bool:
+        odd = nowhere_else and (count_words(text) > most or is_marked_as_remark(text))
+        return odd and not _reads_as_answer(text)
+
+    texts = map(str, column.distinct[cells].tolist())
+    found: Mask = np.fromiter(map(stands_out, texts, column.counts[cells] == counts), dtype=bool)
+    return found[places]
+
+
+def _is_answer(column: Column, row: int, repeats: int) -> bool:
+    """A label that is on no known scale shows by occurring more often than the remark."""
+    recurs = column.counts[column.cells[row]] > repeats
+    return (recurs or _reads_as_answer(column.text_at(row))) and not holds_remarks(column)
+
+
+def _reads_as_answer(text: str) -> bool:
+    value = parse(text)
+    if value.number is not None and value.words:
+        # A footnote has a number too, and so has a key such as "99 = no answer".
+        return is_on_a_scale(parse(value.words))
+    return is_on_a_scale(value) or (bool(value.key) and value.is_no_answer)
 
 
 def _footer(table: Table, filled: Integers) -> Mask:

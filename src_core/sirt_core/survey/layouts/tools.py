@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from sirt_core.survey.layouts.options import Options
-from sirt_core.survey.roles import RECORD, TEXT
+from sirt_core.survey.roles import RECORD, TEXT, holds_remarks
 from sirt_core.survey.table import Table
 from sirt_core.survey.values import key_of
-from sirt_core.words import counted
 
 _QUALTRICS = (
     r"(start|end|recorded) ?date|status|ip ?address|progress|duration.*|finished|response ?id"
@@ -42,9 +41,7 @@ def read_qualtrics(table: Table, options: Options) -> Table:
     table = set_aside(set_aside(table, _QUALTRICS, RECORD), r".* text", TEXT)
     if (status := table.get("Status")) and not options.all_rows:
         rows = status.spread([bool(_NOT_RESPONSES.fullmatch(v.label)) for v in status.values]) == 1
-        table = table.take(
-            ~rows, f"Left out {counted(int(rows.sum()), 'row')} (preview, test or spam)."
-        )
+        table = table.without(rows, "preview, test or spam")
     if status and status.values and not any(value.words for value in status.values):
         table = table.noting(
             "This export holds numeric codes, which in Qualtrics need not follow the order of the "
@@ -76,13 +73,12 @@ def read_limesurvey(table: Table, options: Options) -> Table:
     table = set_aside(table, r".* (other|\w*comment)", TEXT)
     answered = np.full(len(table.index), options.all_rows)
     for column in table.columns:
-        if not column.aside:
+        if not (column.aside or holds_remarks(column)):
             # A yes/no question that was never shown is exported as "N/A".
             answered |= (
                 np.append([not v.is_no_answer for v in column.values], False)[column.cells] > 0
             )
-    count = int((~answered).sum())
-    return table.take(answered, f"Left out {counted(count, 'row')} (abandoned with no answers).")
+    return table.without(~answered, "abandoned with no answers")
 
 
 def set_aside(table: Table, pattern: str, reason: str) -> Table:
