@@ -75,6 +75,13 @@ def test_the_way_a_file_is_saved_changes_nothing(name, way):
     assert name in WORDLESS or "café" in survey.questions[2].text
 
 
+@pytest.mark.parametrize("slip", ["Agree.", "\uff21gree"])
+def test_one_odd_spelling_does_not_become_the_label(slip):
+    rows = records("surveymonkey.csv")
+    next(row for row in rows if row[3] == "Agree")[3] = slip
+    assert read_survey(saved(rows), LEFT).questions[0].labels[3] == "Agree"
+
+
 def test_two_exports_pasted_together():
     rows = records("google_forms.csv")
     assert_clean(read_survey(saved([*rows[:100], rows[0], *rows[100:]]), LEFT))

@@ -71,6 +71,11 @@ def test_people_who_gave_little_stay(pattern):
     assert "taken for a person): row 2, 4 and 5 of the file" in said(survey)
 
 
+def test_a_remark_before_an_answer_in_another_language_costs_no_one():
+    text = "Notes,a,b,c\nseen,nie,,\n" + "seen,nie,oft,nie\nseen,oft,nie,oft\n" * 30
+    assert len(read_survey(io.StringIO(text), order=["nie", "oft"])) == 61
+
+
 def test_notes_do_not_quote_a_dataframes_labels():
     frame = pd.read_csv(saved(records("limesurvey.csv"))).rename(index="user{}".format)
     assert "Left out 1 row (abandoned with no answers)." in read_survey(frame).notes

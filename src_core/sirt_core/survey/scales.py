@@ -256,12 +256,14 @@ def _scale(item: Candidate, code_of: dict[Value, float]) -> Scale:
     if len(codes) > MAX_ANSWERS:
         raise _too_many(column, len(codes))
     # Of several spellings, "Strongly agree" is shown before "strongly agree" or "STRONGLY AGREE".
+    # Of those that look alike the commonest is, so that a stray "Strongly agree." is not.
     by_looks = sorted(
         code_of,
         key=lambda v: (
             bool(v.words),
             v.words == v.words.capitalize(),
             not v.words.islower(),
+            item.answers[v],
             v.words,
         ),
     )

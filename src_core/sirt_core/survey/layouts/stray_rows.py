@@ -70,8 +70,9 @@ def _remarks(table: Table, filled: Integers, rows: Mask) -> Mask:
         begun, waiting = waiting[begins], waiting[~begins]
         if not len(begun):
             continue
-        for row in begun[_is_remark(column, begun, rows)]:
-            repeats = column.counts[column.cells[row]]
+        for_remarks = holds_remarks(column)
+        for row in begun if for_remarks else begun[_is_remark(column, begun, rows)]:
+            repeats = 1 if for_remarks else column.counts[column.cells[row]]
             rest = (c for c in table.columns[place + 1 :] if c.cells[row] != BLANK)
             remarks[row] = filled[row] == 1 or not any(_is_answer(c, row, repeats) for c in rest)
     return remarks
@@ -79,8 +80,6 @@ def _remarks(table: Table, filled: Integers, rows: Mask) -> Mask:
 
 def _is_remark(column: Column, begun: Integers, rows: Mask) -> Mask:
     """For each row in `begun`, whether its cell is text that is out of place among `rows`."""
-    if holds_remarks(column):
-        return np.ones(len(begun), dtype=bool)
     cells, places, counts = np.unique(column.cells[begun], return_inverse=True, return_counts=True)
     sample = column.cells[rows & (column.cells != BLANK)]
     usual = median_low(
