@@ -5,7 +5,8 @@ With `shift` = loadings . skills, and the intercepts that lead `into` the answer
 
     p = (1 - exp(out - into)) / ((1 + exp(-shift - into)) (1 + exp(shift + out))),
 
-which takes one exponential and one logarithm for each draw of each answer.
+which takes one exponential and one logarithm for each draw of each answer. Both factors are
+kept, since the derivatives are made of them. `tracking.particle_evidence` is quicker without them.
 """
 
 from collections.abc import Callable

@@ -1,8 +1,10 @@
 """The likelihood of answers at hundreds of particles each, which is most of a filter's work.
 
 `bq.given_answers` writes an answer's chance as a product of two sides, one for each threshold that
-it lies beside. Without derivatives the product can be taken more cheaply: a binary or outermost
-answer has only one side, and one logarithm serves many items.
+it lies beside, and keeps both for the derivatives. A filter needs none, so here a binary or
+outermost answer has only one side, and one logarithm serves many items: 4 passes over the particles
+for each side, against 11 for each answer. Each person's sides are listed first, which only many
+particles repay.
 """
 
 import numpy as np
