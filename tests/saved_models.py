@@ -141,10 +141,13 @@ def tables(model):
     return {name: value() if callable(value) else value for name, value in found.items()}
 
 
+def as_frame(value):
+    return pd.DataFrame(np.atleast_1d(value) if np.ndim(value) == 0 else value)
+
+
 def numbers(table):
     """A table's numbers, by column."""
-    frame = pd.DataFrame(np.atleast_1d(table) if np.ndim(table) == 0 else table)
     return {
         str(name): column.astype(float).tolist()
-        for name, column in frame.select_dtypes("number").items()
+        for name, column in as_frame(table).select_dtypes("number").items()
     }

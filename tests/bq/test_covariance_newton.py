@@ -33,7 +33,7 @@ def test_the_step_is_that_of_a_numerical_hessian():
     assert_allclose(model.step(model.at(at))[0], -np.linalg.solve(hessian, gradient(at)), atol=1e-6)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.integers(0, 10_000))
 def test_both_solvers_find_one_maximum(seed):
     values, cells = answers_and_cells(seed)

@@ -3,36 +3,21 @@ import itertools
 import numpy as np
 import pytest
 from scipy.special import expit, logsumexp
-from scipy.stats import norm
 
+from by_definition import by_definition
 from shared_files import reference, shared_data
 from sirt_core.bq import skill_grid
 from sirt_core.bq.identification import IdentificationWarning
 from sirt_core.bq.model import QMatrixModel
 
 
-def log_chances(items, values, skills):
-    """ln p(answers | skills) by definition, for (people, items) and (..., people, skills)."""
-    total = 0
-    for item, column in enumerate(values.T):
-        shift = skills @ items.loadings[item]
-        if items.is_normal[item]:
-            spread = np.sqrt(items.residual_variances[item])
-            logs = norm.logpdf(column, shift + items.intercepts[item, 0], spread)
-        else:
-            bounds = np.r_[np.inf, items.intercepts[item], -np.inf]
-            places = np.nan_to_num(column).astype(int)
-            logs = np.log(expit(shift + bounds[places]) - expit(shift + bounds[places + 1]))
-        total = total + np.where(np.isnan(column), 0, logs)
-    return total
-
-
-def dense_grid(fit, table, items=None):
+def by_brute_force(fit, table, items=None):
     """Each person's log-likelihood and posterior mean, by brute force over two skills."""
     nodes = np.array(list(itertools.product(np.linspace(-5.5, 5.5, 31), repeat=2)))
     prior = -(nodes**2).sum(axis=1) / 2
     skills = nodes @ np.linalg.cholesky(fit.skill_correlations_).T
-    joint = log_chances(items or fit.measurement_, table.to_numpy(float), skills[:, None])
+    draws = np.broadcast_to(skills, (len(table), *skills.shape))
+    joint = by_definition(items or fit.measurement_, table.to_numpy(float), draws).T
     joint += (prior - logsumexp(prior))[:, None]
     total = logsumexp(joint, axis=0)
     return total, np.exp(joint - total).T @ skills
@@ -76,7 +61,7 @@ def test_the_fit_is_the_maximum_of_the_brute_force_likelihood(simulate, answers)
     table = table.mask(np.random.default_rng(0).random(table.shape) < 0.1)
     fit = QMatrixModel(q).fit(table)
     assert fit.method_ == ("sampling" if 0 in answers else "quadrature")
-    by_person, means = dense_grid(fit, table)
+    by_person, means = by_brute_force(fit, table)
     error = fit.monte_carlo_.error if fit.monte_carlo_ else 0.002
     assert fit.log_likelihood_ == pytest.approx(by_person.sum(), abs=4 * error)
     np.testing.assert_allclose(fit.skill_scores(), means, atol=0.02)
@@ -84,7 +69,7 @@ def test_the_fit_is_the_maximum_of_the_brute_force_likelihood(simulate, answers)
     nudge = random.normal(0, 0.05, items.table.shape) * (items.table != 0)
     for sign in (1, -1):
         moved = items.from_table(items.table + sign * nudge, 2)
-        assert dense_grid(fit, table, moved)[0].sum() < by_person.sum()
+        assert by_brute_force(fit, table, moved)[0].sum() < by_person.sum()
 
 
 def test_sampling_agrees_with_quadrature(simulate, monkeypatch):
@@ -141,7 +126,7 @@ def test_importance_em_reaches_the_exact_answer(simulate, answers):
     fit = QMatrixModel(q, solver="importance_em", n_draws=64).fit(table)
     assert fit.converged_
     assert fit.monte_carlo_.effective_draws > 0.85 * 64
-    assert fit.log_likelihood_ == pytest.approx(exact.log_likelihood_, abs=0.3)
+    assert fit.log_likelihood_ == pytest.approx(exact.log_likelihood_, abs=0.03)
     np.testing.assert_allclose(fit.loadings_, exact.loadings_, atol=0.04)
     np.testing.assert_allclose(fit.skill_correlations_, exact.skill_correlations_, atol=0.02)
 
@@ -166,7 +151,8 @@ def test_importance_sampling_agrees_with_mcmc(simulate):
     precision, random = np.linalg.inv(fit.skill_correlations_), np.random.default_rng(0)
 
     def log_posterior(skills):
-        return log_chances(items, values, skills) - ((skills @ precision) * skills).sum(axis=-1) / 2
+        logs = by_definition(items, values, skills.swapaxes(0, 1)).T
+        return logs - ((skills @ precision) * skills).sum(axis=-1) / 2
 
     skills = random.normal(size=(20, 100, 2))
     current, chain = log_posterior(skills), []

@@ -87,7 +87,7 @@ def test_refits_equal_cold_fits_and_keep_the_orientation(simulate):
         warm, cold = fit.refit(edited), QMatrixModel(edited).fit(table)
         assert warm.log_likelihood_ == pytest.approx(cold.log_likelihood_, abs=1e-5)
         assert warm.loadings_.loc["i2"].iloc[0] > 0
-        np.testing.assert_allclose(warm.refit(q).loadings_, fit.loadings_, atol=1e-3)
+        np.testing.assert_allclose(warm.refit(q).loadings_, fit.loadings_, atol=1e-4)
     assert QMatrixModel(q.drop(index=["i0", "i1"])).fit(table).loadings_.loc["i2", "a"] < 0
 
 

@@ -32,7 +32,7 @@ def test_sparse_answers_take_a_shorter_way_to_the_same_result():
     values[np.arange(9)[:, None] % 4 != np.arange(4)] = np.nan
     weights, evidence = np.full((9, 50), 1 / 50), Evidence(items, np.float64)
     logs, scores = evidence.with_scores(values, draws)
-    np.testing.assert_allclose(logs, by_definition(items, values, draws), atol=2e-4)
+    np.testing.assert_allclose(logs, by_definition(items, values, draws), atol=1e-10)
     values[0] = 1
     np.testing.assert_allclose(
         scores(weights)[1:], evidence.with_scores(values, draws)[1](weights)[1:]
@@ -42,7 +42,7 @@ def test_sparse_answers_take_a_shorter_way_to_the_same_result():
 def test_far_tails_go_on_as_straight_lines():
     items = Measurement(np.ones((1, 1)), np.zeros((1, 1)), np.array([np.nan]))
     found = Evidence(items).log_likelihood(np.ones((1, 1)), np.array([[[-500.0], [500.0]]]))
-    np.testing.assert_allclose(found, [[-500, 0]], atol=0.02)
+    np.testing.assert_allclose(found, [[-500, 0]], atol=1e-6)
 
 
 def test_scores_are_the_derivatives():
@@ -53,7 +53,7 @@ def test_scores_are_the_derivatives():
         moved[*cell] += 1e-6
         change = by_definition(Measurement.from_table(moved, 2), values, draws)
         change -= by_definition(items, values, draws)
-        np.testing.assert_allclose(scores[:, *cell], change.mean(axis=1) / 1e-6, atol=3e-3)
+        np.testing.assert_allclose(scores[:, *cell], change.mean(axis=1) / 1e-6, atol=1e-4)
 
 
 @pytest.mark.parametrize("sparse", [False, True])

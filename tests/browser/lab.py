@@ -10,12 +10,15 @@ from contextlib import contextmanager
 from browser.pages import PATIENCE, Tab, expect
 from browser.servers import serving
 
-OPTIONS = [
+SERVER_OPTIONS = [
     "--no-browser",
     "--allow-root",
     "--ip=127.0.0.1",
     "--ServerApp.port_retries=0",
     "--expose-app-in-browser",
+]
+LAB_OPTIONS = [
+    *SERVER_OPTIONS,
     "--LabApp.news_url=None",
     "--LabApp.extension_manager=readonly",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -116,7 +119,8 @@ class Lab(Tab):
 def jupyterlab(browser, folder):
     (folder / "test.ipynb").write_text(json.dumps(EMPTY_NOTEBOOK))
     token = secrets.token_hex()
-    with serving("jupyterlab", [*OPTIONS, f"--IdentityProvider.token=t{token}"], folder) as address:
+    options = [*LAB_OPTIONS, f"--IdentityProvider.token=t{token}"]
+    with serving("jupyterlab", options, folder) as address:
         lab = Lab(browser, f"{address}/lab/tree/test.ipynb?token=t{token}")
         yield lab
         lab.page.close()

@@ -87,6 +87,11 @@ class Tab:
         self.settle()
         self.widget.screenshot(path=path, animations="disabled")
 
+    def check_width(self):
+        """Fail if the widget's content is wider than the widget."""
+        needed, given = self.widget.evaluate("root => [root.scrollWidth, root.clientWidth]")
+        assert needed <= given, f"The widget needs {needed} px and has {given}."
+
     def check_accessibility(self):
         """Fail on anything in a widget that axe-core finds serious or critical."""
         from axe_playwright_python.sync_playwright import Axe

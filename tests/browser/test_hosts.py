@@ -7,7 +7,7 @@ import secrets
 import nbformat
 import pytest
 
-from browser.lab import EMPTY_NOTEBOOK, LONGER_TIMEOUTS, READY, RUN
+from browser.lab import EMPTY_NOTEBOOK, LONGER_TIMEOUTS, READY, RUN, SERVER_OPTIONS
 from browser.pages import PATIENCE, Tab, expect
 from browser.servers import serving
 
@@ -48,14 +48,7 @@ def follow_a_question(tab):
 def test_in_notebook_7(tab, tmp_path):
     (tmp_path / "test.ipynb").write_text(json.dumps(EMPTY_NOTEBOOK))
     token = f"t{secrets.token_hex()}"
-    options = [
-        "--no-browser",
-        "--allow-root",
-        "--ip=127.0.0.1",
-        "--ServerApp.port_retries=0",
-        "--expose-app-in-browser",
-        f"--IdentityProvider.token={token}",
-    ]
+    options = [*SERVER_OPTIONS, f"--IdentityProvider.token={token}"]
     with serving("notebook", options, tmp_path) as address:
         tab.page.goto(f"{address}/notebooks/test.ipynb?token={token}")
         tab.page.wait_for_function(READY)

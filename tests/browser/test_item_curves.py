@@ -73,7 +73,7 @@ def test_any_number_of_long_questions_fits_a_narrow_page(exported, n_items):
     else:
         tab.page.get_by_role("button", name="Previous question").click()
     expect(tab.page.locator(".sirt-title")).to_contain_text(f"Statement {n_items}:")
-    assert tab.widget.evaluate("root => root.scrollWidth <= root.clientWidth")
+    tab.check_width()
 
 
 def test_wording_is_text_and_a_set_aside_item_is_explained(exported):

@@ -44,7 +44,7 @@ def test_430_questions_scroll_to_the_selection_and_are_searched(exported):
     model = long_worded(430)
     tab = exported(sw.NeighborInspector(model, selection=model.questions_[400].name), width=600)
     expect(tab.widget).to_contain_text("A made-up example")
-    assert tab.widget.evaluate("root => root.scrollWidth <= root.clientWidth")
+    tab.check_width()
     table = tab.page.locator(".sirt-questionnaire")
     table.scroll_into_view_if_needed()
     expect(table.locator("[aria-current=true]")).to_be_in_viewport()

@@ -58,7 +58,7 @@ def test_430_questions_are_sorted_and_searched_as_in_python(exported):
     widget = sw.InformativenessRanking(long_worded(430))
     tab = exported(widget, width=600)
     assert wording(tab).all_text_contents() == widget.table()["text"].tolist()
-    assert tab.widget.evaluate("root => root.scrollWidth <= root.clientWidth")
+    tab.check_width()
     assert tab.widget.bounding_box()["height"] < 1000
 
     tab.page.get_by_role("searchbox").fill("STATEMENT 42")

@@ -66,7 +66,7 @@ def test_a_page_scores_answers_as_the_core_does(exported, model):
     press(tab.page, "All lowest")
     lab.answers = {question.name: question.labels[0] for question in model().questions_}
     expect(caption(tab)).to_contain_text(score_in_words(lab))
-    assert tab.widget.evaluate("root => root.scrollWidth <= root.clientWidth")
+    tab.check_width()
 
 
 def test_wording_is_text(exported):

@@ -43,7 +43,7 @@ def test_constant_and_empty_items_are_named_and_score_0(clean):
     assert model.item_parameters().loc["same"].isna().all()
 
 
-def test_nothing_to_fit():
+def test_answers_that_never_differ_are_refused():
     with pytest.raises(ValueError, match="nothing to fit"):
         sw.IRT().fit(np.ones((20, 3)))
 
@@ -65,7 +65,7 @@ def test_codes_do_not_matter_and_are_shown(clean, codes):
     assert model.item_parameters().loc["q1", "thresholds"][1] == f"{codes[1]} | {codes[2]}"
 
 
-def test_a_nearly_empty_category():
+def test_an_answer_that_one_person_gave_keeps_its_thresholds():
     data = DATA.replace({"q1": {2: 3}})
     data.loc[0, "q1"] = 2
     table = fitted(data).item_parameters()
@@ -73,7 +73,7 @@ def test_a_nearly_empty_category():
     assert table.loc["q1", "thresholds"] == ("0 | 1", "1 | 2", "2 | 3")
 
 
-def test_an_answer_given_only_by_rows_that_do_not_count(clean):
+def test_an_answer_given_only_by_rows_that_do_not_count_changes_nothing(clean):
     extra = pd.DataFrame([[3, 0, 0, 0, 0, 0]], ["extra"], DATA.columns)
     model = fitted(pd.concat([DATA, extra]), np.append(OUTCOME, np.nan))
     assert_same_fit(model, clean)
@@ -90,7 +90,7 @@ def test_scoring_matches_columns_by_name(clean):
 
 
 @pytest.mark.parametrize("dtype", ["Int64", "Float64", "category", object])
-def test_kinds_of_column(clean, dtype):
+def test_the_type_of_a_column_does_not_matter(clean, dtype):
     assert_same_fit(fitted(DATA.astype(dtype)), clean)
 
 
@@ -105,12 +105,12 @@ def test_a_reversed_key_changes_only_the_sign(clean):
     assert any("q2 and q5" in note and "reverse" in note for note in model.notes_)
 
 
-def test_order_of_rows_and_columns(clean):
+def test_the_order_of_rows_and_columns_does_not_matter(clean):
     shuffled = DATA.sample(frac=1, random_state=0).iloc[:, ::-1]
     assert_same_fit(fitted(shuffled, OUTCOME[shuffled.index]), clean)
 
 
-def test_order_of_rows_in_a_large_sample():
+def test_the_order_of_rows_does_not_matter_in_a_large_sample():
     survey = sw.simulate(9000, 30, separation=1.0).survey
     one, other = (sw.SupervisedIRT().fit(s) for s in (survey, survey.take(np.arange(9000)[::-1])))
     assert_allclose(one.items_.table, other.items_.table, atol=1e-5)
@@ -123,7 +123,7 @@ def test_two_items_without_an_outcome_are_not_identified():
 
 
 @pytest.mark.parametrize(("shape", "missing"), [((25, 80), 0.0), ((2000, 60), 0.9)])
-def test_wide_and_sparse_data(shape, missing):
+def test_wide_or_sparse_data_give_back_the_trait(shape, missing):
     truth = sw.simulate(*shape, separation=1.0, missing=missing)
     model = sw.SupervisedIRT().fit(truth.survey)
     assert model.converged_
@@ -131,7 +131,7 @@ def test_wide_and_sparse_data(shape, missing):
 
 
 @pytest.mark.parametrize("direct_effects", [True, False])
-def test_an_item_that_copies_the_outcome(direct_effects):
+def test_an_item_that_copies_the_outcome_is_named_and_stays_finite(direct_effects):
     with pytest.warns(UserWarning, match="copy gives the outcome away"):
         model = fitted(DATA.assign(copy=OUTCOME), direct_effects=direct_effects)
     assert model.converged_
@@ -142,9 +142,10 @@ def test_an_item_that_copies_the_outcome(direct_effects):
 
 
 @pytest.mark.parametrize(
-    ("outcome", "values"), [(OUTCOME * 0 + 7, "7"), (np.arange(500) % 3, "0.*1.*2")]
+    ("outcome", "values"),
+    [(OUTCOME * 0 + 7, "has 1: 7"), (np.arange(500) % 3, "has 3: 0, 1 and 2")],
 )
-def test_one_or_three_classes(outcome, values):
+def test_one_or_three_classes_are_refused_by_their_values(outcome, values):
     with pytest.raises(ValueError, match=values):
         fitted(DATA, outcome)
 
@@ -152,7 +153,7 @@ def test_one_or_three_classes(outcome, values):
 def test_rows_with_no_outcome_are_counted_and_left_out():
     model = fitted(DATA, OUTCOME.where(DATA.index >= 30))
     assert_same_fit(model, fitted(DATA[30:], OUTCOME[30:]))
-    assert any("30" in note for note in model.notes_)
+    assert any("No outcome in 30 rows" in note for note in model.notes_)
 
 
 @settings(max_examples=60)

@@ -81,7 +81,7 @@ def test_extreme_logits_stay_finite():
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-8), (np.float32, 2e-3)])
-def test_e_step_over_several_blocks(dtype, tolerance):
+def test_the_e_step_over_several_blocks_is_bayes_rule(dtype, tolerance):
     random = np.random.default_rng(0)
     items = mixed_items(random)
     answers, weights = gappy_answers(items, random, 4500), random.uniform(0, 2, 4500)
@@ -97,7 +97,7 @@ def test_e_step_over_several_blocks(dtype, tolerance):
 
 
 @given(seeds, st.booleans())
-def test_gradient(seed, priors):
+def test_the_gradient_matches_differences_and_its_step_goes_uphill(seed, priors):
     random = np.random.default_rng(seed)
     items = mixed_items(random, 2)
     parameters = Parameters(items, 0.7)

@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 import dense_grid
 import sirt_widgets as sw
 from shared_files import shared_data
+from sirt_core.irt.fitting import PILOT_FROM
 from sirt_core.irt.items import Items
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -34,7 +35,7 @@ def test_truth_lies_within_the_errors(item_model):
     assert 0.5 < np.sqrt((errors**2).mean().mean()) < 1.5
     assert abs(model.separation_ - 0.8) < 3 * model.separation_error_
     assert model.log_likelihood_ == pytest.approx(
-        dense_grid.model_log_likelihood(model, truth.survey), abs=0.03
+        dense_grid.model_log_likelihood(model, truth.survey), abs=0.005
     )
 
 
@@ -56,7 +57,7 @@ def test_quadrature_follows_the_items(case, quadrature):
     assert model.log_likelihood_ == pytest.approx(dense.log_likelihood_, abs=0.1)
 
 
-def test_real_steep_items():
+def test_steep_items_in_real_data_are_integrated_exactly():
     survey = sw.read_survey(shared_data("house_votes"), outcome="outcome")
     model = sw.SupervisedIRT().fit(survey)
     assert model.item_parameters()["discrimination"].abs().max() > 8
@@ -72,9 +73,10 @@ def test_too_few_nodes_are_reported():
 
 def test_a_large_sample_starts_from_a_pilot_and_is_as_exact():
     survey = sw.simulate(45_000, 30, "3pl", seed=3).survey
+    assert len(survey) >= PILOT_FROM
     model = sw.IRT("3pl", priors=False).fit(survey)
     assert model.log_likelihood_ == pytest.approx(
-        dense_grid.model_log_likelihood(model, survey), abs=0.03
+        dense_grid.model_log_likelihood(model, survey), abs=0.005
     )
 
 
@@ -138,12 +140,12 @@ def test_item_models_mix():
         ({"max_iter": 0}, "max_iter"),
     ],
 )
-def test_bad_options(options, message):
+def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         sw.IRT(**options).fit(sw.datasets.load("lsat7"))
 
 
-def test_unfitted():
+def test_an_unfitted_model_has_no_tables():
     with pytest.raises(NotFittedError):
         sw.IRT().item_parameters()
 
@@ -201,7 +203,7 @@ def test_the_planted_item_ranks_first():
     assert ranking.loc["planted", "direct"] == pytest.approx(0.6, abs=0.04)
 
 
-def test_table_1():
+def test_the_papers_table_1_ranks_x1_first_and_turns_x2():
     model = sw.SupervisedIRT().fit(sw.datasets.load("paper_synthetic"))
     assert model.informativeness().index.tolist() == ["x1", "x2"]
     assert model.item_parameters().loc["x2", "discrimination"] < 0

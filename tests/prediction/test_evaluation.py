@@ -127,7 +127,7 @@ def test_bad_requests_are_refused_in_words():
         sw.evaluate(MODEL, SURVEY, np.arange(240) == 0)
 
 
-def test_intervals_for_the_ranking():
+def test_the_rankings_intervals_pin_a_planted_item_and_have_the_binomial_width():
     X, y = SURVEY.responses, SURVEY.outcome
     planted = y ^ (np.random.default_rng(0).random(240) < 0.1)
     model = sw.SupervisedIRT().fit(X.assign(planted=planted, constant=1), y)

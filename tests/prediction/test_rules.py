@@ -61,8 +61,8 @@ def test_order_names_codes_and_keying_change_nothing(fitted):
     rows = np.random.default_rng(0).permutation(len(X))
     other = clone(model).fit(altered(X).iloc[rows].reset_index(drop=True), y.to_numpy()[rows])
     assert other.rule_.k == model.rule_.k
-    assert other.threshold_ == pytest.approx(model.threshold_, abs=2e-3)
-    assert np.allclose(other.predict_proba(altered(X)), model.predict_proba(X), atol=2e-3)
+    assert other.threshold_ == pytest.approx(model.threshold_, abs=1e-5)
+    assert np.allclose(other.predict_proba(altered(X)), model.predict_proba(X), atol=1e-5)
 
 
 def test_a_person_with_no_answers_gets_the_prior_and_no_neighbors(fitted):
@@ -135,7 +135,7 @@ def test_frequency_weights_equal_repeated_rows(rule):
     times = np.random.default_rng(0).integers(0, 4, len(X))
     weighted = sw.SupervisedIRT(rule=rule).fit(X, y, times)
     repeated = sw.SupervisedIRT(rule=rule).fit(X.loc[X.index.repeat(times)], y.repeat(times))
-    assert np.allclose(weighted.decision_function(X), repeated.decision_function(X), atol=1e-3)
+    assert np.allclose(weighted.decision_function(X), repeated.decision_function(X), atol=1e-6)
 
 
 def test_a_model_without_its_people_predicts_and_says_what_it_lacks():

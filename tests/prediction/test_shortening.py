@@ -120,7 +120,8 @@ def test_the_sheet_scored_by_hand_gives_the_models_risks(result):
     assert np.abs(risks - exact).mean() < 0.03
     assert sheet.points["points"].groupby("item").min().eq(0).all()
     assert sheet.risk["flagged"].idxmax() == sheet.cutoff
-    assert np.mean((totals >= sheet.cutoff) == SURVEY.outcome) > 0.6
+    assert np.mean((totals >= sheet.cutoff) == SURVEY.outcome) > 0.7
+    assert np.mean((totals >= sheet.cutoff) == form.model().predict(X)) > 0.9
     assert abs(sheet.rounding["loss"]) < 0.01 < form.scoring_sheet(1).rounding["loss"]
 
 
@@ -131,7 +132,7 @@ def test_wording_stays_text():
         assert "&lt;script&gt;" in shown._repr_html_() and "<script>" not in shown._repr_html_()
 
 
-def test_items_that_nobody_or_everybody_answers_alike_come_last_and_break_nothing():
+def test_an_item_on_which_one_person_differs_is_passed_over_and_breaks_nothing():
     survey = sw.read_survey(
         SURVEY.responses.assign(y=SURVEY.outcome, rare=SURVEY.index == 0), outcome="y"
     )

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 
 import sirt_widgets as sw
 from fitted_models import AWKWARD
@@ -115,7 +116,7 @@ def test_a_loaded_model_reports_what_it_can_and_says_what_it_lacks(tmp_path):
 
 def test_too_few_people_and_a_failed_fit_are_said_and_not_raised():
     answers = sw.simulate(12, 4).survey.responses
-    with pytest.warns(Warning):
+    with pytest.warns(ConvergenceWarning):
         model = sw.SupervisedIRT(max_iter=1).fit(answers, [1] + [0] * 11)
     text = text_of(sw.report(model, curves=[]))
     assert "The fit did not converge." in text

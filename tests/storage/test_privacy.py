@@ -55,7 +55,7 @@ def growth():
 
 
 def markers_in(text):
-    return set(re.findall(f"{LABEL}|{SET_ASIDE}", text, re.IGNORECASE))
+    return set(re.findall(f"{LABEL}|{SET_ASIDE}", text.lower()))
 
 
 MODELS = {

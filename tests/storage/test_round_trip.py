@@ -13,7 +13,17 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import sirt_widgets as sw
-from saved_models import FIXTURES, KINDS, fitted, numbers, predictions, schema, survey, tables
+from saved_models import (
+    FIXTURES,
+    KINDS,
+    as_frame,
+    fitted,
+    numbers,
+    predictions,
+    schema,
+    survey,
+    tables,
+)
 from sirt_core.storage import item_models
 from sirt_core.storage.codec import Decoder, Encoder
 from sirt_core.storage.container import VERSION
@@ -26,10 +36,6 @@ def reloaded(tmp_path):
         return sw.load(tmp_path / "model.sirt")
 
     return through_a_file
-
-
-def as_frame(value):
-    return pd.DataFrame(np.atleast_1d(value) if np.ndim(value) == 0 else value)
 
 
 def through_json(value):

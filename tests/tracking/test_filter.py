@@ -1,3 +1,5 @@
+"""The filter against exact ones. With -s it prints the figures in docs/methods/tracking.md."""
+
 from itertools import pairwise
 
 import numpy as np
@@ -103,7 +105,7 @@ def test_intervals_cover(kind, smooth):
     assert covered == pytest.approx(0.9, abs=0.02)
 
 
-@settings(max_examples=8, deadline=None, derandomize=True)
+@settings(max_examples=8)
 @given(st.integers(0, 1000))
 def test_neither_order_nor_other_people_matter(seed):
     model = known_model("mixed", first_wave=0)
@@ -115,7 +117,7 @@ def test_neither_order_nor_other_people_matter(seed):
     np.testing.assert_allclose(alone, whole.loc[alone.index], atol=1e-8)
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 @given(st.sampled_from(["binary", "graded", "mixed"]), st.sampled_from([1, 60]), st.integers(0, 99))
 def test_the_likelihood_at_particles_is_that_of_the_item_curves(kind, spread, seed):
     model = known_model(kind, n_items=40)

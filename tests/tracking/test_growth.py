@@ -4,7 +4,7 @@ import pytest
 
 import sirt_widgets as sw
 from growth_models import SKILLS, known_model
-from shared_files import shared_path
+from shared_files import shared_data, shared_path
 
 
 @pytest.mark.parametrize("kind", ["normal", "mixed"])
@@ -19,7 +19,8 @@ def test_growth_is_recovered(kind):
     ).all()
     assert table["standard_error"].max() < 0.06
     np.testing.assert_allclose(model.innovation_, truth.innovation_, atol=0.06)
-    assert model.log_likelihood_ == pytest.approx(model.track(panel).log_likelihood.sum(), abs=5)
+    tracked = model.track(panel).log_likelihood.sum()
+    assert model.log_likelihood_ == pytest.approx(tracked, abs=1e-6 if kind == "normal" else 5)
     again = sw.GrowthModel.from_state(model.state())
     pd.testing.assert_frame_equal(again.coefficients(), table)
 
@@ -80,7 +81,7 @@ def test_one_item_at_two_waves_leaves_the_carry_over_open(seed):
 
 
 def test_the_trial_shows_no_effect_through_real_drop_out():
-    panel = pd.read_csv(shared_path("data/pospsy_long.csv"))
+    panel = shared_data("pospsy_long")
     model = sw.GrowthModel(shared_path("data/pospsy_long_q.csv"), "normal").fit(
         panel, "treatment", reference=4
     )

@@ -24,6 +24,16 @@ def test_the_action_plan_is_the_best_of_all_sequences(budget):
     assert worth(list(plan.actions)) == pytest.approx(max(map(worth, product(costs, repeat=4))))
 
 
+def test_a_forecast_is_the_track_through_waves_with_no_answers():
+    model = known_model()
+    panel = sw.simulate_panel(model, 1, 5).panel
+    forecast = model.forecast(panel[:2], action=panel["action"][1:4])
+    panel.loc[2:, model.loadings_.index] = np.nan
+    tracks = model.track(panel)
+    for part in ("mean", "sd", "lower", "upper"):
+        np.testing.assert_allclose(forecast[part].unstack(), getattr(tracks, part)[2:])
+
+
 def test_the_promised_drop_is_the_real_one_for_normal_items():
     model = known_model()
     panel = sw.simulate_panel(model, 1, 3).panel

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,7 @@ def test_an_ambiguous_file_opens_at_what_is_left_to_decide():
     assert editor.choices == {"outcome": "left", "order": {"tea": HEAT, "soup": HEAT}}
 
 
-def test_missing_codes_and_keys():
+def test_missing_codes_and_a_reversed_key_reach_the_codebook():
     editor = sw.CodebookEditor(DATA, order=HEAT, missing=[3])
     editor.set_missing("a", 99, False)
     editor.set_missing("b", 3, False)
@@ -89,7 +90,9 @@ def test_every_edit_shows_and_the_call_makes_the_same_survey(edits):
             assert (arguments[0] not in entry.scale) == arguments[1]
     assert run(editor.code()).choices == editor.choices
     if editor._overview["problem"]:
-        with pytest.raises(ValueError):
+        with pytest.raises(ValueError) as refusal:
+            _ = editor.survey
+        with pytest.raises(ValueError, match=re.escape(str(refusal.value))):
             run(editor.read_call())
     else:
         assert_same(run(editor.read_call()), editor.survey)

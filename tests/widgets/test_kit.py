@@ -1,6 +1,5 @@
 import base64
 import json
-import re
 import sys
 import threading
 
@@ -13,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sirt_widgets as sw
+from exported_state import exported_state, exported_widgets
 from fitted_models import phq9
 from sirt_widgets.kit.background import STATE_LOCK
 from sirt_widgets.kit.figures import paper, png
@@ -46,10 +46,6 @@ class Sample(SelectingWidget):
 
 
 MODEL = object()
-
-
-def saved_widgets(text):
-    return json.loads(re.search(r'id="sirt-state">(.*?)</script>', text)[1])["widgets"]
 
 
 def test_a_misspelled_keyword_is_named():
@@ -105,7 +101,7 @@ def test_people_leave_only_when_asked_for_even_from_a_child():
     parent = Sample(child=Sample())
     parent._people = parent.child._people = ["a secret"]
     assert "a secret" not in parent.to_html()
-    widgets = saved_widgets(parent.to_html(include_people=True))
+    widgets = exported_widgets(parent, include_people=True)
     assert widgets[widgets["root"]["state"]["child"]]["state"]["_people"] == ["a secret"]
 
 
@@ -114,7 +110,7 @@ def test_a_page_is_the_same_each_time_and_keeps_wording_as_text(tmp_path):
     one._totals = other._totals = "</script><!-- <script> é"
     assert one.to_html(tmp_path / "page.html") is None
     assert (tmp_path / "page.html").read_text(encoding="utf-8") == other.to_html()
-    assert saved_widgets(one.to_html())["root"]["state"]["_totals"] == one._totals
+    assert exported_state(one)["_totals"] == one._totals
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,5 +1,4 @@
 import json
-import re
 from dataclasses import replace
 from functools import cache
 
@@ -9,6 +8,7 @@ import pytest
 import traitlets
 
 import sirt_widgets as sw
+from exported_state import exported_state
 from fitted_models import awkward, phq9, without_people
 
 
@@ -17,11 +17,6 @@ def named():
     """A small survey whose row labels would be a leak."""
     survey = sw.simulate(200, 12, "graded", separation=1.0).survey
     return replace(survey, index=pd.Index([f"patient-{number}" for number in range(200)]))
-
-
-def exported_state(widget, **options):
-    text = re.search(r'id="sirt-state">(.*?)</script>', widget.to_html(**options), re.S)[1]
-    return json.loads(text)["widgets"]["root"]["state"]
 
 
 @pytest.mark.parametrize("rule", ["scorecard", "likelihood_ratio", "neighbors_kl", "neighbors_ks"])
@@ -124,6 +119,9 @@ def test_bad_settings_are_named():
         sw.NeighborInspector(phq9(), row=5055)
     with pytest.raises(ValueError, match="No person has the label"):
         sw.NeighborInspector(phq9()).show("nobody")
+
+
+def test_an_item_that_was_set_aside_can_be_selected():
     assert sw.NeighborInspector(awkward(), selection="constant").focused_item == "constant"
 
 

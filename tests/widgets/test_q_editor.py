@@ -82,9 +82,9 @@ def test_the_grid_shows_each_figure_in_its_own_cell():
     assert drawn["loading"].loc[["x2", "x5"]].isna().all(axis=None)
     for cell, row in fresh.drop_evidence().iterrows():
         shown = drawn["loading"].loc[cell], drawn["error"].loc[cell]
-        assert shown == pytest.approx((row.loading, row.standard_error), abs=2e-3)
+        assert shown == pytest.approx((row.loading, row.standard_error), abs=1e-4)
     for cell, index in fresh.modification_indices().modification_index.items():
-        assert drawn["statistic"].loc[cell] == pytest.approx(index, abs=0.02, nan_ok=True)
+        assert drawn["statistic"].loc[cell] == pytest.approx(index, abs=1e-3, nan_ok=True)
 
 
 def test_fast_edits_show_at_once_and_only_the_last_is_fitted(editor, gate):
@@ -246,7 +246,7 @@ def test_old_fits_are_forgotten_but_not_the_versions(editor, monkeypatch):
     assert editor.fit is start
 
 
-def test_the_file_and_the_figure(editor, tmp_path):
+def test_the_file_reads_back_and_the_figure_shows_loadings_and_indices(editor, tmp_path):
     editor.rename_skill("speed", "=Tempo ü")
     editor.to_csv(tmp_path / "q.csv")
     pd.testing.assert_frame_equal(sw.QMatrixEditor(q=tmp_path / "q.csv").q, editor.q)

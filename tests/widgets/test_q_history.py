@@ -67,7 +67,7 @@ def test_code_replays_any_edits_and_undo_returns_to_the_start(edits):
     again.close()
 
 
-def test_skills_and_items():
+def test_dropped_items_and_locks_follow_edits_of_the_skills():
     editor = sw.QMatrixEditor(q=Q)
     editor.add_skill(" c ", ["i1", "i4"])
     editor.drop_item("i4")
@@ -123,7 +123,7 @@ def test_with_no_data_the_structure_is_checked_and_edits_can_be_observed():
     assert editor.versions().loc["Current"].tolist() == [6, 2, 6, True]
 
 
-def test_a_blank_grid():
+def test_items_alone_give_a_blank_grid():
     editor = sw.QMatrixEditor(items=["x", "y"])
     assert editor.q.to_dict("list") == {"skill1": [0, 0]}
     assert editor.findings()[-1].items == ("x", "y")

@@ -42,7 +42,7 @@ def test_the_form_follows_the_search_until_it_is_ticked():
 def test_the_holdout_has_no_say_in_the_ranking_and_each_look_is_counted():
     widget = sw.InformativenessRanking(small(), mode="short_form", holdout=0.25, ticked=["q1"])
     searched = widget.shortening().survey
-    assert len(searched) == pytest.approx(300, abs=3)
+    assert len(searched) == 300
     expected = sw.SupervisedIRT().fit(searched).informativeness()["ks"]
     pd.testing.assert_series_equal(widget.table()["ks"], expected)
     assert widget.check_holdout().equals(widget.check_holdout())
@@ -79,8 +79,12 @@ def test_intervals_come_only_when_asked_and_are_the_models():
     assert table[columns].equals(expected.loc[table.index, columns])
     widget.intervals = False
     assert "ks_low" not in widget.table()
+
+
+def test_the_browser_is_told_whether_the_data_are_small():
     long = sw.SupervisedIRT().fit(sw.simulate(100, 31, separation=1.0).survey)
-    assert (widget._people, sw.InformativenessRanking(long)._people) == ("few", "many")
+    sizes = [sw.InformativenessRanking(model)._people for model in (small(), long)]
+    assert sizes == ["few", "many"]
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -178,7 +178,7 @@ def test_separations_give_what_the_model_implies_and_what_a_refit_gives():
     assert lab.table().loc[2, "log_likelihood"] == pytest.approx(refit.log_likelihood_, abs=0.1)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True)
+@settings(max_examples=15)
 @given(st.integers(0, 1000), st.lists(st.sampled_from("abc"), unique=True))
 def test_a_sweep_is_least_squares_on_the_complete_rows(seed, pivots):
     table = pd.DataFrame(np.random.default_rng(seed).normal(5, 2, (30, 4)), columns=list("abcd"))
@@ -198,7 +198,7 @@ def test_a_variable_that_repeats_others_is_no_pivot():
         lab.swept = ["a", "b", "total"]
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 @given(st.integers(0, 10**6))
 def test_every_key_is_right_and_can_be_read_off_the_chart(seed):
     widget = sw.Exercises(seed=seed, count=4)

@@ -9,7 +9,7 @@ from fitted_models import phq9, without_people
 from sirt_widgets.threshold.rates import at_prevalence, confusion, rates
 
 
-@settings(max_examples=30, derandomize=True, deadline=None)
+@settings(max_examples=30)
 @given(st.integers(0, 1000), st.integers(0, 10), st.floats(0.001, 0.999))
 def test_the_rates_are_those_of_counting_and_of_bayes_rule(seed, edge, prevalence):
     random = np.random.default_rng(seed)

@@ -9,7 +9,8 @@ import pytest
 from traitlets import TraitError
 
 import sirt_widgets as sw
-from fitted_models import AWKWARD, awkward, long_worded, phq9, without_people
+from exported_state import exported_widgets
+from fitted_models import awkward, long_worded, phq9, without_people
 from sirt_widgets.workbench import origin
 from sirt_widgets.workbench.views import VIEWS
 
@@ -34,11 +35,6 @@ def restored(bench, **variables):
     variables["sw"] = sw
     exec(bench.code(), variables)
     return variables["bench"]
-
-
-def page_of(bench, **options):
-    text = bench.to_html(**options)
-    return json.loads(re.search(r'id="sirt-state">(.*?)</script>', text)[1])["widgets"]
 
 
 def test_a_survey_a_frame_a_file_and_a_model_give_the_same_model(tmp_path):
@@ -129,7 +125,12 @@ def test_the_overview_agrees_with_the_model():
 def test_with_no_outcome_it_has_the_plain_views():
     bench = sw.explore(sw.datasets.load("lsat7"))
     assert isinstance(bench.model, sw.IRT) and "accuracy" not in bench.findings()
-    assert list(page_of(bench)) == ["root", "root._curves", "root._diagnostics", "root._q_matrix"]
+    assert list(exported_widgets(bench)) == [
+        "root",
+        "root._curves",
+        "root._diagnostics",
+        "root._q_matrix",
+    ]
     with pytest.raises(ValueError, match="needs an outcome"):
         bench.form()
     with pytest.raises(TraitError, match="needs an outcome"):
@@ -138,7 +139,7 @@ def test_with_no_outcome_it_has_the_plain_views():
 
 def test_a_model_without_people_has_all_views_that_need_none():
     bench = sw.explore(without_people())
-    names = {reference.removeprefix("root._") for reference in page_of(bench)}
+    names = {reference.removeprefix("root._") for reference in exported_widgets(bench)}
     assert set(VIEWS) - names == {"short_form", "q_matrix"}
     assert bench.findings()["misfit"].level == "good"
     with pytest.raises(ValueError, match="saved without them"):
@@ -150,11 +151,11 @@ def test_a_model_without_people_has_all_views_that_need_none():
 def test_a_page_holds_every_view_and_no_person_unless_asked(tmp_path):
     frame = table().set_axis([f"employee-{row}" for row in range(240)])
     bench = sw.explore(frame, "Left the firm", positive="Gone", tab="code")
-    widgets = page_of(bench)
+    widgets = exported_widgets(bench)
     assert set(widgets) == {"root", *(f"root._{name}" for name in VIEWS)}
     assert widgets["root"]["state"]["tab"] == "overview"
     assert not re.search("employee-|example.org|Work email", json.dumps(widgets))
-    assert "employee-0" in json.dumps(page_of(bench, include_people=True))
+    assert "employee-0" in json.dumps(exported_widgets(bench, include_people=True))
 
 
 def test_a_view_that_fails_does_not_cost_the_page_the_others(monkeypatch):
@@ -163,7 +164,7 @@ def test_a_view_that_fails_does_not_cost_the_page_the_others(monkeypatch):
 
     monkeypatch.setattr("sirt_widgets.q_editor.live.suggest_q", refuse)
     bench = sw.explore(survey())
-    widgets = page_of(bench)
+    widgets = exported_widgets(bench)
     assert widgets["root"]["state"]["_q_matrix"] is None and len(widgets) == len(VIEWS)
     assert (bench.q_matrix.error, bench.error) == ("No Q fits.", "")
     assert bench.code() == "bench = sw.explore(survey)\nbench"
@@ -172,7 +173,7 @@ def test_a_view_that_fails_does_not_cost_the_page_the_others(monkeypatch):
 @pytest.mark.parametrize("model", [awkward, lambda: long_worded(2)])
 def test_awkward_models_have_a_page_and_figures(model):
     bench = sw.explore(model(), selection=model().informativeness().index[-1])
-    assert AWKWARD not in bench.to_html()
+    assert "<img" not in bench.to_html()
     assert "image/png" in bench._repr_mimebundle_()[0]
     bench.tab = "diagnostics"
     assert bench.figure().get_suptitle() == "Whom the questions measure well"
@@ -186,7 +187,7 @@ def test_a_large_survey_is_on_show_before_it_is_fitted(monkeypatch):
     assert bench._status["label"] == "Fitting" and not bench._built()
     assert restored(bench, survey=survey()).settings() == bench.settings()
     release.set()
-    assert set(page_of(bench)) > {"root._ranking"}
+    assert set(exported_widgets(bench)) > {"root._ranking"}
     assert (bench.ranking.measure, bench.ranking.selection) == ("kl", ["c"])
 
 
@@ -196,7 +197,7 @@ def test_closing_closes_the_views_and_stops_their_work():
     bench.close()
     assert view.comm is None and not any(lane.job for lane in bench._all_lanes())
     with pytest.raises(ValueError, match="closed"):
-        bench.curves  # noqa: B018
+        _ = bench.curves
 
 
 @pytest.mark.parametrize(
