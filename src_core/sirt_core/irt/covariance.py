@@ -14,6 +14,10 @@ from sirt_core.irt.quadrature import REACH, even_grid
 from sirt_core.irt.sandwich import Sandwich
 from sirt_core.survey.survey import Answers, Survey
 
+# Small data sets have nearly flat directions, which magnify the grid's error of 1e-6. This share
+# of the spacing makes that 3e-9.
+FEW_ANSWERS, FINER = 20_000, 0.7
+
 
 @dataclass(frozen=True)
 class Covariance:
@@ -42,14 +46,15 @@ def estimate_covariance(
     weights = survey.case_weights
     members = [survey.classes == y for y in (0, 1)] if by_outcome else [np.ones(len(survey), bool)]
     classes = [Patterns(answers[rows], layout.design.n_answers, weights[rows]) for rows in members]
-    grid = even_grid(resolving_spacing(parameters, len(classes)), REACH + 1)
+    spacing = resolving_spacing(parameters, len(classes))
+    grid = even_grid(spacing * (FINER if answers.size <= FEW_ANSWERS else 1), REACH + 1)
     point = first_point(Objective(classes, layout, grid), parameters)
     rows = [np.flatnonzero(chosen) for chosen in members]
     sandwich = Sandwich(survey, layout.free.size + 1)
     inverse, prior, unknown = inverse_information(
         point,
         [answers[chosen] for chosen in members],
-        lambda y, block, scores: sandwich.add(rows[y][block], scores),
+        lambda y, block, scores: sandwich.add(rows[y][block.rows], scores),
     )
     cells = np.arange(layout.free.size).reshape(layout.free.shape)
     blocks: Floats

@@ -16,7 +16,8 @@ from sirt_core.survey.survey import Answers
 # What the expansion may leave out, as a share of the complete information. It is far above the
 # error of single precision.
 TOLERANCE = 3e-6
-NEGLIGIBLE_POSTERIOR = 1e-9
+# A node is left out where its posterior, times the largest squared score or 100, is below this.
+NEGLIGIBLE = 1e-7
 # A curve that is nearly a step is no polynomial. Past this many terms, the nodes are summed.
 MOST_TERMS = 16
 # People are expanded in groups of like trait, whose coefficients for every answer fit in the cache.
@@ -43,6 +44,8 @@ class Expansion:
     ) -> None:
         self._scores, self._prior_scores, self._nodes = scores, prior_scores, nodes
         self._precision = precision.astype(scores.dtype)
+        # Under a steep curve, the score of a small guessing is as large as one over it.
+        self._negligible = NEGLIGIBLE / max(float(scores.max()), 10.0) ** 2
 
     def take_from(
         self, information: Floats, answers: Answers, posterior: Floats, weights: Floats
@@ -87,7 +90,7 @@ class Expansion:
         """Such rows with no expansion, from each person's (people, nodes) weight at each node."""
         _, n_items, width, n_own = self._scores.shape
         cells = answers % width + width * np.arange(n_items)
-        likely = shares > NEGLIGIBLE_POSTERIOR * shares.sum(axis=1, keepdims=True)
+        likely = shares > self._negligible * shares.sum(axis=1, keepdims=True)
         for node in np.flatnonzero(likely.any(axis=0)):
             people = likely[:, node]
             rows = -mean[people].astype(float)
@@ -98,7 +101,7 @@ class Expansion:
 
     def _coefficients(self, answers: Answers, posterior: Floats) -> Iterator[Floats]:
         """(people, size) for each polynomial in turn."""
-        likely = np.flatnonzero(posterior.max(axis=0) > NEGLIGIBLE_POSTERIOR)
+        likely = np.flatnonzero(posterior.max(axis=0) > self._negligible)
         window = slice(likely[0], likely[-1] + 1)
         scores = self._scores[window]
         n_nodes, n_items, width, n_own = scores.shape

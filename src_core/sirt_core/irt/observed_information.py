@@ -11,14 +11,19 @@ from scipy import sparse
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.information import invert_information
-from sirt_core.irt.estep import posteriors
-from sirt_core.irt.layout import Parameters
+from sirt_core.irt.curves import Curves
+from sirt_core.irt.estep import Block, posteriors
+from sirt_core.irt.items import Items
 from sirt_core.irt.missing_information import TOLERANCE, Expansion
 from sirt_core.irt.objective import Evaluation
-from sirt_core.irt.priors import SEPARATION_SD
+from sirt_core.irt.priors import SEPARATION_SD, SLOPE_DEGREES
 from sirt_core.survey.survey import Answers
 
 MOST_PARAMETERS = 10_000
+# A scaled eigenvalue above this is known to about 1%.
+KNOWN_CURVATURE = 10 * TOLERANCE
+# Larger scores, as of a tiny guessing, nearly cancel between complete and missing information.
+LARGEST_SINGLE_SCORE = 1000.0
 
 
 class InverseInformation(NamedTuple):
@@ -26,7 +31,7 @@ class InverseInformation(NamedTuple):
 
     Attributes:
         matrix: (size, size), 0 for what is fixed or on a bound.
-        prior: (size,), that curvature.
+        prior: (size,), that curvature where it is positive.
         unknown: (size,), what is fixed, on a bound, or has a part in a flat direction.
     """
 
@@ -38,18 +43,27 @@ class InverseInformation(NamedTuple):
 def inverse_information(
     point: Evaluation,
     answers: Sequence[Answers],
-    keep_scores: Callable[[int, slice, Floats], None] | None = None,
+    keep: Callable[[int, Block, Floats], None],
 ) -> InverseInformation:
     """At a maximum, from the answers behind each class's patterns.
 
-    `keep_scores` is given each class, its rows and their (rows, size) gradients, block by block.
+    `keep` is given each class, each block of its posteriors, and their (rows, size) gradients.
     """
     objective, grid = point.objective, point.objective.grid
     people = point.expectation.people.sum()
-    information = _complete_information(point)
+    items = point.parameters.items
+    cells = np.arange(items.table.size).reshape(items.table.shape)
+    covariates = point.parameters.in_class(objective.nodes, objective.outcome)
+    information = np.zeros((cells.size + 1,) * 2)
+    information[cells[:, :, None], cells[:, None]] = complete_information(
+        items, covariates, point.expectation.counts
+    )
+    information[-1, -1] = point.expectation.people @ objective.outcome
     precision = people / np.maximum(information.diagonal(), 1.0)
     directions, estimated = _free_directions(point)
-    scores = np.split(_answer_scores(point, estimated), len(answers))
+    moving = answer_scores(point.curves) * estimated[cells][:, None]
+    dtype = np.float32 if moving.max() < LARGEST_SINGLE_SCORE else np.float64
+    scores = np.split(moving.astype(dtype, order="C"), len(answers))
     logs = np.split(np.log(point.curves.probabilities), len(answers), axis=2)
     for y, patterns in enumerate(objective.classes):
         expansion = Expansion(scores[y], y * grid.nodes, grid.nodes, precision)
@@ -58,55 +72,84 @@ def inverse_information(
             mean = expansion.take_from(
                 information, answers[y][rows], posterior, patterns.weights[rows]
             )
-            if keep_scores:
-                keep_scores(y, rows, mean)
+            keep(y, block, mean)
 
-    prior = np.append(point.prior_precision, objective.layout.design.priors / SEPARATION_SD**2)
-    information[np.diag_indices(len(prior))] += prior
+    prior = _add_priors(information, point)
     information = directions.T @ information @ directions
     # Just off the optimum a flat direction curves a little, in proportion to the gradient.
     spread = np.sqrt(np.abs(information.diagonal()) * people) + 1e-12
     slack = np.abs(point.gradient[:-1] @ directions / spread).max(initial=0)
     # But only the trait's prior resists moving all the items at once, and that is not flat.
-    slopes = point.parameters.items.slopes[:, 0]
+    slopes = items.slopes[:, 0]
     gentlest = 1 / (slopes**2 @ (1 / precision[:-1]).reshape(len(slopes), -1)).sum()
-    inverse = invert_information(information, 3 * TOLERANCE + min(3 * slack, 0.1 * gentlest))
-    shares = abs(directions) @ (inverse.flat**2).sum(axis=1)
-    unknown = ~estimated | (shares >= min(1e-3, 0.1 / len(shares)))
-    return InverseInformation(directions @ inverse.covariance @ directions.T, prior, unknown)
+    covariance, is_open = _invert(information, 3 * TOLERANCE + min(3 * slack, 0.1 * gentlest))
+    unknown = ~estimated | (abs(directions) @ is_open > 0)
+    return InverseInformation(directions @ covariance @ directions.T, prior, unknown)
 
 
-def _answer_scores(point: Evaluation, estimated: Mask) -> Floats:
-    """(nodes, items, answers + 1, parameters): the gradient of log p; 0 last, for no answer.
+def _invert(information: Floats, least: float) -> tuple[Floats, Mask]:
+    """The covariance, and the parameters that directions flatter than `least` leave open.
 
-    It is 0 for what is not `estimated`: by a guessing of 0 it would overflow single precision.
+    Even a tiny part in such a direction can be much of a parameter's variance. That is counted
+    where the curvature is known well enough, and otherwise leaves the parameter open too.
     """
-    shape = point.curves.probabilities.shape
+    inverse = invert_information(information, least)
+    axes, shares = inverse.flat / inverse.scale[:, None], (inverse.flat**2).sum(axis=1)
+    sizes = np.vecdot(axes.T, axes.T @ information)
+    known = sizes > KNOWN_CURVATURE
+    covariance = inverse.covariance
+    if known.any():
+        covariance += axes[:, known] / sizes[known] @ axes[:, known].T
+    doubt = axes**2 @ (~known / np.maximum(np.abs(sizes), 1e-3 * TOLERANCE))
+    is_open = (shares >= min(1e-3, 0.1 / len(shares))) | (doubt > 0.01 * covariance.diagonal())
+    return covariance, is_open
+
+
+def _add_priors(information: Floats, point: Evaluation) -> Floats:
+    """Add minus the log priors' Hessian in place, and return its diagonal where that is positive.
+
+    The solver's `prior_precision` is that of normal priors with their scales held. The priors of
+    slopes and direct effects widen as these grow, and so curve less, or even the other way.
+    """
+    slopes, priors = point.parameters.items.slopes, point.objective.layout.design.priors
+    own = point.prior_precision.copy()
+    pulls = own[:, : slopes.shape[1]] * slopes
+    own[:, 0] -= 2 * pulls[:, 0] ** 2 / (SLOPE_DEGREES + 1)
+    diagonal = np.append(own, priors / SEPARATION_SD**2)
+    information[np.diag_indices(len(diagonal))] += diagonal
+    if slopes.shape[1] > 1:
+        effects = slice(1, own.size, len(own.T))
+        information[effects, effects] -= np.outer(pulls[:, 1], pulls[:, 1]) / len(slopes)
+    return diagonal.clip(0)
+
+
+def answer_scores(curves: Curves) -> Floats:
+    """(nodes, items, answers + 1, parameters): the gradient of log p; 0 last, for no answer."""
+    shape = curves.probabilities.shape
     unit = np.eye(shape[1] + 1, shape[1])
-    moves = estimated[:-1].reshape(shape[0], -1, 1)
-    scores = [point.curves.scores(np.broadcast_to(row[:, None], shape)) * moves for row in unit]
-    return np.ascontiguousarray(np.array(scores, np.float32).transpose(3, 1, 0, 2))
+    scores = [curves.scores(np.broadcast_to(row[:, None], shape)) for row in unit]
+    return np.array(scores).transpose(3, 1, 0, 2)
 
 
-def _complete_information(point: Evaluation) -> Floats:
-    """Minus the Hessian with the counts held, by differences of the exact gradient."""
-    items, objective = point.parameters.items, point.objective
-    n_items, n_own = items.table.shape
-    information = np.zeros((n_items * n_own + 1,) * 2)
-    cells = np.arange(n_items * n_own).reshape(n_items, n_own)
+def complete_information(items: Items, covariates: Floats, counts: Floats) -> Floats:
+    """(items, parameters, parameters): minus the Hessian, by differences of the exact gradient.
+
+    The (items, answers, points) `counts` at (points, covariates) are held.
+    """
 
     def gradient(change: Floats) -> Floats:
-        moved = Parameters(items.with_table(items.table + change), point.parameters.separation)
-        total: Floats = objective.curves(moved).scores(point.expectation.counts).sum(axis=2)
+        curves = items.with_table(items.table + change).curves(covariates)
+        total: Floats = curves.scores(counts).sum(axis=2)
         return total
 
-    with np.errstate(all="ignore"):  # Guessing that is fixed at 0 may step below it.
-        for column, change in enumerate(1e-6 * np.eye(n_own)):
-            if items.fits_guessing and column == n_own - 1:
-                change = change * (items.guessing > 1e-6)[:, None]
-            information[cells, cells[:, [column]]] = (gradient(-change) - gradient(change)) / 2e-6
-    information[-1, -1] = point.expectation.people @ objective.outcome
-    symmetric: Floats = (information + information.T) / 2
+    steps = np.full(items.table.shape, 1e-6)
+    if items.fits_guessing:
+        # Under a steep curve the gradient goes as 1 / guessing, so the step must be far smaller.
+        steps[:, -1] = np.minimum(1e-5 * items.guessing, 1e-6)
+    changes = steps * np.eye(items.table.shape[1])[:, None]
+    blocks = np.stack([gradient(-change) - gradient(change) for change in changes], axis=1)
+    blocks /= 2 * np.where(steps > 0, steps, np.inf)[:, :, None]
+    symmetric: Floats = (blocks + blocks.mT) / 2
     return symmetric
 
 

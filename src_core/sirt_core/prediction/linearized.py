@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.irt.estep import posteriors
+from sirt_core.irt.estep import Block
 from sirt_core.irt.fitting import first_point, resolving_spacing
 from sirt_core.irt.layout import Layout, Parameters
 from sirt_core.irt.objective import Objective
@@ -39,18 +39,20 @@ class Linearized:
         grid = even_grid(resolving_spacing(parameters, 2))
         self._objective = Objective(classes, Layout(design, parameters), grid)
         self._point = first_point(self._objective, parameters)
-        answers = [cases.answers[rows] for rows in self._members]
-        self._inverse = inverse_information(self._point, answers).matrix
-        self._bases, self._posteriors = [], []
         roots = np.sqrt(grid.weights)
-        for patterns, curves in zip(
-            classes, np.split(self._point.curves.probabilities, 2, axis=2), strict=True
-        ):
-            basis = _basis(curves.reshape(-1, len(roots)) * roots, grid.nodes)
-            blocks = posteriors(patterns, patterns.coefficients(np.log(curves), grid.log_weights))
-            functions = (basis / roots).astype(np.float32)
-            self._bases.append(basis * roots)
-            self._posteriors.append([functions @ block.odds / block.total for block in blocks])
+        bases = [
+            _basis(curves.reshape(-1, len(roots)) * roots, grid.nodes)
+            for curves in np.split(self._point.curves.probabilities, 2, axis=2)
+        ]
+        self._bases = [basis * roots for basis in bases]
+        self._posteriors: list[list[Floats]] = [[], []]
+
+        def keep(y: int, block: Block, _: Floats) -> None:
+            functions = (bases[y] / roots).astype(np.float32)
+            self._posteriors[y].append(functions @ block.odds / block.total)
+
+        answers = [cases.answers[rows] for rows in self._members]
+        self._inverse = inverse_information(self._point, answers, keep).matrix
 
     def fits(self, weights: Floats) -> list[tuple[Parameters, Floats] | None]:
         """For each row of (sets, cases) weights: the parameters and (2, items, answers) counts.
