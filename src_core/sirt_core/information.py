@@ -1,11 +1,16 @@
 """Inverting an information matrix that may be flat in some directions."""
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri
 
 from sirt_core.arrays import Floats
+from sirt_core.threads import one_pool
+
+# Smaller matrices are done before the limit would be set, and larger ones gain from more threads.
+ONE_POOL_SIZES = range(64, 1500)
 
 
 class Inverse(NamedTuple):
@@ -46,11 +51,12 @@ def invert_information(
     scales = scale * scale[:, None]
     standard, identity = information / scales, np.eye(len(scale))
     # A Cholesky factor shows that nothing is flat far sooner than eigenvalues do.
-    if not deficiency and not dpotrf((standard - least * identity).T, overwrite_a=True)[1]:
-        upper = dpotri(dpotrf(standard.T, overwrite_a=True)[0], overwrite_c=True)[0]
-        inverse = upper + upper.T
-        inverse.flat[:: len(scale) + 1] /= 2
-        return Inverse(inverse / scales, identity[:, :0], scale)
+    with one_pool() if len(scale) in ONE_POOL_SIZES else nullcontext():
+        if not deficiency and not dpotrf((standard - least * identity).T, overwrite_a=True)[1]:
+            upper = dpotri(dpotrf(standard.T, overwrite_a=True)[0], overwrite_c=True)[0]
+            inverse = upper + upper.T
+            inverse.flat[:: len(scale) + 1] /= 2
+            return Inverse(inverse / scales, identity[:, :0], scale)
     sizes, axes = np.linalg.eigh(standard)
     flat = sizes < least
     flat[np.argsort(np.abs(sizes))[:deficiency]] = True
