@@ -6,7 +6,7 @@ import pytest
 from scipy.linalg import eigh
 
 import sirt_widgets as sw
-from sirt_core.bq import fitting, normal_information
+from sirt_core.bq import fitting, normal_information, observed_information
 from sirt_core.bq.cross_products import pattern_rows
 from sirt_core.bq.measurement import Measurement
 from sirt_core.bq.normal_items import NormalLikelihood, both_sides, condition
@@ -55,16 +55,19 @@ def graded(n_people, n_items, n_skills):
     return pd.DataFrame(np.digitize(leaning, [-1.5, 0, 1.5]), columns=q.index), q
 
 
-def test_more_parameters_than_people_are_still_identified():
+@pytest.mark.parametrize(("cells", "within"), [(10**9, 0.005), (0, 0.1)], ids=["grid", "products"])
+def test_more_parameters_than_people_are_still_identified(cells, within, monkeypatch):
+    monkeypatch.setattr(observed_information, "MOST_CELLS", cells)
     table, q = graded(150, 50, 1)
     fit = sw.QMatrixModel(q, "graded").fit(table)
     assert fit.identification() == []
     exact = sw.IRT(priors=False).fit(table).standard_errors().discrimination
-    np.testing.assert_allclose(fit.loading_errors_.s0, exact, rtol=0.1)
+    np.testing.assert_allclose(fit.loading_errors_.s0, exact, rtol=within)
 
 
 @pytest.mark.parametrize(("kind", "factor"), [("frequency", 0.1), ("sampling", 1)])
-def test_weights_scale_the_errors_of_few_rows(kind, factor):
+def test_weights_scale_the_outer_product_of_few_rows(kind, factor, monkeypatch):
+    monkeypatch.setattr(observed_information, "MOST_CELLS", 0)
     table, q = graded(150, 50, 1)
     plain = sw.QMatrixModel(q, "graded").fit(table).loading_errors_
     weighted = sw.QMatrixModel(q, "graded").fit(table, np.full(150, 100), kind)

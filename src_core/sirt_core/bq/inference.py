@@ -14,6 +14,7 @@ from sirt_core.bq.identification import (
     undetermined,
 )
 from sirt_core.bq.normal_items import NormalLikelihood
+from sirt_core.bq.observed_information import affordable_grid, grid_information
 from sirt_core.bq.parameters import (
     STEEPEST_LOADING,
     VARIANCE_FLOOR,
@@ -23,7 +24,7 @@ from sirt_core.bq.parameters import (
 )
 from sirt_core.bq.responses import Responses
 from sirt_core.bq.score_sample import score_sample
-from sirt_core.information import invert_information
+from sirt_core.information import Inverse, invert_information
 
 # A skill is a combination of earlier ones if its own share of the root is below this.
 SMALLEST_PIVOT = 0.05
@@ -65,8 +66,9 @@ def on_bounds(parameters: Parameters) -> Mask:
 class Curvature:
     """The expected information at a fit, and what follows from it, each part on request.
 
-    Indices use the expected information and errors the observed one, as in lavaan. Where the
-    likelihood is not exact, the outer product of people's scores stands in for both.
+    Indices use the expected information and errors the observed one, as in lavaan. With binary or
+    graded items the outer product of people's scores stands in for the first, and also for the
+    second where no grid is affordable.
 
     Attributes:
         modification_indices, expected_loadings: As in `Inference`.
@@ -75,7 +77,7 @@ class Curvature:
     def __init__(self, fit: Fit, data: Responses, cells: Mask, structure: Structure) -> None:
         parameters, n_skills = fit.solution.parameters, cells.shape[1]
         items, root = parameters.whitened, parameters.root
-        self._parameters, self._structure, self._sandwich = parameters, structure, data.sampled
+        self._parameters, self._structure, self._data = parameters, structure, data
         self._layout = layout = Layout(parameters.measurement, np.ones_like(cells))
         project = partial(layout.pull_back, parameters)
         zeros = np.zeros_like(layout.free)
@@ -99,7 +101,7 @@ class Curvature:
         null[free] = found
         self._n_null = found.shape[1]
         self._unknown = undetermined(null, layout, root) if self._n_null > deficiency else structure
-        self._inverse = None if isinstance(likelihood, NormalLikelihood) else inverse
+        self._inverse = inverse
 
         across = information[np.ix_(candidates, free)]
         explained, alone = across @ inverse, information.diagonal()[candidates]
@@ -136,32 +138,51 @@ class Curvature:
 
     def _covariance(self) -> Floats:
         """Of the free parameters."""
-        (likelihood, scale), items = self._sample, self._parameters.whitened
+        items = self._parameters.whitened
 
         def project(derivatives: Floats) -> Floats:
             return self._layout.pull_back(self._parameters, derivatives)[..., self._free]
 
-        inverse = self._inverse
-        if inverse is None:
-            assert isinstance(likelihood, NormalLikelihood)
-            bend = _bend_of_product(self._by_items, self._layout, self._free)
-            observed = likelihood.observed_information(items, project) - bend
-            inverse = invert_information(observed, SINGULAR, self._n_null).covariance
-        if self._sandwich:
+        def invert(observed: Floats, gradient: Floats) -> Inverse:
+            bend = _bend_of_product(gradient, self._parameters, self._layout, self._free)
+            return invert_information(observed - bend, SINGULAR, self._n_null)
+
+        (likelihood, scale), inverse = self._sample, self._inverse
+        if isinstance(likelihood, NormalLikelihood):
+            observed = likelihood.observed_information(items, project)
+            inverse = invert(observed, self._by_items).covariance
+        elif on_grid := affordable_grid(items, self._data):
+            found = invert(grid_information(on_grid, items, project), on_grid.evaluate(items)[1])
+            # Where it curves the wrong way, the fit lies on a ridge, and it says nothing of errors.
+            if found.flat.shape[1] == self._n_null:
+                likelihood, scale, inverse = on_grid, 1.0, found.covariance
+        if self._data.sampled:
             inverse = inverse @ likelihood.score_products(items, project, 2) @ inverse
         return inverse / scale
 
 
-def _bend_of_product(gradient: Floats, layout: Layout, free: Integers) -> Floats:
+def _bend_of_product(
+    gradient: Floats, parameters: Parameters, layout: Layout, free: Integers
+) -> Floats:
     """The part of the Hessian that comes from slopes being loadings times the root."""
-    n_skills = layout.free.shape[1] - 2
+    root, n_skills = parameters.root, len(parameters.root)
     item, column = (side[free[free < layout.size]] for side in np.nonzero(layout.free))
     skill, axis = (
         side[free[free >= layout.size] - layout.size] for side in np.nonzero(root_cells(n_skills))
     )
     bend = np.zeros((len(free), len(free)))
     bend[: len(item), len(item) :] = (column[:, None] == skill) * gradient[item[:, None], axis]
-    return bend + bend.T
+    bend += bend.T
+    # The root is bent against the correlations, which counts wherever their gradient is not 0.
+    by_root = parameters.measurement.loadings.T @ gradient[:, :n_skills]
+    if root.diagonal().min() < SMALLEST_PIVOT:
+        # On that edge the root's own curvature holds, with its rows turning on a sphere.
+        pull = np.diag(np.vecdot(by_root, root))
+    else:
+        pull = np.linalg.solve(root.T, by_root.T)
+    turns = np.eye(n_skills)[axis] - root[skill, axis, None] * root[skill]
+    bend[len(item) :, len(item) :] = -(pull + pull.T)[skill[:, None], skill] / 2 * (turns @ turns.T)
+    return bend
 
 
 def _root(variances: Floats) -> Floats:

@@ -34,7 +34,7 @@ class SkillGrid:
     log_weights: Floats
 
 
-def plan_grid(items: Measurement, answered: Floats) -> SkillGrid | None:
+def plan_grid(items: Measurement, answered: Floats, most: int | None = None) -> SkillGrid | None:
     """A grid for items that these shares of people answered, or None if it would be too large."""
     # The most that one answer can say about its logit: 1/4 if binary, 1/3 with many answers.
     n_answers = items.discrete_items.n_answers
@@ -47,7 +47,7 @@ def plan_grid(items: Measurement, answered: Floats) -> SkillGrid | None:
         axis = _axis(amount, coarsening * needed_spacing(amount, slope))
         joint = log_weights[:, None] + axis.log_weights
         old, new = np.nonzero(joint > joint.max() - PRUNING)
-        if len(old) > MOST_NODES and len(axes) > 1:
+        if len(old) > (MOST_NODES if most is None else most) and len(axes) > 1:
             return None
         nodes, log_weights = np.column_stack([nodes[old], axis.nodes[new]]), joint[old, new]
     return SkillGrid(nodes @ axes.T, log_weights - np.log(np.exp(log_weights).sum()))
@@ -117,7 +117,7 @@ class GridLikelihood(Likelihood):
         table = np.concatenate([by_loadings, into[:, :, None], out_of[:, :, None]], axis=2)
         # Single precision is ample for an information matrix, and this product is the largest.
         table = np.where(np.abs(table) > 1e-12, table, 0).astype(np.float32)
-        for rows, posterior in self._posteriors(items):
+        for rows, posterior in self.posteriors(items):
             answers = self.answers[rows]
             single = (posterior * (posterior > 1e-12)).astype(np.float32, copy=False)
             means = single @ table.reshape(-1, len(nodes)).T
@@ -137,12 +137,13 @@ class GridLikelihood(Likelihood):
         nodes = self.grid.nodes
         blocks = [
             (posterior @ nodes, weighted_squares(posterior, nodes))
-            for _, posterior in self._posteriors(items)
+            for _, posterior in self.posteriors(items)
         ]
         means, squares = map(np.concatenate, zip(*blocks, strict=True))
         return Posterior(means, squares - means[:, :, None] * means[:, None])
 
-    def _posteriors(self, items: Measurement) -> Iterator[tuple[slice, Floats]]:
+    def posteriors(self, items: Measurement) -> Iterator[tuple[slice, Floats]]:
+        """Blocks of rows, and their (rows, nodes) posteriors."""
         logs = np.log(items.discrete_items.probabilities(self.grid.nodes))
         coefficients = self.patterns.coefficients(logs, self.grid.log_weights)
         for block in posteriors(self.patterns, coefficients):
