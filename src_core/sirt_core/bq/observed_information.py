@@ -29,8 +29,10 @@ def affordable_grid(items: Measurement, data: Responses) -> GridLikelihood | Non
     width = items.intercepts.size
     # A node's own square matrix costs about as much as a person for every four of its rows.
     most = min(MOST_NODES, MOST_CELLS // (width * (len(data.patterns[0]) + width // 4)))
-    grid = plan_grid(items, data.answered, most)
-    return GridLikelihood(*data.patterns, grid) if grid and len(grid.nodes) <= most else None
+    for limit, fine in ((most // 3, True), (most, False)):
+        if (grid := plan_grid(items, data.answered, limit, fine)) and len(grid.nodes) <= limit:
+            return GridLikelihood(*data.patterns, grid)
+    return None
 
 
 def grid_information(likelihood: GridLikelihood, items: Measurement, project: Projection) -> Floats:

@@ -34,8 +34,13 @@ class SkillGrid:
     log_weights: Floats
 
 
-def plan_grid(items: Measurement, answered: Floats, most: int | None = None) -> SkillGrid | None:
-    """A grid for items that these shares of people answered, or None if it would be too large."""
+def plan_grid(
+    items: Measurement, answered: Floats, most: int | None = None, fine: bool = False
+) -> SkillGrid | None:
+    """A grid for items that these shares of people answered, or None if it would be too large.
+
+    A `fine` one is for second derivatives, whose errors a nearly flat direction magnifies.
+    """
     # The most that one answer can say about its logit: 1/4 if binary, 1/3 with many answers.
     n_answers = items.discrete_items.n_answers
     peak = answered * (1 - 1 / n_answers**2) / 3
@@ -44,7 +49,8 @@ def plan_grid(items: Measurement, answered: Floats, most: int | None = None) -> 
     nodes, log_weights = np.zeros((1, 0)), np.zeros(1)
     coarsening = 1.0 if len(axes) < 3 else 1.25
     for amount, slope in zip(information, steepest, strict=True):
-        axis = _axis(amount, coarsening * needed_spacing(amount, slope))
+        spacing = coarsening * needed_spacing(amount, slope)
+        axis = even_grid(0.7 * spacing) if fine else _axis(amount, spacing)
         joint = log_weights[:, None] + axis.log_weights
         old, new = np.nonzero(joint > joint.max() - PRUNING)
         if len(old) > (MOST_NODES if most is None else most) and len(axes) > 1:
