@@ -47,14 +47,13 @@ class Expectation(NamedTuple):
 def posteriors(patterns: Patterns, coefficients: Floats) -> Iterator[Block]:
     """Posteriors block by block, from `patterns.coefficients(...)`."""
     by_node = coefficients.T.astype(patterns.dtype)
-    ones = np.ones(len(by_node), patterns.dtype)
     for rows, stored in patterns.blocks:
         indicators = stored.astype(patterns.dtype, copy=False)
-        odds = by_node @ indicators
-        peak = odds.max(axis=0)
+        odds = by_node.dot(indicators)
+        peak = np.maximum.reduce(odds)
         odds -= peak
         np.exp(odds.clip(SMALLEST_LOG_ODDS, 0, out=odds), out=odds)
-        total = ones @ odds
+        total = np.add.reduce(odds)
         yield Block(rows, indicators, odds, total, peak + np.log(total, dtype=float))
 
 

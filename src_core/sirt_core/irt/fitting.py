@@ -37,7 +37,10 @@ PILOT_FROM, PILOT_STRIDE = 40_000, 10
 SAME_CURVATURE = 0.4
 # A longer step along the 3PL's ridge says little about the curvature where it ends.
 SAME_RIDGE = 0.15
-PROBES = np.linspace(-4, 4, 33)
+# A test's peak information over its squared slopes, for binary items and for graded ones.
+FEW_CELLS, USUAL_INFORMATION = 50_000, (0.2, 0.3)
+INSIDE = 4.0
+PROBES = np.linspace(-INSIDE, INSIDE, 33)
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ def fit(sample: Sample, layout: Layout, start: Parameters, settings: Settings) -
     own = settings.quadrature == "grid" and settings.n_nodes is None
     rough = own and allowed > GRID_TOLERANCE
     reach, coarsening = loosened(sample.n_people, allowed) if rough else (REACH, 1.0)
-    spacing = resolving_spacing(parameters, len(classes))
+    spacing = _first_spacing(sample, parameters)
     # A 3PL's slopes grow on the way, and use up that margin.
     spacing *= 1 if start.items.fits_guessing else coarsening
     # Under GHEM, these steps only find the grid.
@@ -154,12 +157,22 @@ def resolving_spacing(parameters: Parameters, n_classes: int) -> float:
     return needed_spacing(information, parameters.steepest)
 
 
+def _first_spacing(sample: Sample, start: Parameters) -> float:
+    """For few answers, a node too many costs less than looking at the curves."""
+    if sample.n_cells > FEW_CELLS:
+        return resolving_spacing(start, len(sample.classes))
+    slopes = start.items.slopes[:, 0]
+    usual = USUAL_INFORMATION[start.items.intercepts.shape[1] > 1]
+    return needed_spacing(usual * float(slopes.dot(slopes)), start.steepest)
+
+
 def _spacing_at(point: Evaluation) -> float:
     """`resolving_spacing`, from the curves on a grid that is nearly fine enough already."""
     slopes = point.parameters.items.slopes[:, 0]
-    information = slopes * slopes @ point.curves.shift_information()
-    inside = np.abs(point.objective.nodes) <= PROBES[-1]
-    return needed_spacing(information[inside].max(), point.parameters.steepest)
+    information = (slopes * slopes).dot(point.curves.shift_information())
+    at_nodes = zip(information.tolist(), point.objective.nodes.tolist(), strict=True)
+    peak = max(value for value, node in at_nodes if abs(node) <= INSIDE)
+    return needed_spacing(peak, point.parameters.steepest)
 
 
 def _grid(settings: Settings, spacing: float, reach: float) -> Grid:

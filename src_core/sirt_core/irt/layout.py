@@ -77,6 +77,7 @@ class Layout:
     Attributes:
         free: Like `Items.table`: what each item estimates by itself.
         n_free: How many cells those are.
+        lower, upper: Like `Items.table`: the bounds.
         signs: (items,), the direction of each 1PL item, and 0 for the others.
         shared: Whether the separation and the 1PL slope are estimated.
         shared_places: Where those that are stand in the vector.
@@ -86,19 +87,22 @@ class Layout:
         self.design = design
         self._items = items = start.items
         table = items.table
-        self._tied = np.array([model == "1pl" for model in design.models])
-        self._absent = np.isinf(table)
-        self.free = ~self._absent
-        self.free[:, 0] = ~self._tied
-        self.signs = np.copysign(self._tied, items.slopes[:, 0])
+        self.free = np.isfinite(table)
+        self._absent = np.where(self.free, 0.0, -np.inf)
         self.shared = (design.separation is None, "1pl" in design.models)
+        self.signs = np.zeros(len(table))
+        if self.shared[1]:
+            self.free[:, 0] = [model != "1pl" for model in design.models]
+            self.signs = np.copysign(~self.free[:, 0], items.slopes[:, 0])
         self.shared_places = slice(table.size + 1 - self.shared[0], table.size + 1 + self.shared[1])
 
-        self.upper = np.array([STEEPEST_SLOPE] + [np.inf] * (table.shape[1] - 1))
-        self.lower = -self.upper
+        self._highest = np.full(table.size + 2, np.inf)
+        self._highest[: table.size : table.shape[1]] = self._highest[-1] = STEEPEST_SLOPE
+        self._lowest = -self._highest
+        self.lower, self.upper = self.table(self._lowest), self.table(self._highest)
         if items.fits_guessing:
             self.free[:, -1] = [model == "3pl" for model in design.models]
-            self.lower[-1], self.upper[-1] = 0.0, MOST_GUESSING
+            self.lower[:, -1], self.upper[:, -1] = 0.0, MOST_GUESSING
         self.n_free = int(np.count_nonzero(self.free))
 
     def pack(self, parameters: Parameters) -> Floats:
@@ -106,7 +110,7 @@ class Layout:
         np.copyto(self.table(position), parameters.items.table, where=self.free)
         position[-2] = parameters.separation
         if self.shared[1]:
-            position[-1] = np.abs(parameters.items.slopes[self._tied, 0]).mean()
+            position[-1] = np.abs(parameters.items.slopes[~self.free[:, 0], 0]).mean()
         return position
 
     def table(self, position: Floats) -> Floats:
@@ -115,14 +119,10 @@ class Layout:
 
     def confine(self, position: Floats) -> Floats:
         """The nearest position within the bounds."""
-        position = position.copy()
-        table = self.table(position)
-        np.minimum(np.maximum(table, self.lower), self.upper, out=table)
-        position[-1] = min(position[-1], STEEPEST_SLOPE)
-        return position
+        return np.minimum(np.maximum(position, self._lowest), self._highest)
 
     def unpack(self, position: Floats) -> Parameters:
-        table = np.where(self._absent, -np.inf, self.table(position))
+        table = self.table(position) + self._absent
         if self.shared[1]:
             table[:, 0] += self.signs * position[-1]
         return Parameters(self._items.with_table(table), float(position[-2]))

@@ -12,7 +12,7 @@ from sirt_core.irt.curves import Curvature, Curves
 from sirt_core.irt.estep import Expectation, e_step
 from sirt_core.irt.items import Items
 from sirt_core.irt.layout import Layout, Parameters
-from sirt_core.irt.newton import BorderedSystem, coupled_system, invert_blocks, prior_stiffness
+from sirt_core.irt.newton import BorderedSystem, invert_blocks, node_system, with_shared
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.priors import SEPARATION_SD, item_penalty
 from sirt_core.irt.quadrature import Grid
@@ -27,8 +27,13 @@ class Objective:
 
     def __init__(self, classes: Sequence[Patterns], layout: Layout, grid: Grid) -> None:
         self.classes, self.layout, self.grid = classes, layout, grid
-        self.nodes = np.concatenate([grid.nodes] * len(classes))
-        self.outcome = np.arange(float(len(classes))).repeat(len(grid.nodes))
+        self.nodes, self.outcome = grid.nodes, np.zeros(len(grid.nodes))
+        # One over the squared distance between neighbors, or 0 where another class begins.
+        self.closeness = (grid.nodes[1:] - grid.nodes[:-1]) ** -2.0
+        if len(classes) == 2:
+            self.nodes = np.concatenate([self.nodes, self.nodes])
+            self.outcome = np.concatenate([self.outcome, self.outcome + 1])
+            self.closeness = np.concatenate([self.closeness, [0.0], self.closeness])
         self.precision = 1e-9 if classes[0].dtype == np.float32 else 1e-15
 
     def curves(self, parameters: Parameters) -> Curves:
@@ -78,7 +83,7 @@ class Objective:
 
         penalty = item_penalty(items, layout.free, weak_priors)
         scores = curves.scores(expectation.counts)
-        by_item = scores.sum(axis=2) + penalty.gradient
+        by_item = np.add.reduce(scores, 2) + penalty.gradient
         gradient = np.zeros(len(position))
         np.multiply(by_item, layout.free, out=layout.table(gradient))
         if layout.shared[1]:
@@ -114,7 +119,7 @@ class Evaluation:
 
     @cached_property
     def curvature(self) -> Curvature:
-        return self.curves.curvature(np.maximum(self.expectation.counts.sum(axis=1), 0.0))
+        return self.curves.curvature(np.maximum(np.add.reduce(self.expectation.counts, 1), 0.0))
 
     def move(self, step: Floats) -> Floats:
         layout = self.objective.layout
@@ -154,15 +159,16 @@ class Evaluation:
         own_gradient, table = layout.table(self.gradient), layout.table(self.position)
         inverse = invert_blocks(curvature.blocks, self.prior_precision, own_gradient, table, layout)
 
-        shifts: Floats = np.empty((0, *curvature.shift.shape))
+        border, corner = curvature.cross[:, :, :0], np.empty((0, 0))
+        if not self.trait_known:
+            people = self.expectation.people
+            border, corner = node_system(curvature, slopes, people, objective.closeness)
         if any(layout.shared):
             trait = objective.nodes + self.parameters.separation * objective.outcome
             both = [np.outer(slopes, objective.outcome), np.outer(layout.signs, trait)]
             shifts = np.array(list(compress(both, layout.shared)))
-        people = self.expectation.people
-        stiffness = None if self.trait_known else prior_stiffness(people, objective.nodes)
-        border, corner = coupled_system(curvature, shifts, slopes, stiffness)
-        # The same damping as the items get, for a separation that the items say little about.
-        for place, pull in enumerate(self.gradient[layout.shared_places].tolist()):
-            corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
+            border, corner = with_shared(border, corner, curvature, slopes, shifts)
+            # The same damping as the items get, for a separation that the items say little about.
+            for place, pull in enumerate(self.gradient[layout.shared_places].tolist()):
+                corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
         return BorderedSystem(inverse, border, corner)

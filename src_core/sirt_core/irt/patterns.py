@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from numpy.typing import DTypeLike
 
-from sirt_core.arrays import Floats, Integers
+from sirt_core.arrays import Floats, Integers, total
 from sirt_core.survey.survey import MISSING, Answers
 
 # One block's posterior stays in the processor's cache between the two products.
@@ -37,14 +37,13 @@ class Patterns:
     ) -> None:
         self.dtype = np.dtype(dtype)
         self.weights = np.ones(len(answers)) if weights is None else weights
-        lengths = tuple(n_answers.tolist())
-        self._shape = (len(lengths), max(lengths))
-        self._items, self._answers = _upper_answers(lengths)
-        has_gaps = answers.min(initial=0) == MISSING
-        self._gaps = np.flatnonzero(answers.min(axis=0) == MISSING) if has_gaps else self._items[:0]
+        lengths, gaps = tuple(n_answers.tolist()), []
+        if answers.min(initial=0) == MISSING:
+            gaps = np.flatnonzero(answers.min(axis=0) == MISSING).tolist()
+        self._gaps, self._shape = gaps, (max(lengths), len(lengths))
+        columns, values, self._upper = _indicators(lengths, tuple(gaps))
+        self._first_gap = 1 + len(columns) - len(gaps)
 
-        columns = np.concatenate([self._items, self._gaps])
-        values = np.array(self._answers.tolist() + [MISSING] * len(self._gaps), np.int8)[:, None]
         # Bytes are converted as they are used, unless the people are few.
         kept = self.dtype if len(answers) <= BLOCK_ROWS else np.dtype(np.uint8)
         self.blocks: list[tuple[slice, Floats]] = []
@@ -63,26 +62,34 @@ class Patterns:
 
         `log_probabilities` is (items, answers, nodes) and `log_prior` is (nodes,).
         """
-        lowest = log_probabilities[:, 0]
-        others = (log_probabilities - lowest[:, None])[self._items, self._answers]
-        everyone = lowest.sum(axis=0, keepdims=True) + log_prior
-        return np.concatenate([everyone, others, -lowest.take(self._gaps, axis=0)])
+        logs, n_nodes = log_probabilities.transpose(1, 0, 2), len(log_prior)
+        coefficients = np.empty((self._first_gap + len(self._gaps), n_nodes))
+        coefficients[0] = np.add.reduce(logs[0]) + log_prior
+        coefficients[1 : self._first_gap] = (logs[1:] - logs[0]).reshape(-1, n_nodes)[self._upper]
+        if self._gaps:
+            coefficients[self._first_gap :] = -logs[0, self._gaps]
+        return coefficients
 
     def counts(self, sums: Floats) -> Floats:
         """(items, answers, nodes), from the (indicators, nodes) sums of the posterior."""
         counts = np.zeros((*self._shape, sums.shape[1]))
-        counts[self._items, self._answers] = sums[1 : 1 + len(self._items)]
-        counts[:, 0] = sums[0] - counts.sum(axis=1)
-        if len(self._gaps):
-            counts[self._gaps, 0] -= sums[1 + len(self._items) :]
-        return counts
+        counts[1:].reshape(-1, sums.shape[1])[self._upper] = sums[1 : self._first_gap]
+        counts[0] = sums[0] - total(counts[1:])
+        if self._gaps:
+            counts[0, self._gaps] -= sums[self._first_gap :]
+        return counts.transpose(1, 0, 2)
 
 
 @lru_cache(maxsize=16)
-def _upper_answers(lengths: tuple[int, ...]) -> tuple[Integers, Integers]:
-    """The item and the place of every answer but the lowest."""
-    items, lower = np.nonzero(np.arange(1, max(lengths)) < np.array(lengths)[:, None])
-    return items, lower + 1
+def _indicators(
+    lengths: tuple[int, ...], gaps: tuple[int, ...]
+) -> tuple[Integers, Answers, Integers | slice]:
+    """Each indicator's item and (indicators, 1) answer, and which upper (answers, items) exist."""
+    exists = np.arange(1, max(lengths))[:, None] < lengths
+    lower, items = np.nonzero(exists)
+    columns = np.concatenate([items, np.array(gaps, int)])
+    values = np.concatenate([lower + 1, np.full(len(gaps), MISSING)]).astype(np.int8)
+    return columns, values[:, None], slice(None) if exists.all() else np.flatnonzero(exists)
 
 
 def merge_repeats(answers: Answers, n_answers: Integers, weights: Floats) -> tuple[Answers, Floats]:

@@ -6,6 +6,7 @@ and the slope of logit P where the item tells most.
 """
 
 import numpy as np
+from scipy.special import expit
 
 from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature
@@ -17,25 +18,31 @@ STRIDE = 1.25
 
 def follow_ridge(before: Floats, after: Floats, curvature: Curvature, layout: Layout) -> None:
     """Bend the 3PL items' step between two (items, parameters) tables, changing `after`."""
-    rows = np.flatnonzero(layout.free[:, -1])
     own = 1 + layout.design.direct_effects
-    columns = (rows[:, None], [0, own, -1])
-    slope, intercept, guessing = before[columns].T
-    slope_step, intercept_step, guessing_step = (after - before)[columns].T
-    pivot = curvature.blocks[rows, 0, own] / (curvature.blocks[rows, own, own] + 1e-12)
+    step = after - before
+    slope, guessing, slope_step = before[:, 0], before[:, -1], step[:, 0]
+    pivot = curvature.blocks[:, 0, own] / (curvature.blocks[:, own, own] + 1e-12)
 
-    logit = (slope * pivot + intercept).clip(-15, 15)
-    knows = 1 / (1 + np.exp(-logit))
-    height = guessing + (1 - guessing) * knows
-    logit_step = slope_step * pivot + intercept_step
-    height_step = (knows * logit_step + guessing_step / (1 - guessing)) / height
-    bend = (1 - knows) * logit_step - (1 - height) * height_step
-    steepness = knows / height * (slope + slope_step + slope * bend)
+    logit = _within(slope * pivot + before[:, own], 15.0)
+    knows, fails = expit(logit), expit(-logit)
+    honest = 1 - guessing
+    wrong = honest * fails
+    height = 1 - wrong
+    logit_step = slope_step * pivot + step[:, own]
+    height_step = (knows * logit_step + step[:, -1] / honest) / height
+    bend = fails * logit_step - wrong * height_step
+    steepness = knows / height * (after[:, 0] + slope * bend)
 
-    height /= height + (1 - height) * np.exp(-height_step.clip(-10, 10))
+    height /= height + wrong * np.exp(-_within(height_step, 10.0))
     # Guessing may not take over the whole curve in one step.
-    guessing = np.minimum(guessing + guessing_step, (3 * height - knows) / (3 - knows)).clip(0)
-    knows = (height - guessing) / (1 - guessing)
-    new_slope = (steepness * height / knows).clip(-STEEPEST_SLOPE, STEEPEST_SLOPE)
-    intercept += np.log(knows / (1 - knows)) - logit - (new_slope - slope) * pivot
-    after[columns] = np.array([new_slope, intercept, guessing]).T
+    guessing = np.maximum(np.minimum(after[:, -1], (3 * height - knows) / (3 - knows)), 0.0)
+    known = height - guessing
+    new_slope = _within(steepness * height * (1 - guessing) / known, STEEPEST_SLOPE)
+    change = np.log(known / (1 - height)) - logit - (new_slope - slope) * pivot
+    rows = layout.free[:, -1]
+    for column, values in ((0, new_slope), (own, before[:, own] + change), (-1, guessing)):
+        np.copyto(after[:, column], values, where=rows)
+
+
+def _within(values: Floats, size: float) -> Floats:
+    return np.minimum(np.maximum(values, -size), size)

@@ -23,6 +23,7 @@ Data = pd.DataFrame | NDArray[Any]
 _BLANK = -128
 _UNSEEN = -2
 _CELLS_IN_BLOCK = 1 << 17
+_ROWS_IN_LINE = 32
 _BYTE_VALUES = np.arange(256, dtype=np.uint8).view(np.int8)
 
 
@@ -133,13 +134,23 @@ def _numbers_present(cells: Answers) -> bytes:
     for rows in _blocks(cells.shape):
         block = cells[rows].view(np.uint8)
         bits = np.left_shift(1, block)
-        present[:, 0] |= np.bitwise_or.reduce(bits)
+        present[:, 0] |= _column_bits(bits)
         if np.count_nonzero(bits) < bits.size:
             others = np.flatnonzero((bits == 0) & (cells[rows] != _BLANK))
             marks = np.zeros((len(present), 256), bool)
             marks[others % len(present), block.take(others)] = True
             present |= np.packbits(marks, axis=1, bitorder="little")
     return present.tobytes()
+
+
+def _column_bits(bits: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Each column's union. NumPy is slow along short rows, so most are first laid end to end."""
+    whole, n_columns = len(bits) - len(bits) % _ROWS_IN_LINE, bits.shape[1]
+    line = np.bitwise_or.reduce(bits[:whole].reshape(-1, _ROWS_IN_LINE * n_columns))
+    union: NDArray[np.uint8] = np.bitwise_or.reduce(
+        np.concatenate([line.reshape(-1, n_columns), bits[whole:]])
+    )
+    return union
 
 
 def _look_up(cells: Answers, tables: bytes) -> Answers:
