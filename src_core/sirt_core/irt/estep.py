@@ -54,20 +54,20 @@ def posteriors(patterns: Patterns, coefficients: Floats) -> Iterator[Block]:
         odds -= peak
         np.exp(odds.clip(SMALLEST_LOG_ODDS, 0, out=odds), out=odds)
         total = np.add.reduce(odds)
-        yield Block(rows, indicators, odds, total, peak + np.log(total, dtype=float))
+        yield Block(rows, indicators, odds, total, np.log(total.astype(float)) + peak)
 
 
 def e_step(patterns: Patterns, log_probabilities: Floats, log_prior: Floats) -> Expectation:
     """Expected counts under (items, answers, nodes) log-probabilities and a (nodes,) prior."""
     exact = patterns.coefficients(log_probabilities, log_prior)
     coefficients = exact if patterns.dtype == np.float64 else _summable(exact)
-    sums = np.zeros(coefficients.shape)
+    sums = np.zeros(exact.shape)
     log_likelihood = 0.0
     for rows, indicators, odds, total, by_person in posteriors(patterns, coefficients):
         weights = patterns.weights[rows]
-        log_likelihood += float(by_person @ weights)
+        log_likelihood += float(by_person.dot(weights))
         odds *= (weights / total).astype(patterns.dtype)
-        sums += indicators @ odds.T
+        sums += indicators.dot(odds.T)
     log_likelihood += float(np.vdot(sums, exact - coefficients))
     return Expectation(log_likelihood, patterns.counts(sums), sums[0])
 
@@ -78,10 +78,7 @@ def _summable(coefficients: Floats) -> Floats:
     Rounding inside a matrix product errs the same way for everyone, and so grows with the sample.
     This rounding is known, and the counts are the derivatives that take it out again.
     """
-    # No partial sum is larger than all the positive terms, or all the negative ones.
-    ones = np.ones(len(coefficients))
-    largest = (ones @ np.abs(coefficients) + np.abs(ones @ coefficients)) / 2 + 1
-    # A double this much larger has just the digits that single precision has for `largest`.
-    anchor = largest * 2.0**29
+    # A double this much larger has just the digits that single precision has for any partial sum.
+    anchor = np.add.reduce(np.abs(coefficients)) * 2.0**29
     rounded: Floats = coefficients + anchor - anchor
     return rounded

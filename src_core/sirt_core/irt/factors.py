@@ -30,15 +30,15 @@ def within_classes(classes: list[tuple[Answers, Floats]], means: Floats) -> tupl
     products, pairs = np.zeros((n_items, n_items)), np.zeros((n_items, n_items))
     stride = -(-sum(answers.size for answers, _ in classes) // MOST_CELLS)
     for (answers, weights), mean in zip(classes, means.astype(np.float32), strict=True):
-        sample = answers[::stride].T
-        roots = np.sqrt(weights[::stride], dtype=np.float32)
+        sample = np.ascontiguousarray(answers[::stride].T)
+        roots = np.sqrt(weights[::stride].astype(np.float32))
         if sample.min() == MISSING:
             roots = roots * (sample != MISSING)
-        centered = sample.astype(np.float32, order="C")
+        centered = sample.astype(np.float32)
         centered -= mean[:, None]
         centered *= roots
-        products += centered @ centered.T
-        pairs += roots @ roots.T
+        products += centered.dot(centered.T)
+        pairs += roots.dot(roots.T)
     products /= pairs + 1e-9
     sd = np.sqrt(products.diagonal()) + 1e-6
     products /= sd * sd[:, None]
@@ -60,7 +60,7 @@ def leading_factors(correlation: Floats, unit: Floats, bend: Floats) -> Iterator
         factor = _power_iteration(correlation, first, largest * largest, bend)
         # No slope starts at 0, where the likelihood has a saddle.
         factor = np.copysign(np.minimum(np.maximum(np.abs(factor), 0.02), largest), factor)
-        if (strength := float(factor @ factor)) < least:
+        if (strength := float(factor.dot(factor))) < least:
             return
         yield factor / unit
         least = least or RIVAL_STRENGTH * strength
@@ -77,7 +77,7 @@ def _power_iteration(correlation: Floats, first: int, most: Floats, bend: Floats
     for _ in range(3):
         common = np.minimum(factor * factor, most)
         second = common * bend
-        pulled = correlation @ factor + (common + second * second) * factor
-        pulled -= second * (second @ factor)
-        factor = pulled / sqrt(abs(pulled @ factor) + 1e-12)
+        pulled = correlation.dot(factor) + common * factor
+        pulled += second * (second * factor - second.dot(factor))
+        factor = pulled / sqrt(abs(pulled.dot(factor)) + 1e-12)
     return factor

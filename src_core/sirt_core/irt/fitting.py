@@ -37,10 +37,10 @@ PILOT_FROM, PILOT_STRIDE = 40_000, 10
 SAME_CURVATURE = 0.4
 # A longer step along the 3PL's ridge says little about the curvature where it ends.
 SAME_RIDGE = 0.15
-# A test's peak information over its squared slopes, for binary items and for graded ones.
-FEW_CELLS, USUAL_INFORMATION = 50_000, (0.2, 0.3)
-INSIDE = 4.0
-PROBES = np.linspace(-INSIDE, INSIDE, 33)
+FEW_CELLS = 50_000
+# A test's usual peak information, over its squared slopes.
+GRADED_PEAK, BINARY_PEAK, GUESSED_PEAK = 0.3, 0.2, 0.14
+PROBES = np.linspace(-4, 4, 33)
 
 
 @dataclass(frozen=True)
@@ -161,8 +161,9 @@ def _first_spacing(sample: Sample, start: Parameters) -> float:
     """For few answers, a node too many costs less than looking at the curves."""
     if sample.n_cells > FEW_CELLS:
         return resolving_spacing(start, len(sample.classes))
-    slopes = start.items.slopes[:, 0]
-    usual = USUAL_INFORMATION[start.items.intercepts.shape[1] > 1]
+    items, slopes = start.items, start.items.slopes[:, 0]
+    binary = GUESSED_PEAK if items.fits_guessing else BINARY_PEAK
+    usual = GRADED_PEAK if items.intercepts.shape[1] > 1 else binary
     return needed_spacing(usual * float(slopes.dot(slopes)), start.steepest)
 
 
@@ -170,8 +171,7 @@ def _spacing_at(point: Evaluation) -> float:
     """`resolving_spacing`, from the curves on a grid that is nearly fine enough already."""
     slopes = point.parameters.items.slopes[:, 0]
     information = (slopes * slopes).dot(point.curves.shift_information())
-    at_nodes = zip(information.tolist(), point.objective.nodes.tolist(), strict=True)
-    peak = max(value for value, node in at_nodes if abs(node) <= INSIDE)
+    peak = max(information[np.abs(point.objective.nodes) <= PROBES[-1]].tolist())
     return needed_spacing(peak, point.parameters.steepest)
 
 
@@ -243,10 +243,10 @@ def _oriented(point: Evaluation) -> tuple[Parameters, Counts]:
     items, n_classes = parameters.items, len(objective.classes)
     counts = np.maximum(point.expectation.counts, 0.0)
     expected = counts.reshape(*counts.shape[:2], n_classes, -1).transpose(2, 0, 1, 3)
-    if (parameters.separation or items.slopes[:, 0].sum()) < 0:
+    if (parameters.separation or sum(items.slopes[:, 0].tolist())) < 0:
         slopes = items.slopes.copy()
         slopes[:, 0] *= -1
         parameters = Parameters(replace(items, slopes=slopes), abs(parameters.separation))
         expected = expected[..., ::-1]
-    nodes = objective.grid.nodes + parameters.separation * np.arange(n_classes)[:, None]
-    return parameters, Counts(nodes, expected)
+    nodes = objective.nodes + parameters.separation * objective.outcome
+    return parameters, Counts(nodes.reshape(n_classes, -1), expected)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class Parameters:
     items: Items
     separation: float = 0.0
 
-    @cached_property
+    @property
     def steepest(self) -> float:
         return steepest(self.items.slopes[:, 0])
 

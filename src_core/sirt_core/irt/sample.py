@@ -106,7 +106,7 @@ def answer_counts(answers: Answers, weights: Floats, longest: int) -> Floats:
         rows = slice(first, first + BLOCK_ROWS)
         block_weights = weights[rows].astype(dtype)
         for place in range(longest):
-            counts[place] += block_weights @ (answers[rows] == place).astype(dtype)
+            counts[place] += block_weights.dot((answers[rows] == place).astype(dtype))
     return counts.T
 
 

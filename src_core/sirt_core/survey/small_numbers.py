@@ -121,6 +121,8 @@ def _as_bytes(data: Data) -> Answers | None:
                 cells[rows] = np.fmax(block, _BLANK) if blanks else block
         elif block.dtype.kind in "biu":
             cells[rows] = block
+            if 0 <= np.bitwise_or.reduce(block, None) <= 127:
+                continue
         else:
             return None
         if np.count_nonzero(cells[rows] == block) + blanks < block.size:
