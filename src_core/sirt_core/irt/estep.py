@@ -66,7 +66,7 @@ def e_step(patterns: Patterns, log_probabilities: Floats, log_prior: Floats) -> 
     for rows, indicators, odds, total, by_person in posteriors(patterns, coefficients):
         weights = patterns.weights[rows]
         log_likelihood += float(by_person.dot(weights))
-        odds *= (weights / total).astype(patterns.dtype)
+        odds *= weights.astype(patterns.dtype) / total
         sums += indicators.dot(odds.T)
     log_likelihood += float(np.vdot(sums, exact - coefficients))
     return Expectation(log_likelihood, patterns.counts(sums), sums[0])

@@ -15,7 +15,8 @@ MOST_GUESSING = 0.999
 
 def steepest(slopes: Floats) -> float:
     """The largest size among (items,) slopes."""
-    return float(max(map(abs, slopes.tolist())))
+    sizes = np.abs(slopes)
+    return sizes.item(sizes.argmax())
 
 
 @dataclass(frozen=True)

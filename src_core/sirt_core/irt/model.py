@@ -4,6 +4,7 @@ import warnings
 from os import PathLike
 from typing import Any, Self
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 
@@ -64,7 +65,8 @@ class ItemModel(ItemResults, BaseEstimator):  # type: ignore[misc]
         self.outcome_question_ = survey.outcome_question if by_outcome else None
         self.design_ = design
         self.items_, self.separation_ = result.parameters.items, result.parameters.separation
-        self.class_shares_, self.n_people_ = sample.class_sizes / sample.n_people, sample.n_people
+        self.n_people_ = sample.n_people
+        self.class_shares_ = np.array([size / self.n_people_ for size in sample.class_sizes])
         self.log_likelihood_, self.converged_ = result.log_likelihood, result.converged
         self.trace_, self.counts_ = result.trace, result.counts
         self.covariance_ = self.item_fit_ = self.residual_correlations_ = None

@@ -38,7 +38,7 @@ class Patterns:
         self.dtype = np.dtype(dtype)
         self.weights = np.ones(len(answers)) if weights is None else weights
         lengths, gaps = tuple(n_answers.tolist()), []
-        if answers.min(initial=0) == MISSING:
+        if np.minimum.reduce(answers, None, initial=0) == MISSING:
             gaps = np.flatnonzero(answers.min(axis=0) == MISSING).tolist()
         self._gaps, self._shape = gaps, (max(lengths), len(lengths))
         columns, values, self._upper = _indicators(lengths, tuple(gaps))

@@ -1,12 +1,11 @@
 """A survey made ready for fitting: only the rows, items and answers that carry information."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.arrays import Floats, Integers, Mask, total
 from sirt_core.irt.patterns import BLOCK_ROWS, Patterns, merge_repeats
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING, Answers, Survey
@@ -22,6 +21,7 @@ class Sample:
         questions: The items that vary, with only the answers that were given.
         set_aside: The other items.
         n_answers: (items,), the length of each scale in `questions`.
+        class_sizes: The weight of each class.
     """
 
     classes: list[tuple[Answers, Floats]]
@@ -29,15 +29,11 @@ class Sample:
     questions: tuple[Question, ...]
     set_aside: tuple[Question, ...]
     n_answers: Integers
-
-    @cached_property
-    def class_sizes(self) -> Floats:
-        """(classes,), the weight of each."""
-        return np.array([weights.sum() for _, weights in self.classes])
+    class_sizes: list[float]
 
     @property
     def n_people(self) -> float:
-        return float(sum(self.class_sizes.tolist()))
+        return sum(self.class_sizes)
 
     @property
     def n_rows(self) -> int:
@@ -70,9 +66,9 @@ def prepare(survey: Survey, by_outcome: bool) -> Sample:
     scale_lengths = [len(question.codes) for question in survey.questions]
     longest = max(scale_lengths, default=1)
     counts = np.array([answer_counts(answers, weights, longest) for answers, weights in classes])
-    given = counts.sum(axis=0) > 0
-    n_answers = given.sum(axis=1)
-    found = n_answers.tolist()
+    given = total(counts) > 0
+    found = [row.count(True) for row in given.tolist()]
+    n_answers = np.array(found)
     if max(found, default=0) < 2:
         raise ValueError(
             "There is nothing to fit: no item has two different answers among the "
@@ -94,7 +90,8 @@ def prepare(survey: Survey, by_outcome: bool) -> Sample:
         order = np.argsort(~given[varies], axis=1, kind="stable")[:, : n_answers.max()]
         counts = np.take_along_axis(counts[:, varies], order[None], axis=2)
     merged = [merge_repeats(answers, n_answers, weights) for answers, weights in classes]
-    return Sample(merged, counts, questions, set_aside, n_answers)
+    sizes = [float(np.add.reduce(weights)) for _, weights in merged]
+    return Sample(merged, counts, questions, set_aside, n_answers, sizes)
 
 
 def answer_counts(answers: Answers, weights: Floats, longest: int) -> Floats:

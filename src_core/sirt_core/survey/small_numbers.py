@@ -4,7 +4,7 @@ Each cell fits in a byte, so one look-up table of 256 entries a column codes a w
 at once. The decisions are those of `coding`, cached by the set of numbers that a column holds.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -23,7 +23,6 @@ Data = pd.DataFrame | NDArray[Any]
 _BLANK = -128
 _UNSEEN = -2
 _CELLS_IN_BLOCK = 1 << 17
-_ROWS_IN_LINE = 32
 _BYTE_VALUES = np.arange(256, dtype=np.uint8).view(np.int8)
 
 
@@ -45,8 +44,10 @@ def code_small_numbers(data: Data, names: tuple[ItemName, ...]) -> Survey | None
     if lowest is None:
         cells = _look_up(cells, table)
     else:
-        cells.clip(np.int8(lowest + MISSING), np.int8(127), out=cells)
-        cells -= lowest
+        if np.minimum.reduce(cells, None) == _BLANK:
+            cells.clip(np.int8(lowest + MISSING), np.int8(127), out=cells)
+        if lowest:
+            cells -= lowest
     return Survey(cells, questions, index_of(data), notes=notes)
 
 
@@ -102,13 +103,14 @@ def _table_of(codes: tuple[float, ...]) -> bytes:
     return np.array([places.get(n, _UNSEEN) for n in _BYTE_VALUES.tolist()], np.int8).tobytes()
 
 
-def _blocks(shape: tuple[int, ...]) -> Iterator[slice]:
+def _blocks(shape: tuple[int, ...]) -> list[slice]:
     step = max(1, _CELLS_IN_BLOCK // shape[1])
-    return (slice(start, start + step) for start in range(0, shape[0], step))
+    return [slice(start, start + step) for start in range(0, shape[0], step)]
 
 
 def _as_bytes(data: Data) -> Answers | None:
-    cells = np.empty(data.shape, dtype=np.int8)
+    # All that follows is quicker down the columns, if they stay in the cache together.
+    cells = np.empty(data.shape, np.int8, "F" if data.size <= _CELLS_IN_BLOCK else "C")
     for rows in _blocks(cells.shape):
         if isinstance(data, pd.DataFrame):
             block = (data if cells.size <= _CELLS_IN_BLOCK else data.iloc[rows]).to_numpy()
@@ -136,23 +138,13 @@ def _numbers_present(cells: Answers) -> bytes:
     for rows in _blocks(cells.shape):
         block = cells[rows].view(np.uint8)
         bits = np.left_shift(1, block)
-        present[:, 0] |= _column_bits(bits)
+        present[:, 0] |= np.bitwise_or.reduce(bits)
         if np.count_nonzero(bits) < bits.size:
             others = np.flatnonzero((bits == 0) & (cells[rows] != _BLANK))
             marks = np.zeros((len(present), 256), bool)
             marks[others % len(present), block.take(others)] = True
             present |= np.packbits(marks, axis=1, bitorder="little")
     return present.tobytes()
-
-
-def _column_bits(bits: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Each column's union. NumPy is slow along short rows, so most are first laid end to end."""
-    whole, n_columns = len(bits) - len(bits) % _ROWS_IN_LINE, bits.shape[1]
-    line = np.bitwise_or.reduce(bits[:whole].reshape(-1, _ROWS_IN_LINE * n_columns))
-    union: NDArray[np.uint8] = np.bitwise_or.reduce(
-        np.concatenate([line.reshape(-1, n_columns), bits[whole:]])
-    )
-    return union
 
 
 def _look_up(cells: Answers, tables: bytes) -> Answers:
