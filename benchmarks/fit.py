@@ -42,7 +42,10 @@ FRESH = [
     ("graded", 2000, 15, True, 106),
 ]
 PEER_NAMES = {"2pl": "2PL", "3pl": "3PL", "graded": "GRM"}
-OUR_TOLERANCES, PEER_TOLERANCES = [1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1], [3.0, 1.0, 0.3, 0.1, 1e-2, 1e-4]
+OUR_TOLERANCES, PEER_TOLERANCES = (
+    [1e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1],
+    [3.0, 1.0, 0.3, 0.1, 1e-2, 1e-4],
+)
 NODES = [15, 21, 31, 41, 61, 101, 151, 201, 301]
 
 

@@ -16,7 +16,7 @@ MOST_GUESSING = 0.999
 def steepest(slopes: Floats) -> float:
     """The largest size among (items,) slopes."""
     sizes = np.abs(slopes)
-    return sizes.item(sizes.argmax())
+    return float(sizes[sizes.argmax()])
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,8 @@ class Layout:
 
     def confine(self, position: Floats) -> Floats:
         """The nearest position within the bounds."""
-        return np.minimum(np.maximum(position, self._lowest), self._highest)
+        confined: Floats = np.minimum(np.maximum(position, self._lowest), self._highest)
+        return confined
 
     def unpack(self, position: Floats) -> Parameters:
         table = self.table(position) + self._absent

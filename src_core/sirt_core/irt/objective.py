@@ -159,8 +159,10 @@ class Evaluation:
         own_gradient, table = layout.table(self.gradient), layout.table(self.position)
         inverse = invert_blocks(curvature.blocks, self.prior_precision, own_gradient, table, layout)
 
-        border, corner = curvature.cross[:, :, :0], np.empty((0, 0))
-        if not self.trait_known:
+        corner: Floats
+        if self.trait_known:
+            border, corner = curvature.cross[:, :, :0], np.empty((0, 0))
+        else:
             people = self.expectation.people
             border, corner = node_system(curvature, slopes, people, objective.closeness)
         if any(layout.shared):
