@@ -176,11 +176,15 @@ def features(d):
         ),
         "explore": (lambda: d.survey, sw.explore, None),
         "ScoringLab": (model, sw.ScoringLab, None),
-        "EstimationLab": (model, sw.EstimationLab, changed("nodes", 11)),
+        "EstimationLab": (model, sw.EstimationLab, changed("nodes", 9)),
         "SupervisionLab": (model, sw.SupervisionLab, changed("items", "refitted")),
         "SweepLab": (lambda: d.scores.iloc[:, :6], sw.SweepLab, None),
         "Exercises": (model, sw.Exercises, None),
     }
+    table["EstimationLab, a count of nodes not on offer"] = (
+        lambda: sw.EstimationLab(d.model).wait(),
+        changed("nodes", 11),
+    )
     for name, (source, build, click) in widgets.items():
 
         def ready(source=source, build=build):

@@ -11,7 +11,7 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.curves import Curvature, Curves
 from sirt_core.irt.estep import Expectation, e_step
 from sirt_core.irt.items import Items
-from sirt_core.irt.layout import Layout, Parameters
+from sirt_core.irt.layout import STEEPEST_SLOPE, Layout, Parameters
 from sirt_core.irt.newton import BorderedSystem, invert_blocks, node_system, with_shared
 from sirt_core.irt.patterns import Patterns
 from sirt_core.irt.priors import SEPARATION_SD, item_penalty
@@ -173,4 +173,6 @@ class Evaluation:
             # The same damping as the items get, for a separation that the items say little about.
             for place, pull in enumerate(self.gradient[layout.shared_places].tolist()):
                 corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
+            if self.position[-1] == STEEPEST_SLOPE and self.gradient[-1] > 0:
+                corner[place, place] *= 1e12  # The 1PL's slope is held on its bound.
         return BorderedSystem(inverse, border, corner)
