@@ -40,9 +40,9 @@ function runs(...lists: Values[]): number[][] {
 }
 
 function pixels({ x, y }: Scales, xs: Values, ys: Values) {
-  // Much quicker than toFixed, and a chart has thousands of points.
-  const tenths = (pixel: number) => Math.round(10 * pixel) / 10;
-  return (place: number) => `${tenths(x(xs[place] ?? 0))},${tenths(y(ys[place] ?? 0))}`;
+  // Whole numbers turn into text far sooner than fractions, and a chart has thousands of points.
+  const tenths = (pixel: number) => Math.round(10 * pixel);
+  return (place: number) => `${tenths(x(xs[place] ?? 0))}e-1,${tenths(y(ys[place] ?? 0))}e-1`;
 }
 
 export function line(xs: Values, ys: Values, look: Look = {}): Mark {
