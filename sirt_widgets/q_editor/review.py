@@ -17,7 +17,7 @@ from sirt_widgets.q_editor.fits import Fits, comparison_fields
 from sirt_widgets.q_editor.history import Step
 
 MOST_SUGGESTIONS = 8
-# From this many answers on, the cells' evidence takes long enough to show the fit ahead of it.
+# From this many normal answers on, the cells' evidence is slow enough to show the fit ahead of it.
 MANY_ANSWERS = 200_000
 # The names of the (items, skills) arrays, and the columns of the model's tables that fill them.
 _OF_ZEROS = {"statistic": "modification_index", "loading": "expected_loading"}
@@ -49,7 +49,7 @@ def review(
     """Fit the last design of `path`. Steps that fast clicking passed over are not fitted.
 
     Args:
-        preview: With large data, it gets the fit's figures before the cells' are worked out.
+        preview: It gets the fit's figures ahead of the cells', where those take long.
     """
     design, start, since = path[-1].design, path[0].design, fits.baseline(path)
     change = None
@@ -77,7 +77,8 @@ def review(
         "change": change,
         "overall": comparison_fields(overall),
     }
-    if model.estimate_.n_people * len(design.q.items) >= MANY_ANSWERS:
+    large = model.estimate_.n_people * len(design.q.items) >= MANY_ANSWERS
+    if large or not model.estimate_.solution.parameters.measurement.is_normal.all():
         preview(figures)
         # Between the two slow parts, a newer click may take over.
         model.modification_indices()

@@ -37,6 +37,21 @@ def test_names_survive_windows_encodings_workbooks_and_formula_guards(tmp_path):
         pd.testing.assert_frame_equal(as_q_matrix(tmp_path / name).frame(), q.rename_axis("item"))
 
 
+def test_an_error_in_a_workbook_is_not_read_as_0(tmp_path):
+    q = pd.DataFrame({"a": [1, None, 1], "b": [0, 1, "#REF!"]}, index=[*"xyz"])
+    q.to_excel(tmp_path / "q.xlsx")
+    with pytest.raises(ValueError, match=r"Row 4 .* of 'b'"):
+        as_q_matrix(tmp_path / "q.xlsx")
+
+
+def test_an_accent_matches_however_it_is_stored(simulate):
+    table, q = simulate()
+    fit = QMatrixModel(q.rename({"i0": "caf\u00e9"})).fit(
+        table.rename(columns={"i0": "cafe\u0301"})
+    )
+    assert fit.log_likelihood_ == QMatrixModel(q).fit(table).log_likelihood_
+
+
 def test_a_q_without_names_takes_the_columns_names(simulate):
     table, q = simulate()
     fit = QMatrixModel(q.to_numpy()).fit(table)
@@ -82,8 +97,8 @@ def test_every_spelling_of_the_answers_gives_the_same_fit(simulate, item_model):
         as_survey(table),
     ]:
         fit = QMatrixModel(q, item_model).fit(variant)
-        assert fit.log_likelihood_ == pytest.approx(expected.log_likelihood_, abs=1e-3)
-        np.testing.assert_allclose(fit.loadings_, expected.loadings_, atol=2e-3)
+        assert fit.log_likelihood_ == pytest.approx(expected.log_likelihood_, abs=1e-6)
+        np.testing.assert_allclose(fit.loadings_, expected.loadings_, atol=1e-6)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Answers that the model has not seen.* 99")
             np.testing.assert_allclose(fit.skill_scores(variant), fit.skill_scores())

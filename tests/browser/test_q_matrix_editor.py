@@ -45,6 +45,26 @@ def test_click_refit_and_undo_by_mouse(lab):
     expect(x9).to_have_attribute("data-kind", "one")
 
 
+def test_a_slow_fit_is_shown_ahead_of_its_cells(lab):
+    page = lab.run(f"{OPEN}; editor.wait()")
+    lab.execute("""
+        import threading
+        from unittest.mock import patch
+        from sirt_widgets.q_editor import review
+        gate, evidence = threading.Event(), review._evidence
+        slow = patch.multiple(
+            review, MANY_ANSWERS=0, _evidence=lambda *given: gate.wait(60) and evidence(*given)
+        )
+        slow.start()
+    """)
+    cell(page, "x9", "visual").click()
+    expect(lab.widget).to_contain_text("Better: BIC −27.2")
+    expect(page.locator("[data-old]", has_text="Better: BIC")).to_have_count(0)
+    expect(page.locator(".sirt-matrix")).to_have_attribute("data-old", "")
+    lab.execute("gate.set(); slow.stop()")
+    expect(cell(page, "x9", "visual")).to_have_text("0.38")
+
+
 def test_the_keyboard_skills_and_versions(lab):
     page = lab.run(f"{OPEN}; editor")
     cell(page, "x1", "visual").focus()

@@ -13,6 +13,7 @@ import sirt_widgets as sw
 from shared_files import shared_data
 from sirt_core.irt.fitting import PILOT_FROM
 from sirt_core.irt.items import Items
+from sirt_core.irt.layout import STEEPEST_SLOPE
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -234,3 +235,11 @@ def test_of_two_traits_the_likelier_is_found_and_not_the_larger():
     on_steep = sw.IRT().fit(steep).log_likelihood_ + by_chance(weak)
     on_weak = sw.IRT().fit(weak).log_likelihood_ + by_chance(steep)
     assert sw.IRT().fit(answers).log_likelihood_ > on_steep > on_weak + 50
+
+
+def test_a_shared_slope_that_ends_on_its_bound_has_converged():
+    answers = sw.simulate(1200, 1, "1pl").survey.answers.repeat(2, axis=1)
+    with pytest.warns(UserWarning, match="is a step"):
+        model = sw.IRT("1pl").fit(answers)
+    assert model.converged_
+    assert model.parameters_.steepest == STEEPEST_SLOPE

@@ -154,6 +154,14 @@ def test_own_models_plug_in(own):
     assert distance(sampled, exact.mean.to_numpy(), exact.sd.to_numpy()) < 0.06
 
 
+def test_an_id_typed_in_two_ways_is_one_person():
+    model = known_model("binary")
+    panel = sw.simulate_panel(model, 3, 3).panel
+    clean = panel.assign(person="P" + panel["person"].astype(str))
+    typed = clean.assign(person=clean["person"].mask(clean.index == 4, "\uff30\uff12 "))
+    pd.testing.assert_frame_equal(model.track(typed).mean, model.track(clean).mean)
+
+
 def test_bad_panels_are_refused_by_name():
     model = known_model("binary")
     panel = sw.simulate_panel(model, 3, 3).panel

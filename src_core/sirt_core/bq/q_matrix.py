@@ -121,6 +121,8 @@ def _read(path: str | PathLike[str]) -> pd.DataFrame:
     # A row with one entry above the header is a title.
     rows = filled.any(axis=1) & (np.cumsum(filled.sum(axis=1) > 1) > 0)
     rows &= ~_remarks(cells, rows)
+    if not grid.widths:
+        _refuse_holes(cells, rows)
     cells = cells[rows][:, filled[rows].any(axis=0)]
     if not len(cells):
         return pd.DataFrame()
@@ -147,6 +149,18 @@ def _remarks(cells: np.ndarray[Any, Any], rows: Mask) -> Mask:
                 "no skill, write 0 beside it. If it is a remark, delete it or begin it with '# '."
             )
     return remarks
+
+
+def _refuse_holes(cells: np.ndarray[Any, Any], rows: Mask) -> None:
+    """A workbook's #REF! or #N/A arrives as a blank, which only written zeros give away."""
+    body = rows & (rows.cumsum() > 1)
+    for column in cells.T:
+        holes = np.flatnonzero(body & (column == ""))
+        if len(holes) and any(text and _mark(text) is False for text in column[body]):
+            raise ValueError(
+                f"Row {holes[0] + 1} of Q's workbook has a blank or an error among the 0s and 1s "
+                f"of {column[rows][0]!r}. Write 0 or 1 there."
+            )
 
 
 def _text(cell: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from os import PathLike
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -32,16 +33,21 @@ def as_frame(table: Table) -> pd.DataFrame:
     return pd.DataFrame(table if isinstance(table, pd.Series | dict) else np.asarray(table))
 
 
+def name_key(name: object) -> str:
+    """What a column's name must share with Q's: an accent may be stored in two ways."""
+    return normalize("NFC", str(name)).strip()
+
+
 def named_columns(table: Table, names: Sequence[ItemName], what: str) -> pd.DataFrame:
     """The columns that Q names, in its order: by name where both have names, else by position."""
     frame = as_frame(table)
     columns: list[Any] = frame.columns.tolist()
     if columns == list(names):
         return frame
-    known = {str(column).strip(): column for column in columns}
-    absent = [name for name in names if str(name) not in known]
+    known = {name_key(column): column for column in columns}
+    absent = [name for name in names if name_key(name) not in known]
     if not absent:
-        chosen = frame[[known[str(name)] for name in names]]
+        chosen = frame[[known[name_key(name)] for name in names]]
         refuse_repeats(chosen.columns.tolist(), f"The columns of {what}")
         return chosen.set_axis(list(names), axis=1)
     if list(range(len(columns))) == columns or list(range(len(names))) == list(names):

@@ -4,12 +4,14 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.bq.q_matrix import refuse_repeats
+from sirt_core.bq.tables import name_key
 from sirt_core.survey.question import ItemName
 from sirt_core.words import listed
 
@@ -38,8 +40,8 @@ class Grid:
     def items(self, items: Sequence[ItemName], others: Sequence[str]) -> pd.DataFrame:
         """The items' columns. An absent one is unanswered, and a warning names it."""
         rest = self.table.drop(columns=[*KEYS, *others], errors="ignore")
-        known = {str(column): column for column in rest.columns}
-        absent = [item for item in items if str(item) not in known]
+        known = {name_key(column): column for column in rest.columns}
+        absent = [item for item in items if name_key(item) not in known]
         if absent and list(items) == list(range(rest.shape[1])):
             return rest.set_axis(list(items), axis=1)
         if len(absent) == len(items):
@@ -50,7 +52,7 @@ class Grid:
         if absent:
             message = f"The panel has no column for {listed(absent)}: taken as not asked."
             warnings.warn(message, stacklevel=4)
-        chosen = rest.reindex(columns=[known.get(str(item), item) for item in items])
+        chosen = rest.reindex(columns=[known.get(name_key(item), item) for item in items])
         return chosen.set_axis(list(items), axis=1)
 
 
@@ -141,8 +143,18 @@ def keyed(panel: pd.DataFrame) -> pd.DataFrame:
     if table.empty:
         raise ValueError("The panel has no rows.")
     if not pd.api.types.is_integer_dtype(table["person"]):
-        table = table.assign(person=table["person"].astype(object).map(tidy))
+        table = table.assign(person=_one_spelling(table["person"]))
     return table
+
+
+def _one_spelling(people: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Each ID as it is first written, where it also occurs as a number or in full-width letters."""
+    places, labels = pd.factorize(people.astype(object))
+    first: dict[str, Any] = {}
+    spelled = [
+        first.setdefault(normalize("NFKC", str(label)), label) for label in map(tidy, labels)
+    ]
+    return pd.Series(spelled).take(places).set_axis(people.index)
 
 
 def tidy(label: Any) -> Any:
