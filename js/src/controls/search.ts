@@ -9,7 +9,7 @@ export function search(label: string, onChange: (query: string) => void): Contro
   const input = html("input", {
     type: "search",
     class: "sirt-input",
-    placeholder: label,
+    placeholder: "Search",
     "aria-label": label,
     on: { input: () => onChange(input.value) },
   });
