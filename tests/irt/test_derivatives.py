@@ -13,6 +13,7 @@ import dense_grid
 from sirt_core.irt.estep import e_step
 from sirt_core.irt.items import Items
 from sirt_core.irt.layout import Design, Layout, Parameters
+from sirt_core.irt.newton import _inverted
 from sirt_core.irt.objective import Objective
 from sirt_core.irt.patterns import Patterns, merge_repeats
 from sirt_core.irt.quadrature import even_grid, gauss_hermite
@@ -48,10 +49,12 @@ def test_curves_are_differences_of_logistics(seed):
         assert_allclose(probabilities[j, :n], naive, atol=1e-14)
 
 
-@given(seeds)
-def test_information_is_the_variance_of_the_score(seed):
+@given(seeds, st.sampled_from([1, 3]), st.booleans())
+def test_information_is_the_variance_of_the_score(seed, n_thresholds, fits_guessing):
     random = np.random.default_rng(seed)
     items, points = mixed_items(random, 2), random.normal(size=(7, 2))
+    intercepts, shared = items.intercepts[:, :n_thresholds], 2 + n_thresholds
+    items = replace(items, intercepts=intercepts, fits_guessing=fits_guessing)
     answered = random.uniform(1, 5, (6, 7))
     p = items.probabilities(points)
     changes = (
@@ -59,18 +62,25 @@ def test_information_is_the_variance_of_the_score(seed):
             [
                 items.with_table(items.table + step).probabilities(points)
                 - items.with_table(items.table - step).probabilities(points)
-                for step in 1e-6 * np.eye(6)
+                for step in 1e-6 * np.eye(items.table.shape[1])
             ]
         )
         / 2e-6
     )
     naive = np.einsum("ajkq,bjkq,jkq->jab", changes, changes, answered[:, None] / p)
     blocks = items.curves(points).curvature(answered).blocks
-    assert_allclose(blocks[:, :5, :5], naive[:, :5, :5], rtol=1e-5, atol=1e-6)
+    assert_allclose(blocks[:, :shared, :shared], naive[:, :shared, :shared], rtol=1e-5, atol=1e-6)
     assert_allclose(blocks[0], naive[0], rtol=1e-5, atol=1e-6)
     step = np.array([1e-6, 0])
     along = (items.probabilities(points + step) - items.probabilities(points - step)) / 2e-6
     assert_allclose(items.information(points), (along**2 / p).sum(axis=1), rtol=1e-5, atol=1e-8)
+
+
+@given(seeds, st.integers(2, 4))
+def test_inverted_blocks_undo_the_blocks(seed, size):
+    roots = np.random.default_rng(seed).normal(size=(5, size, 8))
+    blocks = roots @ roots.mT
+    assert_allclose(_inverted(blocks) @ blocks, np.tile(np.eye(size), (5, 1, 1)), atol=1e-9)
 
 
 def test_extreme_logits_stay_finite():

@@ -174,5 +174,5 @@ class Evaluation:
             for place, pull in enumerate(self.gradient[layout.shared_places].tolist()):
                 corner[place, place] += abs(pull) + SEPARATION_SD**-2 * layout.design.priors + 1e-8
             if self.position[-1] == STEEPEST_SLOPE and self.gradient[-1] > 0:
-                corner[place, place] *= 1e12  # The 1PL's slope is held on its bound.
+                corner[(len(shifts) - 1,) * 2] *= 1e12  # Holds the 1PL's slope on its bound.
         return BorderedSystem(inverse, border, corner)
