@@ -78,7 +78,9 @@ def _summable(coefficients: Floats) -> Floats:
     Rounding inside a matrix product errs the same way for everyone, and so grows with the sample.
     This rounding is known, and the counts are the derivatives that take it out again.
     """
-    # A double this much larger has just the digits that single precision has for any partial sum.
-    anchor = np.add.reduce(np.abs(coefficients)) * 2.0**29
+    # No partial sum is larger than all the positive terms, or all the negative ones.
+    twice_largest = np.add.reduce(np.abs(coefficients)) + np.abs(np.add.reduce(coefficients))
+    # A double 2^29 times as large has just the digits that single precision has for that sum.
+    anchor = twice_largest * 2.0**28
     rounded: Floats = coefficients + anchor - anchor
     return rounded
