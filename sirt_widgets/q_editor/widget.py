@@ -193,11 +193,11 @@ class QMatrixEditor(LiveEditor):
         Path(path).expanduser().write_text(text, encoding=encoding, newline="")
         return None
 
-    def to_lavaan(self, model_only: bool = False) -> Source:
+    def to_lavaan(self, *, model_only: bool = False) -> Source:
         """An R script that fits this Q to a data frame `responses`, or only the model's lines."""
         return Source(r_syntax("lavaan", self._settled(), model_only))
 
-    def to_mirt(self, model_only: bool = False) -> Source:
+    def to_mirt(self, *, model_only: bool = False) -> Source:
         """The same for the R package mirt."""
         return Source(r_syntax("mirt", self._settled(), model_only))
 

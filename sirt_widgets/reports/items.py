@@ -95,7 +95,10 @@ def ranking_section(model: SupervisedIRT) -> Section:
         "answer that high differ by 30 percentage points. Part of it comes through the trait that "
         "all questions share; the rest is the question's own."
     )
-    caption = f"The gap is positive where the group “{groups[1]}” answers higher."
+    caption = (
+        f"The gap is positive where the group “{groups[1]}” answers higher. KL is the groups' "
+        "divergence over the variance of the answers, so it favors questions that few endorse."
+    )
     blocks: list[Block] = [
         picture(figure, meaning),
         table(caption + _first(len(ranking), MOST_ROWS), columns),

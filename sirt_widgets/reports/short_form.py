@@ -105,8 +105,8 @@ def _sheet_section(sheet: ScoringSheet, positive: str) -> Section:
         f"A total of {sheet.cutoff} or more is flagged.",
         Sheet(questions),
         _risks(sheet, positive),
-        f"Rounding to whole points changes the AUC by {change}. The risks are estimated on this "
-        "sample, and apply to people like them.",
+        f"{sheet.decisions()} Rounding to whole points changes the AUC by {change}. The risks are "
+        "estimated on this sample, and apply to people like them.",
     ]
     return Section("Scoring sheet", blocks, own_page=True)
 

@@ -56,12 +56,7 @@ def gather(
             f"The evaluation is of the rule {evaluation.rule!r}, but the model's rule is "
             f"{model.rule_.name!r}. Pass sw.evaluate(model), or leave it out."
         )
-    names = {question.name for question in all_questions(model)}
-    for part in (shortening, form):
-        if isinstance(part, Shortening | Form) and (
-            unknown := [item for item in part.survey.items if item not in names]
-        ):
-            raise ValueError(f"The short form is of items that the model lacks: {quoted(unknown)}.")
+    _require_same_study(model, evaluation, shortening, form)
 
     options: dict[str, Any] = {"seed": seed, "progress": progress}
     evaluation = _result(model, "evaluation", evaluation, partial(evaluate, model, **options))
@@ -71,6 +66,32 @@ def gather(
     if form is None and isinstance(shortening, Shortening):
         form = shortening.form()
     return Study(model, evaluation, shortening, form)
+
+
+def _require_same_study(model: SupervisedIRT, evaluation: Any, shortening: Any, form: Any) -> None:
+    """A result that is left over from other work must not be printed as this model's."""
+    names, outcomes = {question.name for question in all_questions(model)}, {}
+    if isinstance(evaluation, Evaluation):
+        if differing := sorted(names ^ set(evaluation.items), key=str):
+            raise ValueError(
+                f"The evaluation and the model differ in the items {quoted(differing)}. "
+                "Pass sw.evaluate(model), or leave it out."
+            )
+        outcomes["evaluation"] = evaluation.outcome
+    for part in (shortening, form):
+        if isinstance(part, Shortening | Form):
+            if unknown := [item for item in part.survey.items if item not in names]:
+                raise ValueError(
+                    f"The short form is of items that the model lacks: {quoted(unknown)}."
+                )
+            assert part.survey.outcome_question is not None
+            outcomes["short form"] = part.survey.outcome_question.name
+    assert model.outcome_question_ is not None
+    own = model.outcome_question_.name
+    for kind, outcome in outcomes.items():
+        # An array without a name is called "outcome", and may be any.
+        if outcome != own and "outcome" not in (outcome, own):
+            raise ValueError(f"The {kind} predicts {outcome!r}, but the model predicts {own!r}.")
 
 
 def _model_of(source: Any) -> ItemModel:

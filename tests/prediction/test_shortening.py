@@ -125,6 +125,25 @@ def test_the_sheet_scored_by_hand_gives_the_models_risks(result):
     assert abs(sheet.rounding["loss"]) < 0.01 < form.scoring_sheet(1).rounding["loss"]
 
 
+def test_the_sheets_rates_are_those_of_counting_by_hand(result):
+    form = result.form(4)
+    sheet = form.scoring_sheet()
+    labels = SURVEY.responses.map(lambda code: "(no answer)" if np.isnan(code) else str(int(code)))
+    totals = sum(labels[item].map(sheet.points["points"][item]) for item in form.items)
+    for total, row in sheet.risk.iterrows():
+        flagged = (totals >= total).groupby(SURVEY.outcome).mean()
+        assert [1 - row.specificity, row.sensitivity] == pytest.approx(flagged.tolist())
+    assert f"sensitivity of {sheet.risk.sensitivity[sheet.cutoff]:.0%}" in repr(sheet)
+
+
+def test_a_short_forms_model_is_evaluated_on_its_own_items(result):
+    model = result.form(2).model()
+    on_all, on_own = (sw.evaluate(model, data, methods=[]) for data in (SURVEY, None))
+    assert on_all.items == tuple(result.form(2).items)
+    assert on_all.summary.equals(on_own.summary)
+    assert any("does not use them" in note for note in on_all.notes)
+
+
 def test_wording_stays_text():
     X = SURVEY.responses.add_prefix("<script>")
     result = sw.shorten(X, SURVEY.outcome, n_folds=2)

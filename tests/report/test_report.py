@@ -132,12 +132,20 @@ def test_a_long_questionnaire_gets_a_report_of_bounded_length():
 
 def test_wrong_arguments_are_refused_and_the_old_report_stays(tmp_path):
     model, evaluation, shortening = results()
-    other = sw.SupervisedIRT(rule="likelihood_ratio").fit(model.survey_.select(["q1", "q2", "q3"]))
+    three = model.survey_.select(["q1", "q2", "q3"])
+    other, short = (
+        sw.SupervisedIRT(rule="likelihood_ratio").fit(three),
+        sw.SupervisedIRT().fit(three),
+    )
+    stayed = sw.SupervisedIRT().fit(three, (1 - three.outcome).rename("stayed"))
+    of_quitting = sw.evaluate(short, three, three.outcome.rename("quit"), methods=[])
     path = tmp_path / "report.html"
     path.write_text("old")
     for source, options, message in [
         (other, {"evaluation": evaluation}, "of the rule 'scorecard'"),
         (other, {"shortening": shortening}, "items that the model lacks"),
+        (short, {"evaluation": evaluation}, "differ in the items 'q4'"),
+        (stayed, {"evaluation": of_quitting}, "predicts 'quit', but the model predicts 'stayed'"),
         (model, {"evaluation": shortening}, "evaluation takes"),
         (model, {"curves": ["q9"]}, "curves names 'q9'"),
         (model, {"seed": -1}, "seed"),

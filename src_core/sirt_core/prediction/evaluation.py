@@ -17,6 +17,7 @@ from sirt_core.prediction.tuning import convergence_notes
 from sirt_core.prediction.votes import REFERENCE_SIZE
 from sirt_core.prediction.work import Progress, run
 from sirt_core.summary import summary_html
+from sirt_core.survey.question import ItemName
 from sirt_core.words import listed
 
 SHOWN = ["auc", "auc_low", "auc_high", "f_score", "sensitivity", "specificity"]
@@ -34,6 +35,7 @@ class Evaluation:
         predictions: By row: its fold, its outcome and each method's chance. These are people's
             rows, unlike the other tables. A row on which a method was not judged has NaN.
         rule: The model's own rule.
+        items, outcome: The names of what predicts, and of what is predicted.
     """
 
     summary: pd.DataFrame
@@ -41,6 +43,8 @@ class Evaluation:
     calibration: pd.DataFrame
     predictions: pd.DataFrame
     rule: str
+    items: tuple[ItemName, ...]
+    outcome: ItemName
     n_folds: int
     seed: int
     n_people: float
@@ -72,7 +76,7 @@ def evaluate(
     """Cross-validate a model's settings. All fitting and tuning is redone inside each fold.
 
     Args:
-        model: Fitted or not; its estimates are never used.
+        model: Its estimates are never used. If it is fitted to some of the items, only those count.
         X, y, sample_weight: As for `fit`. By default, what the model was fitted to.
         methods: What to compare with the model's own rule: other rules, "sum_score",
             "euclidean_knn", "l1_logistic" and "lmnn", or "all". By default all but LMNN.
@@ -107,6 +111,7 @@ def evaluate(
             differences[row] |= (estimate - own[measure]).columns(measure, max(factors))
         calibration.append(judge.bins(chances[row, rows]))
 
+    assert survey.outcome_question is not None
     index = pd.Index(names, name="method")
     by_row = {"fold": np.argmax(folds, axis=0), "outcome": cases.classes}
     predictions = pd.DataFrame(by_row | dict(zip(names, chances, strict=True)), cases.rows)
@@ -117,6 +122,8 @@ def evaluate(
         pd.concat(calibration, keys=index),
         predictions.set_axis(survey.index[predictions.index]),
         names[0],
+        tuple(survey.items),
+        survey.outcome_question.name,
         len(folds),
         seed,
         float(cases.weights.sum()),

@@ -27,7 +27,8 @@ class ScoringSheet:
 
     Attributes:
         points: By item and answer, "(no answer)" last: the item's `text` and the whole `points`.
-        risk: By total: the chance of the positive outcome (`risk`), and whether it is `flagged`.
+        risk: By total: the chance of the positive outcome (`risk`), whether it is `flagged`, and
+            the `sensitivity` and `specificity` of flagging from there up, in the rows searched.
         cutoff: The lowest total that is flagged. It has the best F-score (Eq. 45).
         rounding: The held-out AUC with exact and with whole points, and the `loss` between them.
     """
@@ -37,14 +38,23 @@ class ScoringSheet:
     cutoff: int
     rounding: "pd.Series[float]"
 
+    def decisions(self) -> str:
+        """What the cut-off does, as a sentence."""
+        if self.cutoff not in self.risk.index:
+            return "No total is flagged."
+        return (
+            "In the rows searched, the cut-off has a sensitivity of {sensitivity:.0%} and a "
+            "specificity of {specificity:.0%}.".format(**dict(self.risk.loc[self.cutoff]))
+        )
+
     def __repr__(self) -> str:
         lines = []
         for item, own in self.points.reset_index().groupby("item", sort=False):
             text = own["text"].iloc[0]
             question = text if text == str(item) else f"{item!s} ({text})"
-            points = map("{} {}".format, own["answer"], own["points"])
+            points = map("{} = {}".format, own["answer"], own["points"])
             lines.append(f"{question}: {', '.join(points)}")
-        return "\n".join([self._headline(), *lines, self._cost()])
+        return "\n".join([self._headline(), *lines, self._cost(), self.decisions()])
 
     def _repr_html_(self) -> str:
         points = self.points.reset_index()
@@ -57,7 +67,8 @@ class ScoringSheet:
             summary_html("" if first else self._headline(), by_item[first : first + MOST_ROWS])
             for first in range(0, len(by_item), MOST_ROWS)
         ]
-        return "".join([*pages, summary_html("Risk by total", by_total, [self._cost()])])
+        notes = [self._cost(), self.decisions()]
+        return "".join([*pages, summary_html("Risk by total", by_total, notes)])
 
     def _headline(self) -> str:
         return f"Scoring sheet: totals from 0 to {self.risk.index[-1]}, flagged from {self.cutoff}"
@@ -106,7 +117,11 @@ def scoring_sheet(trial: Trial, form: Columns, most_points: int | None) -> Scori
     mean_total, mean_odds = np.average([totals, exact], axis=1, weights=cases.weights)
     odds = mean_odds + (every_total - mean_total) * spread[0, 1] / (spread[0, 0] + 1e-300)
     cutoff = int(Roc(totals, cases.classes, cases.weights).best()[0]) + 1
+    counts = np.zeros((2, len(every_total)))
+    np.add.at(counts, (cases.classes, totals.round().astype(int)), cases.weights)
+    below = (counts.cumsum(axis=1) - counts) / cases.class_sizes[:, None]
     risk = {"risk": expit(odds), "flagged": every_total >= cutoff}
+    risk |= {"sensitivity": 1 - below[1], "specificity": below[0]}
 
     before = trial.auc(trial.fixed(form))
     after = trial.auc(trial.fixed(form), partial(rounded, most_points=scale))

@@ -33,14 +33,29 @@ def read_study(
     model._checked()
     if X is None and (X := getattr(model, "survey_", None)) is None:
         raise ValueError("This needs people's answers, and the model holds none. Pass the survey.")
-    survey = as_survey(X, y, sample_weight)
+    given = as_survey(X, y, sample_weight)
+    survey = _own_items(given, model)
     check_outcome(survey)
     cases, notes = grouped_cases(
         survey, survey.questions, lambda: SupervisedIRT()._refit(survey, None)
     )
     if unknown := int(np.count_nonzero(survey.classes == MISSING)):
         notes += (f"Left out, with no outcome: {counted(unknown, 'row')}.",)
+    if survey is not given:
+        kept = set(survey.items)
+        others = [item for item in given.items if item not in kept]
+        notes += (f"Left out, since the fitted model does not use them: {listed(others)}.",)
     return clone(model), survey, cases, (*_leak_notes(cases), *notes)
+
+
+def _own_items(survey: Survey, model: SupervisedIRT) -> Survey:
+    """The survey as a fitted model sees it, so that a short form is not judged by the long one."""
+    if not hasattr(model, "questions_"):
+        return survey
+    own = {question.column or question.name for question in (*model.questions_, *model.set_aside_)}
+    kept = [q.name for q in survey.questions if (q.column or q.name) in own]
+    is_part = len(own) == len(kept) < len(survey.questions)
+    return survey.select(kept) if is_part and isinstance(kept[0], str) else survey
 
 
 def _leak_notes(cases: Cases) -> tuple[str, ...]:
