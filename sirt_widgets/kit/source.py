@@ -29,7 +29,7 @@ def written(value: Any, usual_name: str) -> object:
     """An argument as a literal or, if it is data or a model, as the name of its variable."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    if usual_name in ("wording", "respell") and getattr(value, "ndim", 0) == 1:
+    if usual_name in ("wording", "respell", "labels") and getattr(value, "ndim", 0) == 1:
         value = dict(value)
     literal = value if isinstance(value, tuple) or getattr(value, "ndim", 0) > 1 else plain(value)
     if isinstance(literal, str | int | float | tuple | list | dict | None):

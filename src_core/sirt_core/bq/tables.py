@@ -52,9 +52,10 @@ def named_columns(table: Table, names: Sequence[ItemName], what: str) -> pd.Data
         return chosen.set_axis(list(names), axis=1)
     if list(range(len(columns))) == columns or list(range(len(names))) == list(names):
         if len(columns) != len(names):
+            hint = " Have Q and the answers changed places?" * (len(names) > len(frame))
             raise ValueError(
                 f"Q expects {len(names)} columns in {what}, not {len(columns)}. "
-                "Without names on both, they are matched by position."
+                f"Without names on both, they are matched by position.{hint}"
             )
         return frame.set_axis(list(names), axis=1)
     raise ValueError(

@@ -1,7 +1,7 @@
 """The arguments that override what coding would decide."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from sirt_core.survey.question import ItemName
@@ -24,8 +24,9 @@ class Choices:
     order: ByColumn = ()
     missing: ByColumn = ()
     reverse: Names = ()
-    respell: Mapping[Any, Any] = field(default_factory=dict)
-    wording: Mapping[Any, str] = field(default_factory=dict)
+    respell: Mapping[Any, Any] | None = None
+    wording: Mapping[Any, str] | None = None
+    labels: Mapping[Any, Any] | None = None
     person: ItemName | Literal[False] | None = None
     weight: ItemName | None = None
     weight_kind: WeightKind | Literal["auto"] = "auto"

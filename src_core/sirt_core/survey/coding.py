@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
+from sirt_core.survey.annotations import annotated
 from sirt_core.survey.choices import ByColumn, Choices, Names, as_list
 from sirt_core.survey.limits import CROWDED
 from sirt_core.survey.notes import describe_aside, describe_scales
@@ -32,7 +32,7 @@ class Plan:
     """What each column is to be.
 
     Attributes:
-        table: With the user's spellings and wording.
+        table: With the user's spellings, labels and wording.
         choices: With those that the layout adds.
         special: The role of the outcome's, the person's and the weight's column.
         scales: For the columns that are items.
@@ -66,6 +66,7 @@ def code_plan(plan: Plan) -> Survey:
             + " To use a column all the same, name it in read_survey(..., include=[...])."
             " For continuous scores and a Q-matrix, use pandas.read_csv instead."
         )
+    _require_order_used(table, choices)
     by_item = [table.find(name, "items").spread(s.places) for name, s in plan.scales.items()]
     scales = list(plan.scales.values())
     survey = Survey(
@@ -89,7 +90,7 @@ def code_plan(plan: Plan) -> Survey:
 
 def plan_coding(table: Table, choices: Choices) -> Plan:
     """Decide about every column but the outcome, the person and the weight."""
-    table, choices = _edited(table, choices), _with_roles(table, choices)
+    table, choices = annotated(table, choices), _with_roles(table, choices)
     special = {
         table.find(name, argument).name: argument
         for argument, name in (
@@ -148,6 +149,15 @@ def candidate_for(
     return replace(candidate, order=order or tuple(from_file))
 
 
+def _require_order_used(table: Table, choices: Choices) -> None:
+    order = () if isinstance(choices.order, Mapping) else tuple(map(parse, as_list(choices.order)))
+    if order and not any(candidate_for(table, c, choices).order == order for c in table.columns):
+        raise ValueError(
+            "No column has the answers that order= lists. To put words to numbers, "
+            'give labels={0: "Never", 1: "Often"}.'
+        )
+
+
 def _given(table: Table, column: Column, given: ByColumn) -> tuple[Value, ...]:
     if isinstance(given, Mapping):
         exact = given.get(column.name)
@@ -169,26 +179,6 @@ def _with_roles(table: Table, choices: Choices) -> Choices:
 
 def _resolve(table: Table, names: Names, argument: str) -> list[ItemName]:
     return [table.find(name, argument).name for name in as_list(names)]
-
-
-def _edited(table: Table, choices: Choices) -> Table:
-    wording = {table.find(name, "wording").name: text for name, text in choices.wording.items()}
-    slips = [(parse(typed), meant) for typed, meant in choices.respell.items()]
-    if not wording and not slips:
-        return table
-
-    def respelled(cell: Any) -> Any:
-        return next((meant for typed, meant in slips if typed.matches(parse(cell))), cell)
-
-    columns = []
-    for column in table.columns:
-        distinct = column.distinct
-        if slips and len(distinct) <= CROWDED and distinct.dtype.kind not in "mM":
-            distinct = np.array([respelled(cell) for cell in distinct.tolist()], dtype=object)
-        columns.append(
-            replace(column, distinct=distinct, text=wording.get(column.name, column.text))
-        )
-    return replace(table, columns=tuple(columns))
 
 
 def _named(scale: Scale, table: Table) -> Scale:

@@ -26,6 +26,11 @@ def with_labels(survey: Survey, y: Any) -> Survey:
     array = np.asarray(labels)
     if array.dtype.kind in "US":
         array = np.asarray(labels, dtype=object)  # NumPy would turn a gap into the text "nan".
+    if isinstance(y, str):
+        raise ValueError(
+            f"y must hold the outcome's values, not the name {y!r}. To name a column, pass "
+            f"read_survey(table, outcome={y!r}) alone."
+        )
     if array.shape not in ((len(survey),), (len(survey), 1)):
         raise ValueError(
             f"y must hold one value for each of {len(survey):,} rows, not {array.shape}."

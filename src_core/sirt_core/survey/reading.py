@@ -25,6 +25,7 @@ def read_survey(
     reverse: Names = (),
     respell: Mapping[Any, Any] | None = None,
     wording: Mapping[Any, str] | None = None,
+    labels: Mapping[Any, Any] | None = None,
     person: ItemName | Literal[False] | None = None,
     weight: ItemName | None = None,
     weight_kind: WeightKind | Literal["auto"] = "auto",
@@ -59,6 +60,8 @@ def read_survey(
         reverse: Turn these items' scales around. "q3" then becomes the item "q3_r".
         respell: What was meant by each slip, as in `{"Agre": "Agree"}`.
         wording: The questions' wording, by column.
+        labels: Words for numeric answers, as in `{0: "Never", 1: "Often"}`: by column, or one
+            dict for all the items with that scale.
         person: The column that tells whose row it is, so that validation keeps a person's rows
             together. Found in REDCap exports and long tables; False takes each row for a person.
         weight: The column of case weights.
@@ -91,8 +94,9 @@ def read_survey(
         order=order,
         missing=missing,
         reverse=reverse,
-        respell=respell or {},
-        wording=wording or {},
+        respell=respell,
+        wording=wording,
+        labels=labels,
         person=person,
         weight=weight,
         weight_kind=weight_kind,
