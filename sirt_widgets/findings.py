@@ -3,6 +3,7 @@
 The report and the workbench both print these. docs/report.md gives the rule behind each.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -14,9 +15,9 @@ from scipy.special import chdtrc, ndtr
 from sirt_core.arrays import Floats
 from sirt_core.irt.dimensionality import FEWEST_ITEMS, pair_sums, second_trait
 from sirt_core.prediction.rules import TITLES
-from sirt_core.survey.question import ItemName, Question
+from sirt_core.survey.question import ItemName
 from sirt_core.words import counted, listed
-from sirt_widgets.kit.models import all_questions, class_labels
+from sirt_widgets.kit.models import class_labels, wording_of
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
@@ -265,13 +266,15 @@ def _design_effect(model: "ItemModel") -> float:
 
 
 def _quoted(model: "ItemModel", names: Iterable[ItemName]) -> str:
-    questions = {question.name: question for question in all_questions(model)}
-    return listed((f"“{_wording(questions[name])}”" for name in names), _NAMED + 1)
+    """Long wording ends before its stem, unless another block has the same row."""
+    texts = {name: " ".join(text.split()) for name, text in wording_of(model).items()}
+    rows = {name: text.partition(" (")[0] for name, text in texts.items()}
+    uses = Counter(rows.values())
 
+    def shortened(name: ItemName) -> str:
+        if len(texts[name]) <= _LONGEST_WORDING:
+            return texts[name]
+        start = rows[name] if uses[rows[name]] == 1 else texts[name]
+        return f"{start} "[:_LONGEST_WORDING].rsplit(" ", 1)[0] + " …"
 
-def _wording(question: Question) -> str:
-    """Long wording keeps both ends, since the questions of a grid differ only in the last words."""
-    text, half = " ".join(question.text.split()), _LONGEST_WORDING // 2
-    if len(text) <= _LONGEST_WORDING:
-        return text
-    return f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"
+    return listed((f"“{shortened(name)}”" for name in names), _NAMED + 1)

@@ -16,6 +16,7 @@ from sirt_core.survey.scales import Scale
 from sirt_core.survey.survey import MISSING, Survey
 from sirt_core.survey.table import Column
 from sirt_core.survey.values import Value, parse
+from sirt_widgets.kit.wording import stems_last
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,11 @@ def describe(plan: Plan) -> list[Entry]:
         ):
             entries[name] = replace(entries[name], correlation=correlation, flag=flag)
     return list(entries.values())
+
+
+def listed_wording(entries: list[Entry]) -> dict[ItemName, str]:
+    """By column, as the list and the figure show it."""
+    return stems_last({entry.name: entry.text for entry in entries})
 
 
 def _entry(plan: Plan, column: Column) -> Entry:

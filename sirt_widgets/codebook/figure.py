@@ -3,7 +3,7 @@
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from sirt_widgets.codebook.entries import Entry
+from sirt_widgets.codebook.entries import Entry, listed_wording
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import label_rows, ordered_color, paper, wrapped
 
@@ -45,7 +45,9 @@ def draw(entries: list[Entry], rows: int, most: int | None = None) -> Figure:
                     101, place, _FLAGS[entry.flag], va="center", size=7.5, color=palette.MUTED
                 )
         axes.add_collection(PolyCollection(boxes, fc=colors, ec="white", lw=0.5))
-        label_rows(axes, [wrapped(each.text + " (reversed)" * each.reversed, 42) for each in shown])
+        wording = listed_wording(entries)
+        labels = [wording[each.name] + " (reversed)" * each.reversed for each in shown]
+        label_rows(axes, [wrapped(label, 42) for label in labels])
         axes.set_xlim(0, 100)
         axes.set_xlabel("Share of rows (%), lowest answer first; the gap is missing")
         part = f" (the first {len(shown)} of {len(items)} items)" * (len(shown) < len(items))

@@ -16,7 +16,7 @@ from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
 from sirt_core.words import counted
 from sirt_widgets.codebook.edits import Draft, Plain, with_same_answers
-from sirt_widgets.codebook.entries import Entry, describe
+from sirt_widgets.codebook.entries import Entry, describe, listed_wording
 from sirt_widgets.kit import source as python
 from sirt_widgets.kit.plain import Drawn, plain
 from sirt_widgets.kit.widget import Widget, action, suggestion
@@ -159,9 +159,12 @@ class CodebookEditor(Widget):
             problem = _in_the_editors_words(entries) or str(error)
         scales = {entry.meanings: entry for entry in entries if entry.role == "item"}
         alike = {key: len(with_same_answers(entry, entries)) for key, entry in scales.items()}
+        wording = listed_wording(entries)
         with self.hold_sync():
             self._entries = [
-                asdict(entry) | {"alike": alike[entry.meanings] if entry.role == "item" else 0}
+                asdict(entry)
+                | {"listed": wording[entry.name]}
+                | {"alike": alike[entry.meanings] if entry.role == "item" else 0}
                 for entry in entries
             ]
             self._overview = {

@@ -89,9 +89,10 @@ def toy_figure(shapes: Sequence[Shape], active: int, curves: str) -> Figure:
 def fitted_figure(fitted: Fitted, shapes: Sequence[Shape], place: int, curves: str) -> Figure:
     """One question, with `shapes` (the fitted ones, or moved ones) for all fitted items."""
     question = fitted.questions[place]
+    title = wrapped(fitted.wording[question.name], 80)
     if not fitted.has_curve(place):
         with paper(7, 1) as figure:
-            figure.suptitle(wrapped(question.text, 80))
+            figure.suptitle(title)
             figure.text(0.5, 0.3, "No curve: everyone answered alike, or no one did.", ha="center")
         return figure
     trait = np.linspace(*fitted.domain, 161)
@@ -99,7 +100,7 @@ def fitted_figure(fitted: Fitted, shapes: Sequence[Shape], place: int, curves: s
     by_group = [items.information(_covariates(trait, group.side)) for group in fitted.groups]
     information = (fitted.shares_at(trait)[:, None] * by_group).sum(axis=0)
     with paper(7, 4) as figure:
-        figure.suptitle(wrapped(question.text, 80), x=0.01, ha="left")
+        figure.suptitle(title, x=0.01, ha="left")
         main, own, whole = _panels(figure, trait, "Trait")
         each_answer = curves == "answers" and len(question.labels) > 2
         _legend(figure, _draw_item(main, fitted, shapes[place], place, trait, each_answer))

@@ -9,6 +9,7 @@ from sirt_core.arrays import Floats
 from sirt_widgets.curves.evidence import group_evidence
 from sirt_widgets.curves.shapes import Shape, fitted_shape
 from sirt_widgets.kit.models import all_questions, class_labels
+from sirt_widgets.kit.wording import shown_wording
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
@@ -31,6 +32,7 @@ class Fitted:
 
     def __init__(self, model: "ItemModel") -> None:
         self.questions = all_questions(model)
+        self.wording = shown_wording(self.questions)
         self.places = {question.name: place for place, question in enumerate(self.questions)}
         slopes = model.items_.slopes
         self.shapes: list[Shape] = [fitted_shape(model.items_, row) for row in range(len(slopes))]
@@ -69,7 +71,7 @@ class Fitted:
         questions = [
             {
                 "name": question.name,
-                "text": question.text,
+                "text": self.wording[question.name],
                 "labels": question.labels if self.has_curve(place) else [],
                 "fitted": self.shapes[place] if self.has_curve(place) else None,
                 "direct": self.direct[place] if self.has_curve(place) else 0,

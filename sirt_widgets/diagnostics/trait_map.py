@@ -40,7 +40,7 @@ def trait_map(model: "ItemModel") -> dict[str, Any]:
         "items": [
             {
                 "name": question.name,
-                "text": question.text,
+                "text": fitted.wording[question.name],
                 "labels": question.labels,
                 "thresholds": shape["difficulty"],
                 "discrimination": shape["discrimination"],

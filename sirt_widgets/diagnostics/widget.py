@@ -61,7 +61,9 @@ class Diagnostics(SelectingWidget):
 
     def table(self) -> pd.DataFrame:
         """The listed items in their order: difficulty, thresholds, S-X2's RMSEA, and `misfits`."""
-        return self.wait()._listed()
+        table = self.wait()._listed()
+        given = {question.name: question.text for question in self.model.questions_}
+        return table.assign(text=[given[name] for name in table.index])
 
     def figure(self, top: int = 25) -> "Figure":
         """The information and the map of the first `top` listed items, as a matplotlib figure."""

@@ -1,6 +1,6 @@
 """A case on paper: the answers that weigh most, the neighbors' answers to them, and the trait."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,6 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from sirt_core.arrays import Integers
+from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING
 from sirt_widgets.inspector.case import Case, label_of
 from sirt_widgets.inspector.drawn import PAGE, trait_curves
@@ -18,7 +19,9 @@ _ITEMS = 10
 _SHADES = LinearSegmentedColormap.from_list("parts", ["white", (palette.ACCENT, 0.5)])
 
 
-def case_figure(case: Case, groups: Sequence[str], made_up: bool) -> Figure:
+def case_figure(
+    case: Case, wording: Mapping[ItemName, str], groups: Sequence[str], made_up: bool
+) -> Figure:
     items = np.argsort(-np.abs(case.points), kind="stable")[:_ITEMS]
     title = "A made-up example, among made-up people" if made_up else "One person"
     if prediction := case.prediction:
@@ -32,20 +35,20 @@ def case_figure(case: Case, groups: Sequence[str], made_up: bool) -> Figure:
         rows = figure.add_gridspec(2, 1, height_ratios=[0.9 + 0.36 * len(items), 1.6])
         upper, lower = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
         points, others = upper.subplots(1, 2, sharey=True, width_ratios=[2, 3])
-        _draw_points(points, case, items)
+        _draw_points(points, case, items, wording)
         _draw_neighbors(others, case, items)
         _draw_trait(lower.subplots(), case, groups)
     return figure
 
 
-def _draw_points(axes: Axes, case: Case, items: Integers) -> None:
+def _draw_points(axes: Axes, case: Case, items: Integers, wording: Mapping[ItemName, str]) -> None:
     names = []
     for item in items:
         question, place = case.questions[item], case.answers[item]
         label = label_of(question, place) or "No answer"
         code = "" if place == MISSING else f"{question.codes[place]:g}"
         answer = label if code in ("", label) else f"{code}: {label}"
-        names.append(f"{wrapped(question.text, 48, 1)}\n{wrapped(answer, 48, 1)}")
+        names.append(f"{wrapped(wording[question.name], 48, 1)}\n{wrapped(answer, 48, 1)}")
     colors = [palette.CLASS_COLORS[int(points > 0)] for points in case.points[items]]
     axes.barh(range(len(items)), case.points[items], height=0.6, color=colors)
     axes.axvline(0, color=palette.MUTED, linewidth=0.6)

@@ -12,7 +12,7 @@ from sirt_core.survey.survey import MISSING, Answers
 from sirt_widgets.inspector.case import Case, Explainer, label_of, made_up_case
 from sirt_widgets.inspector.drawn import drawn_case
 from sirt_widgets.inspector.people import People, place_of
-from sirt_widgets.kit.models import Cutoff, outcome_of, require_fitted
+from sirt_widgets.kit.models import Cutoff, outcome_of, require_fitted, wording_of
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.kit.selection import SelectingWidget
 from sirt_widgets.kit.widget import action, suggestion
@@ -67,10 +67,16 @@ class NeighborInspector(SelectingWidget):
         answers = settings.pop("answers", {})
         super().__init__(**settings)
         self.answers = answers
+        wording = wording_of(model)
         with self.hold_sync():
             self._outcome = {**outcome_of(model), "prevalence": model.class_shares_[1]}
             self._questions = [
-                {"name": each.name, "text": each.text, "codes": each.codes, "labels": each.labels}
+                {
+                    "name": each.name,
+                    "text": wording[each.name],
+                    "codes": each.codes,
+                    "labels": each.labels,
+                }
                 for each in model.questions_
             ]
         self.observe(self._turn, "row")
@@ -118,7 +124,8 @@ class NeighborInspector(SelectingWidget):
         from sirt_widgets.inspector.figure import case_figure
 
         case = self.wait()._explained if include_people else self._made_up()
-        return case_figure(case, self._outcome["labels"], made_up=not include_people)
+        wording, groups = wording_of(self.model), self._outcome["labels"]
+        return case_figure(case, wording, groups, made_up=not include_people)
 
     def settings(self) -> dict[str, Any]:
         """The settings that differ from their defaults. A person's own answers are not in them."""

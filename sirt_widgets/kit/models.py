@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import traitlets
 
-from sirt_core.survey.question import Question
+from sirt_core.survey.question import ItemName, Question
+from sirt_widgets.kit.wording import shown_wording
 
 Model = TypeVar("Model")
 
@@ -31,6 +32,11 @@ def require_fitted(model: Model, widget: str, *, supervised: bool = False) -> Mo
 def all_questions(model: Any) -> tuple[Question, ...]:
     """The fitted questions, then those that were set aside."""
     return (*model.questions_, *model.set_aside_)
+
+
+def wording_of(model: Any) -> dict[ItemName, str]:
+    """How each of the model's questions is shown, by name."""
+    return shown_wording(all_questions(model))
 
 
 def answer_place(question: Question, answer: Any) -> int:

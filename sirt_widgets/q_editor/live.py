@@ -114,9 +114,7 @@ class LiveEditor(Editing, SelectingWidget):
         items = history.design.grid.items
         with self.hold_sync():
             self._about = {
-                "items": [
-                    {"name": item, "text": str(material.wording.get(item, ""))} for item in items
-                ],
+                "items": [{"name": item, "text": material.wording.get(item, "")} for item in items],
                 "has_answers": material.has_answers,
                 "notes": material.notes,
             }

@@ -19,6 +19,7 @@ from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import Survey, WeightKind
 from sirt_core.words import listed
 from sirt_widgets.kit.plain import plain
+from sirt_widgets.kit.wording import stems_last
 from sirt_widgets.q_editor.design import read_q
 
 
@@ -31,7 +32,7 @@ class Material:
         model: The fitted model that was given, if any.
         has_answers: Whether a Q can be fitted. A loaded model has no answers.
         names: Every item that a linked widget might select.
-        wording: By item, where it is known.
+        wording: By item, as it is shown. An item with none has its name.
     """
 
     def __init__(
@@ -62,10 +63,14 @@ class Material:
             self.q = read_q({"skill1": []}, self.items)
         self.names += self.q.items if self.q else []
         self.wording |= {
-            item: text
+            item: str(text)
             for item, text in dict({} if wording is None else wording).items()
             if pd.notna(text)
         }
+        if not isinstance(responses, Survey):
+            # A table's headers may be the wording.
+            self.wording |= {name: str(name) for name in self.names if not self.wording.get(name)}
+        self.wording = stems_last(self.wording)
 
     @cached_property
     def prepared(self) -> Responses:

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import label_rows, paper, wrapped
+from sirt_widgets.kit.wording import stems_last
 
 _TITLES = {
     "ks": "Largest gap between\nthe groups (KS)",
@@ -27,8 +28,14 @@ def ranking_figure(
     measure: str,
     groups: Sequence[str],
     selection: Sequence[object],
+    wording: Mapping[Any, str] | None = None,
 ) -> Figure:
-    """The rows of `table`, out of `n_items`; the selected ones have their wording in bold."""
+    """The rows of `table`, out of `n_items`; the selected ones have their wording in bold.
+
+    `wording` is the model's `wording_of`. Without it, stems are sought among these rows alone.
+    """
+    wording = wording or stems_last(dict(zip(table.index, table["text"], strict=True)))
+    labels = [wrapped(wording[name], 46) for name in table.index]
     places = np.arange(len(table))
     with paper(7.5, 1.7 + 0.34 * len(table)) as figure:
         shown = f" ({len(table)} of {n_items} shown)" if len(table) < n_items else ""
@@ -45,7 +52,7 @@ def ranking_figure(
         bars.barh(places, table[measure], height=0.62, color=colors)
         bars.set_xlabel(_TITLES[measure])
         bars.set_xlim(left=0, auto=True)
-        label_rows(bars, [wrapped(text, 46) for text in table["text"]], table.index.isin(selection))
+        label_rows(bars, labels, table.index.isin(selection))
         keys: list[Patch | Line2D] = [
             Patch(color=color, label=f"“{wrapped(group, 28, 1)}” answers higher")
             for group, color in zip(groups, palette.CLASS_COLORS, strict=True)

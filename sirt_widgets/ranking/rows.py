@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from sirt_widgets.kit.listing import matching
-from sirt_widgets.kit.models import all_questions
+from sirt_widgets.kit.models import all_questions, wording_of
 
 if TYPE_CHECKING:
     from sirt_core.prediction.model import SupervisedIRT
@@ -30,9 +30,9 @@ def browser_rows(model: "SupervisedIRT", table: pd.DataFrame) -> list[dict[Any, 
         answers.setdefault(name, []).append(
             {"label": label, **dict(zip(_SHARES, values, strict=True))}
         )
-    records = table[["text", *_NUMBERS]].to_dict("records")
+    records, wording = table[_NUMBERS].to_dict("records"), wording_of(model)
     rows = [
-        {**record, "name": name, "answers": answers.get(name, [])}
+        {**record, "name": name, "text": wording[name], "answers": answers.get(name, [])}
         for name, record in zip(table.index, records, strict=True)
     ]
     if "ks_low" in table:

@@ -9,7 +9,7 @@ import traitlets
 from sirt_core.survey.question import ItemName
 from sirt_widgets.kit.background import Job
 from sirt_widgets.kit.listing import first_rows
-from sirt_widgets.kit.models import outcome_of, require_fitted
+from sirt_widgets.kit.models import outcome_of, require_fitted, wording_of
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.kit.widget import action
 from sirt_widgets.ranking.rows import arranged, browser_rows, ranking_table, with_intervals
@@ -95,7 +95,9 @@ class InformativenessRanking(ShortFormWidget):
                 self._wait_for("form")
             return length_figure(self._curve, self._form)
         rows, groups = first_rows(self.table(), top), self._outcome["labels"]
-        return ranking_figure(rows, len(self._table), self.measure, groups, self.selection)
+        return ranking_figure(
+            rows, len(self._table), self.measure, groups, self.selection, wording_of(self.model)
+        )
 
     def _rank(self, model: "SupervisedIRT") -> None:
         self._ranked, self._resampled = model, False

@@ -14,6 +14,7 @@ from sirt_core.tracking.outlook import outlook_of
 from sirt_core.tracking.panel import Panel
 from sirt_core.tracking.state import GrowthState
 from sirt_core.tracking.tracks import half_width, read_panel
+from sirt_widgets.kit.wording import stems_last
 
 LEVEL = 0.9
 LONGEST_FORECAST = 12
@@ -50,13 +51,14 @@ class Paths:
     def about(self) -> dict[str, Any]:
         """What comes from the model alone."""
         state = self.model.parameters_
-        items = zip(state.scales.items, state.scales.questions, state.q.cells, strict=True)
+        items = zip(state.scales.items, state.scales.questions, strict=True)
+        wording = stems_last({name: each.text if each else str(name) for name, each in items})
         return {
             "skills": state.q.skills,
             "actions": self.actions,
             "items": [
-                {"text": question.text if question else str(name), "skills": cells}
-                for name, question, cells in items
+                {"text": text, "skills": cells}
+                for text, cells in zip(wording.values(), state.q.cells, strict=True)
             ],
         }
 

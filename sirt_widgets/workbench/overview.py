@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sirt_core.words import counted
 from sirt_widgets.findings import verdicts
-from sirt_widgets.kit.models import class_labels
+from sirt_widgets.kit.models import class_labels, wording_of
 from sirt_widgets.ranking.lengths import ACCURACY
 from sirt_widgets.workbench.origin import Origin
 
@@ -29,12 +29,12 @@ def size_in_words(origin: Origin, model: "ItemModel | None") -> str:
 
 def overview(model: Any) -> dict[str, Any]:
     """The classes, the leading questions and the notes: all that is known as soon as the fit is."""
-    wording = {question.name: question.text for question in model.questions_}
+    wording, fitted = wording_of(model), [question.name for question in model.questions_]
     if model.outcome_question_ is None:
-        slopes = model.item_parameters().loc[list(wording), "discrimination"]
+        slopes = model.item_parameters().loc[fitted, "discrimination"]
         sizes, directions, groups = slopes.abs(), slopes, []
     else:
-        table = model.informativeness().loc[list(wording)]
+        table = model.informativeness().loc[fitted]
         sizes, directions = table["ks"], table["direction"]
         labels = class_labels(model.outcome_question_)
         groups = [

@@ -11,6 +11,7 @@ from sirt_widgets.kit.background import STATE_LOCK, Job
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.kit.source import Source, call, variable_for
 from sirt_widgets.kit.widget import suggestion
+from sirt_widgets.kit.wording import shown_wording
 from sirt_widgets.workbench import overview
 from sirt_widgets.workbench.origin import READING, Origin
 from sirt_widgets.workbench.tabs import Tabs
@@ -188,7 +189,10 @@ class Workbench(Tabs):
             "size": overview.size_in_words(origin, self._model),
             "outcome": origin.outcome and origin.outcome.text,
             "hasPeople": origin.survey is not None,
-            "questions": [{"name": each.name, "text": each.text} for each in origin.questions],
+            "questions": [
+                {"name": name, "text": text}
+                for name, text in shown_wording(origin.questions).items()
+            ],
         }
 
     def _take(self, model: "ItemModel") -> None:

@@ -10,6 +10,7 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.layout import Parameters
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import ordered_color, paper, wrapped
+from sirt_widgets.kit.models import wording_of
 from sirt_widgets.teaching.estimation.frames import REACH, Examples
 from sirt_widgets.teaching.estimation.runs import Run
 from sirt_widgets.teaching.lesson import TRAIT_TITLE, above, class_names
@@ -31,7 +32,8 @@ def estimation_figure(
 
     with paper(8, 5.6) as figure:
         (weights, bars), (curve, climb) = figure.subplots(2, 2)
-        figure.suptitle(f"{wrapped(question.text, 80)} ({len(run.grid.nodes)} nodes)")
+        title = wrapped(wording_of(model)[question.name], 80)
+        figure.suptitle(f"{title} ({len(run.grid.nodes)} nodes)")
         for row, weight in enumerate(people.weights(run, counted)):
             y = people.outcomes[row]
             weights.scatter(nodes[y], np.full(len(weight), row), 260 * weight, colors[y], lw=0)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import traitlets
 
+from sirt_widgets.kit.models import wording_of
 from sirt_widgets.kit.plain import Drawn, plain
 from sirt_widgets.teaching.estimation.frames import (
     REACH,
@@ -149,11 +150,12 @@ class EstimationLab(Lesson):
     def _for_browser(self) -> dict[str, Any]:
         assert self._estimation is not None
         questions, exact, places = self.model.questions_, self._estimation.exact, self._listed()
+        wording = wording_of(self.model)
         items = [
             {
                 "place": j,
                 "name": q.name,
-                "text": q.text,
+                "text": wording[q.name],
                 "labels": q.labels,
                 "exact": short_shape(exact.items, j),
             }

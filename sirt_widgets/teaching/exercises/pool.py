@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sirt_widgets.curves.shapes import Shape, fitted_shape
+from sirt_widgets.kit.models import wording_of
 
 if TYPE_CHECKING:
     from sirt_core.irt.model import ItemModel
@@ -71,11 +72,11 @@ class Pool:
 
 
 def _subjects(model: "ItemModel") -> list[Subject]:
-    subjects = []
+    subjects, wording = [], wording_of(model)
     for place, question in enumerate(model.questions_):
         *middle, highest = question.labels[1:]
         events = (*(f"“{label}” or higher" for label in middle), f"“{highest}”")
-        subjects.append(Subject(fitted_shape(model.items_, place), question.text, events))
+        subjects.append(Subject(fitted_shape(model.items_, place), wording[question.name], events))
     subjects = [subject for subject in subjects if subject.readable()]
     if len(subjects) < 2:
         raise ValueError(

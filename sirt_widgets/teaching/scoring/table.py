@@ -9,6 +9,7 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.fitting import resolving_spacing
 from sirt_core.irt.quadrature import REACH, even_grid
 from sirt_core.survey.survey import MISSING, Answers
+from sirt_widgets.kit.models import wording_of
 from sirt_widgets.teaching.lesson import shape_of
 
 if TYPE_CHECKING:
@@ -53,8 +54,9 @@ class ScoringTable:
         return chances, likelihood, softmax(joint) / self._spacing
 
     def for_browser(self) -> dict[str, Any]:
+        wording = wording_of(self._model)
         items = [
-            {"name": str(question.name), "text": question.text, "labels": question.labels}
+            {"name": str(question.name), "text": wording[question.name], "labels": question.labels}
             | shape_of(self._model.items_, place)
             for place, question in enumerate(self._model.questions_)
         ]

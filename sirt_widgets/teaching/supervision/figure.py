@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from sirt_core.arrays import Floats
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import label_rows, paper, wrapped
+from sirt_widgets.kit.models import wording_of
 from sirt_widgets.teaching.lesson import TRAIT_TITLE, class_names
 from sirt_widgets.teaching.supervision.ladder import FALSE_ALARMS, Ladder, separations
 
@@ -52,7 +53,8 @@ def supervision_figure(
         rows = np.arange(len(order))
         bars.barh(rows, ladder.ks[rung, order], 0.6, color=palette.ACCENT)
         bars.plot(observed[order], rows, "|", color=palette.INK, ms=11, mew=1.5)
-        label_rows(bars, [wrapped(model.questions_[j].text, 42, 1) for j in order])
+        wording = wording_of(model)
+        label_rows(bars, [wrapped(wording[model.questions_[j].name], 42, 1) for j in order])
         bars.set(
             title="Informativeness",
             xlabel="KS (tick: in the real answers)",

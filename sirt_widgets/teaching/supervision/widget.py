@@ -9,6 +9,7 @@ import traitlets
 from traitlets import TraitError
 
 from sirt_core.irt.quadrature import even_grid
+from sirt_widgets.kit.models import wording_of
 from sirt_widgets.kit.plain import Drawn
 from sirt_widgets.teaching.lesson import Lesson, Report, class_names, example, model_of
 from sirt_widgets.teaching.supervision import ladder
@@ -101,6 +102,7 @@ class SupervisionLab(Lesson):
             arrays = asdict(each) | {"ks": np.take_along_axis(each.ks, leaders, axis=1)}
             drawn[name] = {key: values.round(4) for key, values in arrays.items()}
             drawn[name]["leaders"] = leaders
+        wording = wording_of(self.model)
         self._lesson = {
             "separations": self._separations,
             "fitted": self.model.separation_,
@@ -109,7 +111,10 @@ class SupervisionLab(Lesson):
             "classes": class_names(self.model),
             "itemCount": len(questions),
             "items": {
-                str(place): {"text": questions[place].text, "observed": self._observed[place]}
+                str(place): {
+                    "text": wording[questions[place].name],
+                    "observed": self._observed[place],
+                }
                 for place in np.unique([each["leaders"] for each in drawn.values()])
             },
             "hill": np.round(self._hill, 4),

@@ -44,7 +44,7 @@ export function columnList(onChoose: (name: ItemName) => void) {
       },
       div(
         "",
-        html("div", { class: "sirt-two-lines", title: entry.text }, entry.text),
+        html("div", { class: "sirt-two-lines", title: entry.text }, entry.listed),
         div(
           "sirt-note",
           span("sirt-role", role),

@@ -16,6 +16,8 @@ export interface Answer {
 export interface Entry {
   name: ItemName;
   text: string;
+  /** The wording with any shared stem last. */
+  listed: string;
   role: Role;
   distinct: number;
   blank: number;

@@ -1,0 +1,79 @@
+"""Wording for little room: what tells a question from the others comes first."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from sirt_core.survey.question import ItemName, Question
+
+# The narrowest label holds 42 characters, so questions may start alike for this many.
+_ALIKE = 30
+# Chinese and Japanese have no spaces, but their full-width punctuation ends a phrase.
+_WORD = re.compile(r"[^\s\uff1a\uff1f\u3002\uff0c\u3001]+[\s\uff1a\uff1f\u3002\uff0c\u3001]*")
+# The full stops of "U.S." and "Dr." end nothing.
+_FULL_PAUSE = re.compile(r"([:?!…\uff1a\uff1f\u3002]|(\w{3}|\.\.|\))\.|^[-–—])\s*$")
+_SHORT_PAUSE = re.compile(r"[,;\uff0c\u3001]\s*$")
+
+
+class _Cut(NamedTuple):
+    """A place between two words. `stem` numbers the words before it, alike in every text."""
+
+    place: int
+    stem: int
+    pause: int
+
+
+def shown_wording(questions: Iterable[Question]) -> dict[ItemName, str]:
+    """By name. Give the whole questionnaire, so that a question reads the same in every view."""
+    return stems_last({question.name: question.text for question in questions})
+
+
+def stems_last(texts: Mapping[ItemName, str]) -> dict[ItemName, str]:
+    """The texts, as "rest (stem)" where several start with one long stem. No word is lost."""
+    moved = _moved(frozenset(texts.values()))
+    return {name: moved.get(text, text) for name, text in texts.items()}
+
+
+@lru_cache(maxsize=8)
+def _moved(texts: frozenset[str]) -> dict[str, str]:
+    """Each text names the stem that suits it, then takes the longest that any text named."""
+    # Imported here, so that curves with no data load no pandas.
+    from sirt_core.survey.layouts.wording import in_grid
+
+    numbers: dict[tuple[int, str], int] = {}
+    cuts = {text: _cuts(text, numbers) for text in texts}
+    sharing = Counter(cut.stem for own in cuts.values() for cut in own)
+    stems = {_best_stem(own, sharing) for own in cuts.values()}
+    places = {text: [cut.place for cut in own if cut.stem in stems] for text, own in cuts.items()}
+    return {
+        text: in_grid(text[: own[-1]].strip(), text[own[-1] :].strip())
+        for text, own in places.items()
+        if own
+    }
+
+
+def _cuts(text: str, numbers: dict[tuple[int, str], int]) -> list[_Cut]:
+    """Those outside brackets. `numbers` is a trie of words that grows with each text."""
+    cuts, stem, depth = [], -1, 0
+    for match in list(_WORD.finditer(text))[:-1]:
+        word = match[0].strip()
+        stem = numbers.setdefault((stem, word), len(numbers))
+        depth += sum(map(word.count, "([“")) - sum(map(word.count, ")]”"))
+        if (depth := max(depth, 0)) == 0:
+            pause = 2 if _FULL_PAUSE.search(word) else 1 if _SHORT_PAUSE.search(word) else 0
+            cuts.append(_Cut(match.end(), stem, pause))
+    return cuts
+
+
+def _best_stem(cuts: list[_Cut], sharing: Counter[int]) -> int | None:
+    """Of the cuts that leave little alike: the last pause, or else the one that most texts share.
+
+    So "bothered by" wins over "bothered by feeling", which only a few rows of its block share.
+    """
+    shared = [cut for cut in cuts if sharing[cut.stem] > 1]
+    if not shared or shared[-1].place <= _ALIKE:
+        return None
+    near = [cut for cut in shared if shared[-1].place - cut.place <= _ALIKE]
+    return max(near, key=lambda cut: (cut.pause, cut.pause or sharing[cut.stem], cut.place)).stem
