@@ -134,3 +134,17 @@ def test_a_note_that_quotes_long_names_is_cut_until_asked_for(exported):
     expect(note).to_contain_text(names[-1])
     tab.page.get_by_role("button", name="Show less").click()
     expect(note).not_to_contain_text(names[-1])
+
+
+def test_a_narrow_grid_keeps_words_whole_and_points_to_the_other_skills(exported):
+    names = [f"How often in the last two weeks were you bothered by: row {n}" for n in range(3)]
+    skills = [f"subtract_numerators_{number}" for number in range(8)]
+    tab = exported(sw.QMatrixEditor(q=dict.fromkeys(skills, names)), width=600)
+    page = tab.page
+    expect(page.get_by_role("rowheader").first).to_contain_text("row 0 (How often")
+    heading = page.locator(".sirt-q-skill .sirt-two-lines").first
+    assert heading.evaluate("name => name.scrollWidth <= name.clientWidth")
+    page.get_by_role("button", name=re.compile(r"\d more skills →")).click()
+    expect(page.get_by_role("button", name=re.compile(r"← \d more skills"))).to_be_visible()
+    tab.set_width(1400)
+    expect(page.get_by_role("button", name=re.compile("more skill"))).to_have_count(0)

@@ -6,8 +6,9 @@ import { matches } from "../../controls/search";
 import { assign, div, fill, span } from "../../kit/dom";
 import { counted } from "../../kit/numbers";
 import { focusOf, type ItemName, toggled } from "../../kit/selection";
+import { skillsBeyond } from "./beyond";
 import { cellLook, cellTooltip, dropLook, factsOf, paint } from "./cell";
-import { itemHeading, skillHeading } from "./headings";
+import { itemHeading, skillHeading, skillWidth } from "./headings";
 import { ifChanged, markAge } from "./parts";
 import type { Design, Editor, Item } from "./state";
 
@@ -88,7 +89,11 @@ export function grid(view: Editor, items: Item[]): HTMLElement {
     const headings = table.element.querySelectorAll<HTMLElement>("thead th");
     for (const [column, skill] of design().skills.entries()) {
       const own = findings.filter((finding) => finding.skills.includes(skill));
-      ifChanged(headings[column + 1], own, (heading) => fill(heading, skillHeading(skill, own)));
+      ifChanged(headings[column + 1], own, (heading) =>
+        assign(fill(heading, skillHeading(skill, own)), {
+          style: { width: `${skillWidth(skill)}px` },
+        }),
+      );
     }
     for (const [place, line] of lines().entries()) {
       const [heading, ...cells] = line.cells;
@@ -148,5 +153,5 @@ export function grid(view: Editor, items: Item[]): HTMLElement {
       requestAnimationFrame(reveal);
     }
   });
-  return div("sirt-q-grid", table.element, nothing);
+  return div("sirt-q-grid", skillsBeyond(table.element), table.element, nothing);
 }

@@ -2,7 +2,7 @@
 
 import { type Child, div, html, span } from "../../kit/dom";
 import { clamp } from "../../kit/numbers";
-import { itemLabel } from "./parts";
+import { itemLabel, titleOf } from "./parts";
 import type { Finding, Item, SkillName } from "./state";
 
 /** The sign by which a heading points to its findings under the grid. */
@@ -13,9 +13,15 @@ function flag(findings: Finding[]): Child {
   return level && html("span", { ...props, title }, "!");
 }
 
-/** A name cut where it may break, after each space or underscore. */
+/** A name cut where it may break, after each space, hyphen or underscore. */
 function wordsOf(skill: SkillName): string[] {
-  return String(skill).split(/(?<=[ _])/);
+  return String(skill).split(/(?<=[ _-])/);
+}
+
+/** In pixels: room for the name's longest word, so that none breaks. Capitals are wider. */
+export function skillWidth(skill: SkillName): number {
+  const width = (word: string) => 8 * word.trim().length + 2 * word.replace(/\P{Lu}/gu, "").length;
+  return clamp(6 + Math.max(...wordsOf(skill).map(width)), 60, 160);
 }
 
 export function skillHeading(skill: SkillName, findings: Finding[]): HTMLElement {
@@ -36,12 +42,13 @@ export function itemHeading(item: Item, findings: Finding[], selected: boolean):
 /** CSS variables from which the style sheets share out the width. */
 export function widths(items: Item[], skills: SkillName[]): Record<string, string | number> {
   const longest = (texts: string[]) => Math.max(...texts.map((text) => text.length));
-  const labels = items.map(({ name, text }) => (text === String(name) ? text : `${name} ${text}`));
+  const labels = items.map((item) =>
+    item.text === titleOf(item) ? item.text : `${item.name} ${item.text}`,
+  );
   const label = 40 + 8 * longest(labels);
   return {
-    "--sirt-skills": skills.length,
+    "--sirt-skills": `${skills.reduce<number>((sum, skill) => sum + skillWidth(skill) + 2, 0)}px`,
     "--sirt-label": `${Math.max(label, 110)}px`,
-    "--sirt-skill": `${clamp(6 + 7.5 * longest(skills.flatMap(wordsOf)), 60, 104)}px`,
     "--sirt-row": label > 260 ? "35px" : "30px",
   };
 }

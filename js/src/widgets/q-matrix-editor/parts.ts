@@ -5,9 +5,18 @@ import { assign, type Child, div, fill, html, type Props, span } from "../../kit
 import { fixed, signed } from "../../kit/numbers";
 import type { Comparison, Contents, Editor, Item } from "./state";
 
-/** The name, and the wording if it says more. */
-export function itemLabel({ name, text }: Item): Child {
-  return [span("sirt-q-name", name), text && text !== String(name) && [" ", text]];
+const LONGEST_NAME = 30;
+
+/** The name, unless it is a whole question: then the wording, which starts with what differs. */
+export function titleOf({ name, text }: Item): string {
+  const title = String(name);
+  return (title.length > LONGEST_NAME && title.includes(" ") && text) || title;
+}
+
+/** The title, and the wording if it says more. */
+export function itemLabel(item: Item): Child {
+  const title = titleOf(item);
+  return [span("sirt-q-name", title), item.text && item.text !== title && [" ", item.text]];
 }
 
 export function pValue(value: number | null): string {

@@ -6,7 +6,7 @@ import { plot } from "../../charts/plot";
 import { type Child, div, fill } from "../../kit/dom";
 import { clamp, fixed, signed } from "../../kit/numbers";
 import { divergingColor } from "../../kit/palette";
-import { itemLabel, table, watchTab } from "./parts";
+import { itemLabel, table, titleOf, watchTab } from "./parts";
 import type { Editor, Item } from "./state";
 
 const MOST_LABELED = 30;
@@ -38,6 +38,10 @@ export function residualsTab(view: Editor, panel: HTMLElement, all: Item[]): voi
       const item = byName.get(items[place] ?? "");
       return item && div("sirt-two-lines", itemLabel(item));
     };
+    const title = (place: number) => {
+      const item = byName.get(items[place] ?? "");
+      return item ? titleOf(item) : "";
+    };
     const limit = Math.max(SMALLEST_LIMIT, Math.abs(between(...(largest[0] ?? [0, 0])) ?? 0));
     const numbers = (most: number) => {
       const step = Math.ceil(items.length / most);
@@ -45,14 +49,14 @@ export function residualsTab(view: Editor, panel: HTMLElement, all: Item[]): voi
     };
     const named = items.length <= MOST_LABELED;
     const number = (middle: number) => String(middle + 0.5);
-    const name = (middle: number) => `${shortened(String(items[middle - 0.5]))} ${number(middle)}`;
+    const name = (middle: number) => `${shortened(title(middle - 0.5))} (${number(middle)})`;
     const rows = items.map((_, row) => items.map((_, column) => between(row, column)));
 
     fill(above, "The correlation in the data, less the one that this Q implies.");
     chart.draw({
       x: {
         domain: [0, items.length],
-        title: "Item",
+        title: named ? "Item, by its number at the left" : "Item",
         ticks: numbers(named ? 14 : 8),
         format: number,
       },
@@ -77,7 +81,7 @@ export function residualsTab(view: Editor, panel: HTMLElement, all: Item[]): voi
       table(
         ["Largest residuals", ""],
         largest.map(([one, other]) => [
-          `${items[one]} and ${items[other]}`,
+          `${title(one)} and ${title(other)}`,
           signed(between(one, other), 3),
         ]),
       ),

@@ -96,6 +96,7 @@ export function key(view: Editor, hasAnswers: boolean): HTMLElement {
     hasAnswers && [
       sample("one", "0.71", "a 1, and its standardized loading"),
       sample("weak", "0.08", "a 1 that is hardly needed"),
+      sample("open", "?", "a 1 whose loading is undetermined or at a limit"),
       sample("wanted", "+36", "a 0 that the data ask for, and its χ² gain"),
     ],
     view.hasPython && span("", keys),
