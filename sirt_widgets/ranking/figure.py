@@ -12,7 +12,6 @@ from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from sirt_widgets.kit import palette
 from sirt_widgets.kit.figures import label_rows, paper, wrapped
-from sirt_widgets.kit.wording import stems_last
 
 _TITLES = {
     "ks": "Largest gap between\nthe groups (KS)",
@@ -28,13 +27,12 @@ def ranking_figure(
     measure: str,
     groups: Sequence[str],
     selection: Sequence[object],
-    wording: Mapping[Any, str] | None = None,
+    wording: Mapping[Any, str],
 ) -> Figure:
     """The rows of `table`, out of `n_items`; the selected ones have their wording in bold.
 
-    `wording` is the model's `wording_of`. Without it, stems are sought among these rows alone.
+    `wording` is the model's `wording_of`.
     """
-    wording = wording or stems_last(dict(zip(table.index, table["text"], strict=True)))
     labels = [wrapped(wording[name], 46) for name in table.index]
     places = np.arange(len(table))
     with paper(7.5, 1.7 + 0.34 * len(table)) as figure:

@@ -14,7 +14,7 @@ from sirt_core.words import counted
 from sirt_widgets.curves.figure import fitted_figure
 from sirt_widgets.curves.fitted import Fitted
 from sirt_widgets.findings import Finding
-from sirt_widgets.kit.models import all_questions, class_labels
+from sirt_widgets.kit.models import class_labels, wording_of
 from sirt_widgets.ranking.figure import ranking_figure
 from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table
 
@@ -23,7 +23,7 @@ _LONGEST_NOTE = 600
 
 
 def wording(model: ItemModel, names: Iterable[ItemName]) -> list[str]:
-    texts = {question.name: question.text for question in all_questions(model)}
+    texts = wording_of(model)
     return [texts[name] for name in names]
 
 
@@ -80,10 +80,12 @@ def data_section(model: ItemModel) -> Section:
 def ranking_section(model: SupervisedIRT) -> Section:
     assert model.outcome_question_ is not None
     ranking, groups = model.informativeness(), class_labels(model.outcome_question_)
-    figure = ranking_figure(ranking.head(MOST_BARS), len(ranking), "ks", groups, ())
+    figure = ranking_figure(
+        ranking.head(MOST_BARS), len(ranking), "ks", groups, (), wording_of(model)
+    )
     top = ranking.head(MOST_ROWS)
     columns = {
-        "Question": [f"{rank}. {text}" for rank, text in enumerate(top["text"], start=1)],
+        "Question": [f"{rank}. {text}" for rank, text in enumerate(wording(model, top.index), 1)],
         "Gap (KS)": shown(top["direction"] * top["ks"], "+.3f"),
         "Through the trait": shown(top["through_trait"], "+.3f"),
         "Its own": shown(top["direct"], "+.3f"),

@@ -9,6 +9,7 @@ from matplotlib.text import Text
 
 import sirt_widgets as sw
 from sirt_widgets.findings import findings
+from sirt_widgets.kit.models import wording_of
 from sirt_widgets.kit.wording import stems_last
 from sirt_widgets.ranking.figure import ranking_figure
 
@@ -104,7 +105,7 @@ def test_widgets_and_their_figures_put_the_stem_last(model, name):
 
 
 def test_the_reports_chart_and_findings_put_the_stem_last(model):
-    figure = ranking_figure(model.informativeness(), 9, "ks", ("no", "yes"), ())
+    figure = ranking_figure(model.informativeness(), 9, "ks", ("no", "yes"), (), wording_of(model))
     assert "| Poor appetite or overeating (Over" in labels(figure)
     assert "“Over the last" not in repr(findings(model))
 
