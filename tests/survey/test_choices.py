@@ -168,3 +168,5 @@ def test_the_order_that_a_refusal_suggests_can_be_pasted():
         read_survey(table)
     suggested = ast.literal_eval(re.search(r"order=(\{.*?\})", str(refusal.value))[1])
     assert sorted(suggested["a"]) == ["Ash", "Elm", "Oak"]
+    survey = read_survey(table, order=suggested, items=list(suggested))
+    assert survey.questions[0].labels == tuple(suggested["a"])

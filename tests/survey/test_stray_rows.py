@@ -71,6 +71,46 @@ def test_people_who_gave_little_stay(pattern):
     assert "taken for a person): row 2, 4 and 5 of the file" in said(survey)
 
 
+FIRST_COLUMNS = {
+    "name": lambda number: f"Ann L{chr(97 + number % 26)}{chr(97 + number // 26)}",
+    "email": "u{}@example.org".format,
+    "id": "P{:03}".format,
+    "student": str,
+    "Comments": lambda number: ["", "too long", "ok", "fine by me"][number % 4],
+    "Notes": lambda number: "late" * (number % 9 == 0),
+    "Lecture notes": lambda number: ["nie", "oft"][number % 2],
+}
+
+
+@pytest.mark.parametrize(
+    ("first", "person"),
+    [
+        ("name", ["Maria de la Cruz"]),
+        ("name", ["Jan van der Berg", "jan@example.org"]),
+        ("email", ["ann@example.org"]),
+        ("id", ["blue bird"]),
+        ("student", ["Ann Lee"]),
+        ("student", ["forgot my number", "ann@example.org"]),
+        ("Comments", ["I did not like the course at all"]),
+        ("Notes", ["withdrew after a week", "u77@example.org"]),
+        ("Lecture notes", ["nie"]),
+    ],
+)
+def test_a_person_with_no_rating_is_no_remark(first, person):
+    header, *rows = records("clean.csv")[:61]
+    rows = [[FIRST_COLUMNS[first](n), f"c{n}@example.org", *row] for n, row in enumerate(rows)]
+    for place in (0, 30, 60):
+        file = saved([[first, "contact", *header], *rows[:place], person, *rows[place:]])
+        assert len(read_survey(file, items=header[:6])) == 61
+
+
+def test_a_sentence_under_a_column_of_names_is_a_remark():
+    header, *rows = records("clean.csv")
+    rows = [[FIRST_COLUMNS["name"](number), *row] for number, row in enumerate(rows)]
+    file = saved([["name", *header], *rows, ["Exported from the personnel system"]])
+    assert_clean(read_survey(file, "outcome"))
+
+
 def test_a_remark_before_an_answer_in_another_language_costs_no_one():
     text = "Notes,a,b,c\nseen,nie,,\n" + "seen,nie,oft,nie\nseen,oft,nie,oft\n" * 30
     assert len(read_survey(io.StringIO(text), order=["nie", "oft"])) == 61

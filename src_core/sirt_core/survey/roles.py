@@ -60,9 +60,9 @@ def is_open_question(column: Column) -> bool:
 
 
 def holds_remarks(column: Column) -> bool:
-    """Whether it is named "Remarks", "Coder notes" or the like, and is no rating all the same."""
-    named = re.fullmatch(r"(\w+ )?(remark|comment|note)s?", key_of(column.name))
-    return named is not None and not holds_ratings(column)
+    """Whether it is for whoever keeps the data. People fill in "Comments" or "Lecture notes"."""
+    keeper = r"((coder|interviewer|admin|staff|internal)s? )?(remarks?|notes)"
+    return re.fullmatch(keeper, key_of(column.name)) is not None and not holds_ratings(column)
 
 
 def holds_ratings(column: Column) -> bool:

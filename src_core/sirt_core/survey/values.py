@@ -90,8 +90,8 @@ def key_of(text: object) -> str:
 
 
 def count_words(text: str) -> int:
-    """Its words, not counting numbers and codes such as "P017"."""
-    return sum(not any(map(str.isdigit, word)) for word in text.split())
+    """Its words, not counting numbers, e-mail addresses and codes such as "P017"."""
+    return sum(not re.search(r"[\d@]", word) for word in text.split())
 
 
 def is_marked_as_remark(text: str) -> bool:

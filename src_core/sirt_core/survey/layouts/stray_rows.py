@@ -1,20 +1,20 @@
 """Rows of a sheet that are no one's answers."""
 
 import re
-from statistics import median_low
 
 import numpy as np
 
 from sirt_core.arrays import Integers, Mask
 from sirt_core.survey.layouts.options import Options
 from sirt_core.survey.limits import USUAL_ANSWERS
-from sirt_core.survey.roles import holds_remarks
+from sirt_core.survey.roles import holds_dates, holds_remarks
 from sirt_core.survey.table import BLANK, Column, Table
 from sirt_core.survey.values import count_words, is_marked_as_remark, is_on_a_scale, parse, tidy
 
 _FOOT_ROWS = 10
 # The separators in a remark spread it over a few cells.
 _REMARK_CELLS = 4
+_SENTENCE = 3
 _SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")
 
 
@@ -61,46 +61,62 @@ def _repeats(table: Table, names: list[str], rows: Mask) -> Mask:
 
 
 def _remarks(table: Table, filled: Integers, rows: Mask) -> Mask:
-    """Rows of a few cells that begin with a remark and hold no answer."""
-    remarks = np.zeros(len(filled), dtype=bool)
+    """Rows of a few cells that begin with a remark and hold nothing that could be a person's."""
     few = min(_REMARK_CELLS, len(table.columns) // 2)
-    waiting = np.flatnonzero(rows & (filled > 0) & (filled <= few))
-    for place, column in enumerate(table.columns):
-        begins = column.cells[waiting] != BLANK
-        begun, waiting = waiting[begins], waiting[~begins]
-        if not len(begun):
+    short = rows & (filled > 0) & (filled <= few)
+    remarks, unbegun = short.copy(), short.copy()
+    marked = np.zeros(len(filled), dtype=bool)
+    for column in table.columns:
+        if not remarks.any():
+            break
+        here = np.flatnonzero(remarks & (column.cells != BLANK))
+        if not len(here) or holds_remarks(column):
             continue
-        for_remarks = holds_remarks(column)
-        for row in begun if for_remarks else begun[_is_remark(column, begun, rows)]:
-            repeats = 1 if for_remarks else column.counts[column.cells[row]]
-            rest = (c for c in table.columns[place + 1 :] if c.cells[row] != BLANK)
-            remarks[row] = filled[row] == 1 or not any(_is_answer(c, row, repeats) for c in rest)
+        fewest = _fewest_words(column, rows & ~short)
+        is_text, is_marked, is_odd = _judge(column, here, fewest)
+        marked[here] |= unbegun[here] & is_marked
+        # The rest of a remark may be short, but in a column of names it is someone's name.
+        goes_on = ~unbegun[here] & (fewest is not None)
+        remarks[here] = is_text & (marked[here] | is_odd | goes_on)
+        unbegun[here] = False
     return remarks
 
 
-def _is_remark(column: Column, begun: Integers, rows: Mask) -> Mask:
-    """For each row in `begun`, whether its cell is text that is out of place among `rows`."""
-    cells, places, counts = np.unique(column.cells[begun], return_inverse=True, return_counts=True)
-    sample = column.cells[rows & (column.cells != BLANK)]
-    usual = median_low(
-        count_words(str(column.distinct[c])) for c in sample[:: len(sample) // 20 + 1]
-    )
-    # Among IDs or dates any word stands out. Among answers or names a short one may be a slip.
-    most = 0 if usual == 0 and len(column.distinct) > 2 * USUAL_ANSWERS else usual + 1
-
-    def stands_out(text: str, nowhere_else: bool) -> bool:
-        odd = nowhere_else and (count_words(text) > most or is_marked_as_remark(text))
-        return odd and not _reads_as_answer(text)
-
-    texts = map(str, column.distinct[cells].tolist())
-    found: Mask = np.fromiter(map(stands_out, texts, column.counts[cells] == counts), dtype=bool)
-    return found[places]
+def _judge(column: Column, rows: Integers, fewest: int | None) -> Mask:
+    """(3, rows): which cells are text that is no answer; of those, marked; and out of place."""
+    cells, places, counts = np.unique(column.cells[rows], return_inverse=True, return_counts=True)
+    verdicts = np.zeros((3, len(cells)), dtype=bool)
+    # What stands in other rows too is an answer or a name, though it is on no known scale.
+    for place in np.flatnonzero(column.counts[cells] == counts):
+        text = str(column.distinct[cells[place]])
+        marked = is_marked_as_remark(text)
+        if (marked or count_words(text)) and not _reads_as_answer(text):
+            verdicts[:, place] = True, marked, fewest is not None and _is_prose(text, fewest)
+    return verdicts[:, places]
 
 
-def _is_answer(column: Column, row: int, repeats: int) -> bool:
-    """A label that is on no known scale shows by occurring more often than the remark."""
-    recurs = column.counts[column.cells[row]] > repeats
-    return (recurs or _reads_as_answer(column.text_at(row))) and not holds_remarks(column)
+def _fewest_words(column: Column, people: Mask) -> int | None:
+    """How many words are out of place in it. None for names, free text and unknown labels."""
+    texts = _sample(column, people)
+    if not texts:
+        return _SENTENCE if column.aside else None
+    values = [parse(text) for text in texts]
+    if holds_dates(column) or not any(value.words for value in values):
+        # Among a scale's numbers, two words may be an answer that was typed out.
+        return 2 if len(column.distinct) > 2 * USUAL_ANSWERS else _SENTENCE
+    coded = sum(not count_words(text) or _reads_as_answer(text) for text in texts)
+    return _SENTENCE if coded >= 0.9 * len(texts) else None
+
+
+def _sample(column: Column, rows: Mask) -> list[str]:
+    cells = column.cells[rows & (column.cells != BLANK)]
+    return [str(column.distinct[cell]) for cell in cells[:: len(cells) // 20 + 1]]
+
+
+def _is_prose(text: str, fewest: int) -> bool:
+    """Whether it has that many words, and is no name such as "Maria de la Cruz"."""
+    capitals = [word[0].isupper() for word in text.split()]
+    return count_words(text) >= fewest and not (capitals[-1] and 2 * sum(capitals) >= len(capitals))
 
 
 def _reads_as_answer(text: str) -> bool:
@@ -120,8 +136,17 @@ def _footer(table: Table, filled: Integers) -> Mask:
             break
         apart = (filled[max(0, row - _FOOT_ROWS) : row] == 0).any()
         remark = filled[row] == 1 < len(table.columns) and not is_on_a_scale(value)
-        sentence = len(value.key.split()) > 2 or not value.key
-        if not (_SUMMARY.fullmatch(value.key) or (remark and (apart or sentence))):
+        ends = remark and (apart or not value.key or _is_only_sentence(column, row, filled > 1))
+        if not (_SUMMARY.fullmatch(value.key) or ends):
             break
         footer[row] = True
     return footer
+
+
+def _is_only_sentence(column: Column, row: int, people: Mask) -> bool:
+    """Whether the cell is a sentence in a column where people write none."""
+    written = any(
+        _is_prose(text, 2) and not _reads_as_answer(text) for text in _sample(column, people)
+    )
+    text = column.text_at(row)
+    return len(text.split()) >= _SENTENCE and _is_prose(text, 1) and not written
