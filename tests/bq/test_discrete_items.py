@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit, logsumexp
 
@@ -11,9 +12,9 @@ from sirt_core.bq.identification import IdentificationWarning
 from sirt_core.bq.model import QMatrixModel
 
 
-def by_brute_force(fit, table, items=None):
+def by_brute_force(fit, table, items=None, n_nodes=31):
     """Each person's log-likelihood and posterior mean, by brute force over two skills."""
-    nodes = np.array(list(itertools.product(np.linspace(-5.5, 5.5, 31), repeat=2)))
+    nodes = np.array(list(itertools.product(np.linspace(-5.5, 5.5, n_nodes), repeat=2)))
     prior = -(nodes**2).sum(axis=1) / 2
     skills = nodes @ np.linalg.cholesky(fit.skill_correlations_).T
     draws = np.broadcast_to(skills, (len(table), *skills.shape))
@@ -70,6 +71,22 @@ def test_the_fit_is_the_maximum_of_the_brute_force_likelihood(simulate, answers)
     for sign in (1, -1):
         moved = items.from_table(items.table + sign * nudge, 2)
         assert by_brute_force(fit, table, moved)[0].sum() < by_person.sum()
+
+
+@pytest.mark.parametrize(("slope", "count"), [(5, 2), (2, 10)], ids=["steep", "long form"])
+def test_the_grid_resolves_items_that_few_people_took(slope, count):
+    random = np.random.default_rng(0)
+    q = np.eye(2)[[0, 0, 0, 1, 1, 1] + [0] * count]
+    skills = random.normal(size=(1500, 2)) @ q.T
+    slopes = np.array([1] * 6 + [slope] * count)
+    table = pd.DataFrame(
+        np.digitize(skills + random.logistic(size=skills.shape) / slopes, [-1, 0, 1])
+    )
+    table = table.mask((table.index.to_numpy()[:, None] >= 100) & (slopes > 1))
+    fit = QMatrixModel(q).fit(table)
+    assert (fit.method_, fit.converged_) == ("quadrature", True)
+    exact = by_brute_force(fit, table, n_nodes=45)[0].sum()
+    assert fit.log_likelihood_ == pytest.approx(exact, abs=0.02)
 
 
 def test_sampling_agrees_with_quadrature(simulate, monkeypatch):

@@ -1,7 +1,6 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.linalg import eigh
 
@@ -46,36 +45,27 @@ def test_normal_information_meets_its_definitions(monkeypatch, small_stack):
     np.testing.assert_allclose(found.ravel(), expected.ravel(), atol=1e-8)
 
 
-def graded(n_people, n_items, n_skills):
-    random = np.random.default_rng(0)
-    q = pd.DataFrame(np.eye(n_skills, dtype=int)[np.arange(n_items) % n_skills]).add_prefix("s")
-    q.index = [f"q{item}" for item in q.index]
-    skills = random.normal(size=(n_people, n_skills)) + random.normal(size=(n_people, 1))
-    leaning = skills @ q.T.to_numpy() + random.logistic(size=(n_people, n_items))
-    return pd.DataFrame(np.digitize(leaning, [-1.5, 0, 1.5]), columns=q.index), q
-
-
 @pytest.mark.parametrize(("cells", "within"), [(10**9, 0.005), (0, 0.1)], ids=["grid", "products"])
-def test_more_parameters_than_people_are_still_identified(cells, within, monkeypatch):
+def test_more_parameters_than_people_are_still_identified(simulate, cells, within, monkeypatch):
     monkeypatch.setattr(observed_information, "MOST_CELLS", cells)
-    table, q = graded(150, 50, 1)
+    table, q = simulate(150, skills=1, each=50, answers=4)
     fit = sw.QMatrixModel(q, "graded").fit(table)
     assert fit.identification() == []
     exact = sw.IRT(priors=False).fit(table).standard_errors().discrimination
-    np.testing.assert_allclose(fit.loading_errors_.s0, exact, rtol=within)
+    np.testing.assert_allclose(fit.loading_errors_.a, exact, rtol=within)
 
 
 @pytest.mark.parametrize(("kind", "factor"), [("frequency", 0.1), ("sampling", 1)])
-def test_weights_scale_the_outer_product_of_few_rows(kind, factor, monkeypatch):
+def test_weights_scale_the_outer_product_of_few_rows(simulate, kind, factor, monkeypatch):
     monkeypatch.setattr(observed_information, "MOST_CELLS", 0)
-    table, q = graded(150, 50, 1)
+    table, q = simulate(150, skills=1, each=50, answers=4)
     plain = sw.QMatrixModel(q, "graded").fit(table).loading_errors_
     weighted = sw.QMatrixModel(q, "graded").fit(table, np.full(150, 100), kind)
     np.testing.assert_allclose(weighted.loading_errors_, factor * plain, rtol=0.01)
 
 
-def test_rough_draws_and_a_narrowed_grid_lead_to_the_same_maximum(monkeypatch):
-    table, q = graded(400, 9, 3)
+def test_rough_draws_and_a_narrowed_grid_lead_to_the_same_maximum(simulate, monkeypatch):
+    table, q = simulate(400, skills=3, each=3, answers=4)
     direct = sw.QMatrixModel(q, "graded").fit(table)
     monkeypatch.setattr(fitting, "COSTLY_GRID", 0)
     staged = sw.QMatrixModel(q, "graded").fit(table)
@@ -109,8 +99,10 @@ def test_the_linearized_information_is_near_the_true_one(simulate, answers):
     assert 0.5 < ratios.min() < ratios.max() < 2
 
 
-def test_the_error_of_a_staged_sampled_fit_covers_its_distance_from_the_maximum(monkeypatch):
-    table, q = graded(600, 40, 2)
+def test_the_error_of_a_staged_sampled_fit_covers_its_distance_from_the_maximum(
+    simulate, monkeypatch
+):
+    table, q = simulate(600, each=20, answers=4)
     exact = sw.QMatrixModel(q).fit(table)
     monkeypatch.setattr(fitting, "plan_grid", lambda *_: None)
     monkeypatch.setattr(fitting, "CELLS_A_PASS", 0)

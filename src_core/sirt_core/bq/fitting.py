@@ -250,7 +250,7 @@ class _Task(NamedTuple):
         data, items = self.data, parameters.whitened
         if isinstance(last, SampledLikelihood):
             return SampledLikelihood(*data.in_order, items, self.sampling(), last.modes)
-        if not data.scales.is_normal.any() and (grid := plan_grid(items, data.answered)):
+        if not data.scales.is_normal.any() and (grid := plan_grid(items, data.rows)):
             return GridLikelihood(*data.patterns, grid)
         return SampledLikelihood(*data.in_order, items, self.sampling())
 

@@ -30,7 +30,7 @@ def affordable_grid(items: Measurement, data: Responses) -> GridLikelihood | Non
     # A node's own square matrix costs about as much as a person for every four of its rows.
     most = min(MOST_NODES, MOST_CELLS // (width * (len(data.patterns[0]) + width // 4)))
     for limit, fine in ((most // 3, True), (most, False)):
-        if (grid := plan_grid(items, data.answered, limit, fine)) and len(grid.nodes) <= limit:
+        if (grid := plan_grid(items, data.rows, limit, fine)) and len(grid.nodes) <= limit:
             return GridLikelihood(*data.patterns, grid)
     return None
 
@@ -57,7 +57,9 @@ def _score_squares(likelihood: GridLikelihood, items: Measurement) -> Floats:
     n_skills, width, n_places = nodes.shape[1], items.intercepts.size, n_thresholds + 2
     cells = likelihood.answers % n_places + n_places * np.arange(n_items)
     factors = np.column_stack([nodes, np.ones(len(nodes))])
-    posterior = np.hstack([block.T for _, block in likelihood.posteriors(items)])
+    posterior = np.empty((len(nodes), len(cells)), np.float32)
+    for block, shares in likelihood.posteriors(items):
+        posterior[:, block] = shares.T
     roots = np.sqrt(likelihood.patterns.weights)
     moments = np.zeros(((n_skills + 1) ** 2, width * width))
     reached = np.flatnonzero(posterior.max(axis=1) > NEGLIGIBLE_POSTERIOR)
@@ -67,7 +69,8 @@ def _score_squares(likelihood: GridLikelihood, items: Measurement) -> Floats:
         # Smaller numbers would give denormal products, which processors are slow on.
         scores = np.where(np.abs(scores) > 1e-12, scores, 0).astype(np.float32, order="C")
         squares = np.empty((len(chosen), width, width), np.float32)
-        for shares, table, square in zip(posterior[chosen], scores, squares, strict=True):
+        for node, table, square in zip(chosen, scores, squares, strict=True):
+            shares = posterior[node]
             people = np.flatnonzero(shares > NEGLIGIBLE_POSTERIOR)
             rows = table.reshape(-1, n_thresholds).take(cells[people], 0).reshape(-1, width)
             rows *= (np.sqrt(shares[people]) * roots[people]).astype(np.float32)[:, None]

@@ -25,7 +25,7 @@ def skill_scores(values: Floats, parameters: Parameters) -> tuple[Floats, Floats
     values = values[answered]
     if items.is_normal.all():
         posterior = normal_posterior(values, items)
-    elif not items.is_normal.any() and (grid := plan_grid(items, np.ones(values.shape[1]))):
+    elif not items.is_normal.any() and (grid := plan_grid(items)):
         answers = np.fmax(values, MISSING).astype(np.int8)
         patterns = Patterns(answers, items.discrete_items.n_answers)
         posterior = GridLikelihood(answers, patterns, grid).posterior(items)

@@ -11,6 +11,7 @@ from math import ceil, log
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.bq.cross_products import PatternRows
 from sirt_core.bq.likelihood import SINGLE_ROUNDING, Likelihood, Posterior
 from sirt_core.bq.measurement import Measurement, score_table, threshold_scores, weighted_squares
 from sirt_core.irt.estep import e_step, posteriors
@@ -22,6 +23,9 @@ MOST_NODES = 6000
 # Nodes whose log-weight is this far below the center's are left out.
 PRUNING = 19.0
 HERMITE_ERROR = 1e-5
+# The grid suits at least this share of the best-measured person's information. Their error is
+# then the usual one to this power, and a few gaps do not cost the grid of complete answers.
+BEST_MEASURED = 0.7
 # A group of like people has at most this many rows, and skips nodes where it has less posterior.
 GROUP_ROWS, LEAST_MASS = 700, 1e-6
 
@@ -35,17 +39,23 @@ class SkillGrid:
 
 
 def plan_grid(
-    items: Measurement, answered: Floats, most: int | None = None, fine: bool = False
+    items: Measurement, rows: PatternRows | None = None, most: int | None = None, fine: bool = False
 ) -> SkillGrid | None:
-    """A grid for items that these shares of people answered, or None if it would be too large.
+    """A grid for people with the gaps of these `rows`, or None if it would be too large.
 
     A `fine` one is for second derivatives, whose errors a nearly flat direction magnifies.
     """
     # The most that one answer can say about its logit: 1/4 if binary, 1/3 with many answers.
     n_answers = items.discrete_items.n_answers
-    peak = answered * (1 - 1 / n_answers**2) / 3
-    information, axes = np.linalg.eigh((items.loadings.T * peak) @ items.loadings)
-    steepest = np.abs(items.loadings @ axes).max(axis=0)
+    peak = (1 - 1 / n_answers**2) / 3
+    answered = rows.counts / rows.weight.sum() if rows else 1.0
+    information, axes = np.linalg.eigh((items.loadings.T * (answered * peak)) @ items.loadings)
+    slopes = items.loadings @ axes
+    if rows:
+        # The few who took a long form or a steep item have far narrower posteriors than most.
+        best = (rows.seen @ (peak[:, None] * slopes**2)).max(axis=0)
+        information = np.maximum(information, BEST_MEASURED * best)
+    steepest = np.abs(slopes).max(axis=0)
     nodes, log_weights = np.zeros((1, 0)), np.zeros(1)
     coarsening = 1.0 if len(axes) < 3 else 1.25
     for amount, slope in zip(information, steepest, strict=True):
