@@ -48,7 +48,7 @@ def _moved(texts: frozenset[str]) -> dict[str, str]:
     stems = {_best_stem(own, sharing) for own in cuts.values()}
     places = {text: [cut.place for cut in own if cut.stem in stems] for text, own in cuts.items()}
     return {
-        text: in_grid(text[: own[-1]].strip().removesuffix(":"), text[own[-1] :].strip())
+        text: in_grid(text[: own[-1]].strip(), text[own[-1] :].strip())
         for text, own in places.items()
         if own
     }

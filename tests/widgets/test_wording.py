@@ -18,10 +18,6 @@ TRUST = "How much would you say you trust each of the following?"
 ROWS = ["feeling down?", "feeling tired?", "poor appetite?", "moving slowly? Or the opposite?"]
 
 
-def last(stem, row):
-    return f"{row} ({stem.removesuffix(':')})"
-
-
 def shown(texts):
     return list(stems_last(dict(enumerate(texts))).values())
 
@@ -36,7 +32,7 @@ def shown(texts):
     ],
 )
 def test_a_block_is_cut_at_one_place_though_some_rows_start_alike(stem):
-    assert shown([f"{stem} {row}" for row in ROWS]) == [last(stem, row) for row in ROWS]
+    assert shown([f"{stem} {row}" for row in ROWS]) == [f"{row} ({stem})" for row in ROWS]
 
 
 def test_each_block_has_its_own_stem_and_other_items_stay():
@@ -44,7 +40,7 @@ def test_each_block_has_its_own_stem_and_other_items_stay():
     blocks = {BOTHERED: ROWS, able: ["work", "rest"], TRUST: ["The police", "The news media"]}
     pairs = [(stem, row) for stem, rows in blocks.items() for row in rows]
     texts = [f"{stem} {row}" for stem, row in pairs]
-    assert shown([*texts, "Age"]) == [*(last(stem, row) for stem, row in pairs), "Age"]
+    assert shown([*texts, "Age"]) == [*(f"{row} ({stem})" for stem, row in pairs), "Age"]
 
 
 def test_a_stem_with_no_spaces():
@@ -72,7 +68,7 @@ PHRASES = st.lists(st.sampled_from([BOTHERED, TRUST, "a", "b,", "-", "(c", "d)"]
 @given(st.lists(PHRASES.map(" ".join), max_size=8))
 def test_no_word_is_lost_and_order_does_not_matter(texts):
     for text, result in zip(texts, shown(texts), strict=True):
-        assert all(word in result for word in text.replace(":", "").split())
+        assert all(word in result for word in text.split())
         assert Counter(result) - Counter(text) in (Counter(), Counter("()"))
     assert shown(texts[::-1]) == shown(texts)[::-1]
 
@@ -101,9 +97,7 @@ def labels(figure):
 )
 def test_widgets_and_their_figures_put_the_stem_last(model, name):
     widget = getattr(sw, name)(model.survey_ if name.endswith("Editor") else model).wait()
-    assert json.dumps(last(BOTHERED, "Poor appetite or overeating")) in json.dumps(
-        widget.get_state()
-    )
+    assert f'"Poor appetite or overeating ({BOTHERED})"' in json.dumps(widget.get_state())
     drawn = labels(widget.figure())
     assert "Little interest" in drawn
     assert "| Over the last" not in f"| {drawn}"
