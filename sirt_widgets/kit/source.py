@@ -19,10 +19,12 @@ class Source(str):
 
 
 def variable_for(value: object, usual_name: str) -> str:
-    """The notebook's own name for this object, or else the usual one."""
+    """The notebook's own name for this object, or else one that stands for nothing else."""
     variables = dict(vars(sys.modules["__main__"]))
     names = [name for name, held in variables.items() if held is value and name[0] != "_"]
-    return names[0] if names and usual_name not in names else usual_name
+    if names:
+        return usual_name if usual_name in names else names[0]
+    return f"your_{usual_name}" if usual_name in variables else usual_name
 
 
 def written(value: Any, usual_name: str) -> object:

@@ -59,6 +59,29 @@ def test_a_q_without_names_takes_the_columns_names(simulate):
     pd.testing.assert_frame_equal(fit.skill_scores(table.iloc[:, ::-1]), fit.skill_scores())
 
 
+def test_an_array_is_scored_in_the_order_of_the_fitted_table(simulate, tmp_path):
+    table, q = simulate()
+    table = table.iloc[:, ::-1]
+    fit = QMatrixModel(q).fit(table.assign(secret=1.5))
+    fit.save(tmp_path / "fit.sirt")
+    assert b"secret" not in (tmp_path / "fit.sirt").read_bytes()
+    for model in (fit, sw.load(tmp_path / "fit.sirt")):
+        for given in (table, table.assign(secret=1.5)):
+            np.testing.assert_allclose(model.skill_scores(given.to_numpy()), fit.skill_scores())
+
+
+def test_a_normal_item_takes_numbers_that_it_has_not_seen(simulate):
+    table, q = simulate(answers=5)
+    fit = QMatrixModel(q, "normal").fit(table[table.i0 > 0])
+    person = table.iloc[[0] * 5].assign(i0=[0, 1, 2, 2.5, 4.5])
+    scores = fit.skill_scores(person).iloc[:, 0].to_numpy()
+    slopes = np.diff(scores) / np.diff(person.i0)
+    assert slopes == pytest.approx(slopes[1]) and slopes[1] > 0
+    with pytest.warns(UserWarning, match="99"):
+        coded = fit.skill_scores(person.assign(i0=99))
+    pd.testing.assert_frame_equal(coded, fit.skill_scores(person.assign(i0=np.nan)))
+
+
 def test_short_sum_scores_are_measurements(simulate):
     table, q = simulate(answers=[13, 11] * 4)
     assert QMatrixModel(q).fit(table).notes_ == ("All items are treated as continuous (normal).",)

@@ -142,6 +142,8 @@ def test_a_short_forms_model_is_evaluated_on_its_own_items(result):
     assert on_all.items == tuple(result.form(2).items)
     assert on_all.summary.equals(on_own.summary)
     assert any("does not use them" in note for note in on_all.notes)
+    other = sw.evaluate(model, SURVEY.responses.add_prefix("x"), SURVEY.outcome, methods=[])
+    assert any("fitted to other items" in note for note in other.notes)
 
 
 def test_wording_stays_text():

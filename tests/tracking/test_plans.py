@@ -56,3 +56,14 @@ def test_planned_items_beat_random_ones():
         (model.track(t).sd.xs(1, level="wave") ** 2).mean(axis=None) for t in (planned, chance)
     ]
     assert variances[0] < 0.92 * variances[1]
+
+
+def test_a_plan_names_its_goal_and_refuses_arguments_that_would_do_nothing():
+    model = known_model("binary")
+    panel, (first, second) = sw.simulate_panel(model, 1, 3).panel, model.loadings_.columns
+    plan = model.plan_actions(panel, goal={first: 1, second: -2})
+    assert f"in 1 {first} - 2 {second}," in repr(plan)
+    with pytest.raises(ValueError, match="A budget needs costs"):
+        model.plan_actions(panel, budget=0)
+    with pytest.raises(ValueError, match="The horizon is 6, but the list has 3"):
+        model.forecast(panel, action=plan.actions, horizon=6)

@@ -69,6 +69,8 @@ def test_plain_gives_json():
 
 def test_code_uses_the_notebooks_variable_and_only_changed_settings(monkeypatch):
     assert repr(Sample().code()) == "sw.Sample(model)"
+    monkeypatch.setattr(sys.modules["__main__"], "model", "another", raising=False)
+    assert Sample().code() == "sw.Sample(your_model)"
     monkeypatch.setattr(sys.modules["__main__"], "my_fit", MODEL, raising=False)
     assert Sample(size=4).code() == "sw.Sample(my_fit, size=4)"
 

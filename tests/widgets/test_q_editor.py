@@ -213,6 +213,7 @@ def test_a_survey_brings_wording_and_any_of_its_items_can_be_linked():
     assert editor.focused_item == "walking"
     assert "hopeless" in editor._about["items"][1]["text"]
     assert "ordered = TRUE" in editor.to_lavaan()
+    assert "stopifnot(unlist(answers) %in% c(0, 1, 2, 3, NA))" in editor.to_mirt()
 
 
 def test_with_no_q_an_id_and_free_text_are_not_items_and_stay_out_of_the_page():

@@ -11,9 +11,17 @@ from numpy.typing import ArrayLike
 
 from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.cross_products import PatternRows, column_scales, pattern_rows
+from sirt_core.bq.item_coding import code_items, item_columns
 from sirt_core.bq.normal_em import NormalFit, fit_normal_rows
-from sirt_core.bq.scales import ItemModel, Scales, code_items, item_columns
-from sirt_core.bq.tables import Table, as_frame, case_weights, named_columns, varying_columns
+from sirt_core.bq.scales import ItemModel, Scales
+from sirt_core.bq.tables import (
+    Table,
+    as_frame,
+    case_weights,
+    name_key,
+    named_columns,
+    varying_columns,
+)
 from sirt_core.irt.patterns import Patterns, merge_repeats
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
@@ -153,12 +161,11 @@ def prepare(
 ) -> Responses:
     """Code these items, or all that look like items. A Survey brings its own weights."""
     survey = responses if isinstance(responses, Survey) else None
-    table = responses.responses if isinstance(responses, Survey) else responses
+    table = responses.responses if isinstance(responses, Survey) else as_frame(responses)
     if survey is not None and sample_weight is None:
         sample_weight, weight_kind = survey.weights, survey.weight_kind
     others: list[ItemName] = []
     if items is None:
-        table = as_frame(table)
         items = survey.items if survey is not None else item_columns(table)
         others = [name for name in table.columns if name not in items]
     frame = named_columns(table, items, "the responses")
@@ -170,10 +177,12 @@ def prepare(
     set_aside = tuple(items[column] for column in np.flatnonzero(~varies).tolist())
     if not varies.any():
         raise ValueError("No item has two different answers.")
+    by_key = {name_key(item): item for item in items}
+    columns = tuple(by_key.get(name_key(name)) for name in table.columns.tolist())
     with np.errstate(invalid="ignore"):
-        scales = Scales(
-            tuple(items), tuple(models), tuple(questions), *column_scales(values, weights)
-        )
+        means, spreads = column_scales(values, weights)
+    named = set(items) <= set(columns)
+    scales = Scales(tuple(items), tuple(models), tuple(questions), means, spreads, columns * named)
     if set_aside:
         scales, values = scales.take(np.flatnonzero(varies).tolist()), values[:, varies]
         notes += (f"Set aside, for want of two different answers: {listed(set_aside)}.",)

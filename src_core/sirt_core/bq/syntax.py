@@ -29,12 +29,18 @@ def q_csv(q: QLike) -> str:
     return csv_text([["item", *q.skills], *([item, *row] for item, row in rows)])
 
 
-def lavaan_syntax(q: QLike, ordered: Collection[ItemName] = (), model_only: bool = False) -> str:
+def lavaan_syntax(
+    q: QLike,
+    ordered: Collection[ItemName] = (),
+    model_only: bool = False,
+    codes: Collection[float] = (),
+) -> str:
     """An R script that fits Q to a data frame `responses`.
 
     Args:
         ordered: The binary and graded items, which lavaan fits by weighted least squares.
         model_only: Give just the model's lines. They use stand-ins for names that R can't take.
+        codes: If given, the script stops at any other answer.
     """
     original = as_q_matrix(q)
     safe, remarks = _for_r(original)
@@ -55,14 +61,21 @@ def lavaan_syntax(q: QLike, ordered: Collection[ItemName] = (), model_only: bool
         which = "TRUE" if len(discrete) == len(safe.items) else f"c({', '.join(discrete)})"
         options = f'ordered = {which}, missing = "pairwise"'
     fit = _wrapped(f"fit <- cfa(model, answers, std.lv = TRUE, {options})")
-    return _script("lavaan", original, safe, remarks, ["model <- '", *_indented(lines), "'", fit])
+    return _script(
+        "lavaan",
+        original,
+        safe,
+        _guard(codes) + remarks,
+        ["model <- '", *_indented(lines), "'", fit],
+    )
 
 
-def mirt_syntax(q: QLike, model_only: bool = False) -> str:
+def mirt_syntax(q: QLike, model_only: bool = False, codes: Collection[float] = ()) -> str:
     """An R script that fits Q to a data frame `responses` of binary or graded items.
 
     Args:
         model_only: Give just the model's lines, which number the items in Q's order.
+        codes: If given, the script stops at any other answer.
     """
     original = as_q_matrix(q)
     safe, remarks = _for_r(original)
@@ -81,7 +94,7 @@ def mirt_syntax(q: QLike, model_only: bool = False) -> str:
         "')",
         f"fit <- mirt(answers, model{method})",
     ]
-    return _script("mirt", original, safe, remarks, body)
+    return _script("mirt", original, safe, _guard(codes) + remarks, body)
 
 
 def _for_r(q: QMatrix) -> tuple[QMatrix, list[str]]:
@@ -102,6 +115,16 @@ def _for_r(q: QMatrix) -> tuple[QMatrix, list[str]]:
         for skill in compress(q.skills, ~used)
     ]
     return QMatrix(items, skills, q.cells[:, used]), remarks
+
+
+def _guard(codes: Collection[float]) -> list[str]:
+    if not codes:
+        return []
+    allowed = ", ".join(f"{code:.15g}" for code in sorted(codes))
+    return [
+        "# R takes 99 for an answer and reads no labels. sw.read_survey(...).responses is clean.",
+        _wrapped(f"stopifnot(unlist(answers) %in% c({allowed}, NA))"),
+    ]
 
 
 def _identifiers(names: Iterable[object], kind: str, taken: set[str]) -> tuple[str, ...]:

@@ -45,6 +45,8 @@ def read_study(
         kept = set(survey.items)
         others = [item for item in given.items if item not in kept]
         notes += (f"Left out, since the fitted model does not use them: {listed(others)}.",)
+    elif hasattr(model, "questions_") and not {q.name for q in model.questions_} <= {*given.items}:
+        notes += ("The model was fitted to other items, so only its settings are used here.",)
     return clone(model), survey, cases, (*_leak_notes(cases), *notes)
 
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from sirt_core.storage.atomic import PathName, replacing
 
-FORMAT, VERSION = "sirt-widgets model", 1
+FORMAT, VERSION = "sirt-widgets model", 2
 DOCUMENT = "model.json"
 MOST_BYTES = 4_000_000_000
 _ZIP_START = b"PK\x03\x04"
@@ -64,7 +64,18 @@ def read(path: PathName) -> tuple[Any, dict[str, bytes]]:
             f"{path} is in format {found}, from sirt-widgets {document.get('written_by')}. This "
             f"version reads formats up to {VERSION}: run pip install --upgrade sirt-widgets."
         )
+    if found < 2:
+        _add_columns(document.get("model"))
     return document.get("model"), members
+
+
+def _add_columns(node: Any) -> None:
+    """Format 1 did not keep the order of the fitted table's columns in `scales`."""
+    if isinstance(node, dict):
+        if isinstance(record := node.get("scales"), dict) and "spreads" in record:
+            record["columns"] = {"tuple": []}
+        for child in node.values():
+            _add_columns(child)
 
 
 def _members(file: BinaryIO) -> dict[str, bytes]:

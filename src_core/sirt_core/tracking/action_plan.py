@@ -22,18 +22,22 @@ class ActionPlan:
     Attributes:
         actions: By the wave after which each is taken.
         forecast: By (wave, skill), under those actions.
+        goal: By skill, its weight in what is raised.
         expected: The goal's expected value at the horizon.
         gain: How much of that is above taking the reference action throughout.
     """
 
     actions: "pd.Series[Any]"
     forecast: pd.DataFrame
+    goal: "pd.Series[float]"
     expected: float
     gain: float
     cost: float
 
     def __repr__(self) -> str:
-        return f"ActionPlan({self.actions.tolist()}, gain {self.gain:.2f}, cost {self.cost:g})"
+        goal = " + ".join(f"{weight:.2g} {skill}" for skill, weight in self.goal.items() if weight)
+        outcome = f"gain {self.gain:.2f} in {goal.replace('+ -', '- ')}, cost {self.cost:g}"
+        return f"ActionPlan({self.actions.tolist()}, {outcome})"
 
     def _repr_html_(self) -> str:
         return summary_html(repr(self), self.actions.to_frame())
@@ -55,6 +59,8 @@ def plan_actions(
     prices = finite(as_vector(costs, design.actions, "costs", rest=0), "costs")
     if prices.min() < 0:
         raise ValueError("Actions' costs must not be negative.")
+    if budget is not None and not prices.any():
+        raise ValueError("A budget needs costs, as in costs={'tutor': 3}: every action is free.")
     # No one can choose that an action go unrecorded, unless a blank is how "none" was written.
     options = [p for p, name in enumerate(design.actions) if name != NOT_RECORDED or p == 0]
     effects = dynamics.effects[:, design.action_inputs]
@@ -71,6 +77,7 @@ def plan_actions(
     return ActionPlan(
         pd.Series(actions, waves, name="action"),
         forecast,
+        pd.Series(weights, list(skills), name="goal"),
         float(forecast["mean"].to_numpy()[-len(skills) :] @ weights),
         float(worth[np.arange(len(chosen)), chosen].sum()),
         float(prices[chosen].sum()),

@@ -175,6 +175,8 @@ class GrowthModel(GrowthResults):
         check_horizon(horizon)
         several = isinstance(action, list | tuple | pd.Series | np.ndarray)
         actions = np.array(action, dtype=object).tolist() if several else [action] * int(horizon)
+        if horizon not in (1, len(actions)):
+            raise ValueError(f"The horizon is {horizon}, but the list has {len(actions)} actions.")
         return outlook_of(self.parameters_, panel, person).forecast(actions, level)
 
     def plan_items(
