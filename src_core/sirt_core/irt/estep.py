@@ -49,7 +49,7 @@ def posteriors(patterns: Patterns, coefficients: Floats) -> Iterator[Block]:
     by_node = coefficients.T.astype(patterns.dtype)
     for rows, stored in patterns.blocks:
         indicators = stored.astype(patterns.dtype, copy=False)
-        odds = by_node.dot(indicators)
+        odds = by_node @ indicators
         peak = np.maximum.reduce(odds)
         odds -= peak
         np.exp(odds.clip(SMALLEST_LOG_ODDS, 0, out=odds), out=odds)
@@ -67,7 +67,7 @@ def e_step(patterns: Patterns, log_probabilities: Floats, log_prior: Floats) -> 
         weights = patterns.weights[rows]
         log_likelihood += float(by_person.dot(weights))
         odds *= weights.astype(patterns.dtype) / total
-        sums += indicators.dot(odds.T)
+        sums += indicators @ odds.T
     log_likelihood += float(np.vdot(sums, exact - coefficients))
     return Expectation(log_likelihood, patterns.counts(sums), sums[0])
 
