@@ -48,7 +48,6 @@ class Curves:
         odds = np.exp(np.minimum(logits, LARGEST_LOGIT, out=logits), out=logits)
         below = np.reciprocal(odds + 1.0)
         above = np.multiply(odds, below, out=odds)
-        density = above * below
 
         probabilities = np.empty((n_thresholds + 1, n_items, len(covariates)))
         probabilities[0], probabilities[1:] = below[0], above
@@ -57,18 +56,20 @@ class Curves:
             probabilities[1:-1] *= below[1:]
             finite = np.maximum(intercepts, -1e6 * np.arange(1, n_thresholds + 1)).T
             probabilities[1:-1] *= -np.expm1(finite[1:] - finite[:-1])[:, :, None]
-        # How much more a shift raises log p of the answer above each threshold than below it.
-        contrast = probabilities[1:] + probabilities[:-1]
+        self._unguessed = None
         if fits_guessing or np.count_nonzero(guessing):
             lucky = below[0] * guessing[:, None]
             probabilities[0] *= (1 - guessing)[:, None]
             probabilities[1] += lucky
-            density[0] = above[0] * probabilities[0]
-            contrast[0] *= above[0] / (above[0] + lucky)
+            self._unguessed = above[0] / (above[0] + lucky)
+        # From here on `above` holds the derivative of each P(answer >= k) by its logit.
+        above[0] *= probabilities[0]
+        if n_thresholds > 1:
+            above[1:] *= below[1:]
 
         self.probabilities: Floats = probabilities.transpose(1, 0, 2)
         self._probabilities, self._covariates = probabilities, covariates
-        self._density, self._shift_contrast = density, contrast
+        self._density = above
         self._guessing_density = below[0] if fits_guessing else None
 
     def scores(self, counts: Floats) -> Floats:
@@ -81,11 +82,11 @@ class Curves:
 
     def shift_information(self) -> Floats:
         """(items, points): one answer's information about a shift of the item's logits."""
-        return total(self._density * self._shift_contrast)
+        return total(self._density * self._shift_contrast())
 
     def curvature(self, answered: Floats) -> Curvature:
         """The information in `answered` (items, points) answers."""
-        cross, shift = self._by_parameter(self._shift_contrast * answered)
+        cross, shift = self._by_parameter(self._shift_contrast() * answered)
         (n_items, size, n_points), first = cross.shape, self._covariates.shape[1]
         density, probabilities = self._density, self._probabilities
         # An item's only intercept is a shift, and so like a slope on a covariate of 1.
@@ -113,6 +114,13 @@ class Curves:
             blocks[:, -1, -1] = np.vecdot(spread, answered)
             blocks[:, :-1, -1] = blocks[:, -1, :-1]
         return Curvature(blocks, cross, shift)
+
+    def _shift_contrast(self) -> Floats:
+        """How much more a shift raises log p of the answer above each threshold than below it."""
+        contrast = self._probabilities[1:] + self._probabilities[:-1]
+        if self._unguessed is not None:
+            contrast[0] *= self._unguessed
+        return contrast
 
     def _by_parameter(self, contrast: Floats) -> tuple[Floats, Floats]:
         """The chain rule, from each P(answer >= k) to the parameters and to a shift."""
