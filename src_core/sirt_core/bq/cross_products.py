@@ -52,6 +52,12 @@ class PatternRows:
         squares: Floats = np.einsum("nj,nj->j", self.values, self.values)
         return squares
 
+    @property
+    def answered(self) -> Floats:
+        """(items,): the weighted share of the cases that have each."""
+        shares: Floats = self.counts / self.weight.sum()
+        return shares
+
     @cached_property
     def counts(self) -> Floats:
         """(variables,): the weight of the cases that have each."""

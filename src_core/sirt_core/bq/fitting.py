@@ -212,7 +212,7 @@ class _Task(NamedTuple):
     def sampling(self) -> Sampling:
         answers = self.data.values.size
         count = int(np.clip(CELLS_A_PASS // answers, FEWEST_DRAWS, MOST_DRAWS)) // 4 * 4
-        if answers >= MANY_ANSWERS and (self.data.answered @ self.cells).min() >= MANY_ITEMS:
+        if answers >= MANY_ANSWERS and (self.data.rows.answered @ self.cells).min() >= MANY_ITEMS:
             count //= 2
         return Sampling(self.settings.n_draws or count, self.settings.proposal, self.settings.seed)
 

@@ -137,7 +137,7 @@ def _remarks(cells: np.ndarray[Any, Any], rows: Mask) -> Mask:
     if not alone.any():
         return remarks
     body = cells[rows & ~alone][1:]
-    has_zeros = any(text and _mark(text) is False for text in set(body.flat))
+    has_zeros = _writes_zeros(body.flat)
     longest = [max(map(count_words, texts), default=0) for texts in body.T]
     for row, column in np.argwhere(alone[:, None] & (cells != "")):
         text = cells[row, column]
@@ -156,11 +156,15 @@ def _refuse_holes(cells: np.ndarray[Any, Any], rows: Mask) -> None:
     body = rows & (rows.cumsum() > 1)
     for column in cells.T:
         holes = np.flatnonzero(body & (column == ""))
-        if len(holes) and any(text and _mark(text) is False for text in column[body]):
+        if len(holes) and _writes_zeros(column[body]):
             raise ValueError(
                 f"Row {holes[0] + 1} of Q's workbook has a blank or an error among the 0s and 1s "
                 f"of {column[rows][0]!r}. Write 0 or 1 there."
             )
+
+
+def _writes_zeros(texts: Iterable[str]) -> bool:
+    return any(text and _mark(text) is False for text in set(texts))
 
 
 def _text(cell: object) -> str:

@@ -99,12 +99,6 @@ class Responses:
         return float(np.mean(self.weights**2)) if self.sampled else 1.0
 
     @cached_property
-    def answered(self) -> Floats:
-        """(items,): the weighted share of the cases that have each."""
-        shares: Floats = self.rows.counts / self.rows.weight.sum()
-        return shares
-
-    @cached_property
     def rows(self) -> PatternRows:
         """The cases, compressed for a normal model."""
         return pattern_rows(self.values, self.weights)

@@ -48,7 +48,7 @@ def plan_grid(
     # The most that one answer can say about its logit: 1/4 if binary, 1/3 with many answers.
     n_answers = items.discrete_items.n_answers
     peak = (1 - 1 / n_answers**2) / 3
-    answered = rows.counts / rows.weight.sum() if rows else 1.0
+    answered = rows.answered if rows else 1.0
     information, axes = np.linalg.eigh((items.loadings.T * (answered * peak)) @ items.loadings)
     slopes = items.loadings @ axes
     if rows:

@@ -47,7 +47,7 @@ def curvature_factor(
         found: tuple[Floats, int] = dpotrf(information.T, clean=False, overwrite_a=True)
         return found
 
-    if approximate and (each := linearized_information(layout, at, data.answered)) is not None:
+    if approximate and (each := linearized_information(layout, at, data.rows.answered)) is not None:
         each *= people
         factor, failed = factored(each, 0)
         if not failed:

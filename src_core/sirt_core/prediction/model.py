@@ -41,8 +41,8 @@ class SupervisedIRT(ClassifierMixin, OutcomeModel):  # type: ignore[misc]
             "tune", or a list of candidates, chooses it by the rule's F-score (Algorithm 2).
         rule: "scorecard", "likelihood_ratio", "neighbors_kl" or "neighbors_ks".
         k: How many vote under a neighbor rule. None tunes it.
-        threshold: The cut-off on `rule_scores`, which are no chances. None tunes it. It is the one
-            argument whose change needs no refit.
+        threshold: The cut-off on `rule_scores`, which are no chances. None tunes it. A change
+            needs no refit.
         gamma: The precision of the trait on the scale of `item_parameters`. It changes no fit.
         marginals: "exact", or "geometric" for the KS of Eq. 42.
 
