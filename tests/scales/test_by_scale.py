@@ -180,11 +180,24 @@ def test_bad_input_is_named(options, words):
         sw.item_analysis(BFI.head(50), **{"q": Q} | options)
 
 
-def test_a_scale_with_no_alpha_names_the_items_that_no_one_answered_together():
-    answers = sw.datasets.load("bfi").responses.iloc[:200, :10].copy()
-    answers.iloc[:100, 6] = answers.iloc[100:, 8] = np.nan
+def test_items_that_no_one_answered_together_are_named_and_get_the_alpha_of_shorten():
+    whole = sw.datasets.load("bfi").responses.iloc[:400, :10]
+    answers = whole.copy()
+    answers.iloc[:200, 6] = answers.iloc[200:, 8] = np.nan
     q = {"first": list(answers)[:5], "second": list(answers)[5:]}
     analysis = sw.item_analysis(answers, q)
-    assert analysis.scales["alpha"].isna().tolist() == [False, True]
-    (note,) = (note for note in analysis.notes if "no alpha" in note)
+    (note,) = (note for note in analysis.notes if "never answered together" in note)
     assert "'C2' and 'C4'" in note
+    assert analysis.alphas.mean() == pytest.approx(sw.shorten(answers, subscales=q).full["alpha"])
+    gappy, full = (each.scales.loc["second"] for each in (analysis, sw.item_analysis(whole, q)))
+    for kind in ("alpha", "omega"):
+        assert gappy[f"{kind}_low"] < full[kind] < gappy[f"{kind}_high"]
+        assert gappy[f"{kind}_high"] - gappy[f"{kind}_low"] > np.ptp(
+            full.filter(like=f"{kind}_")[:2]
+        )
+
+
+def test_a_scale_with_no_pair_answered_together_has_no_alpha():
+    answers = sw.datasets.load("bfi").responses.iloc[:200, 1:3].copy()
+    answers.iloc[:100, 0] = answers.iloc[100:, 1] = np.nan
+    assert sw.item_analysis(answers).scales[["alpha", "omega"]].isna().all(axis=None)

@@ -11,6 +11,7 @@ import pandas as pd
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import QMatrix, Responses, beside_columns, item_columns, name_key, prepare
 from sirt_core.classical import reliability
+from sirt_core.moments import effective_size
 from sirt_core.survey import MISSING, ItemName, Survey, as_frame, as_survey
 from sirt_core.words import listed
 
@@ -105,8 +106,7 @@ class ItemScores:
     @cached_property
     def n_people(self) -> float:
         """Kish's number, under sampling weights."""
-        total = float(self.weights.sum())
-        return total if self.counts_rows else total**2 / float(self.weights @ self.weights)
+        return float(self.weights.sum()) if self.counts_rows else effective_size(self.weights)
 
     @cached_property
     def covariance(self) -> Floats:

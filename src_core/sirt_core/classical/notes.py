@@ -31,11 +31,11 @@ def scale_notes(
     if left_out:
         yield f"In no scale, for want of an order or of answers: {quoted(left_out)}."
     for scale in scales:
-        if len(pairs := np.argwhere(np.isnan(scale.covariance))):
+        if len(pairs := np.argwhere(np.isnan(scale.pairwise))):
             pair = [data.items[place] for place in np.flatnonzero(scale.members)[pairs[0]]]
             yield (
-                f"The scale that has {quoted(pair)} has no alpha, since too few people "
-                "answered both. Leave one of them out."
+                f"Some items of a scale were never answered together, such as {quoted(pair)}. "
+                "They are taken to correlate as its other items do."
             )
     counts = np.concatenate([data.n_answered[scale.members] for scale in scales])
     errors, items = cells["item_rest"] * np.sqrt(counts), cells.index.get_level_values(0)

@@ -75,7 +75,11 @@ def omega_interval(scores: Floats, weights: Floats, covariance: Floats, counts: 
     standard = np.nan_to_num(scores - means(scores, weights)) / np.sqrt(covariance.diagonal())
     slopes = _by_correlations(correlations)
     # A correlation moves with its covariance, among those who have both, and with its variances.
-    by_pairs = slopes / ((seen.T * weights) @ seen) * (1 - np.eye(len(slopes)))
+    both = (seen.T * weights) @ seen
+    measured = (both > 0) & ~np.eye(len(both), dtype=bool)
+    # A pair that no one answered has the mean of the others' correlations, and moves with them.
+    slopes = measured * (slopes + slopes[both == 0].sum() / max(measured.sum(), 1))
+    by_pairs = np.nan_to_num(ratio(slopes, both))
     by_variances = (slopes * correlations).sum(axis=1) / (weights @ seen)
     influence = (
         np.vecdot(standard @ by_pairs, standard)

@@ -16,6 +16,35 @@ def covariances(scores: Floats, weights: Floats, n_people: float) -> Floats:
     return ratio(weighted.T @ filled - ratio(sums * sums.T, both), both - weights.sum() / n_people)
 
 
+def completed(covariance: Floats, keys: Floats) -> Floats:
+    """With the mean correlation of the keyed items for each pair that was never seen together.
+
+    Parameters
+    ----------
+    covariance : ndarray of shape (variables, variables)
+        NaN for such a pair.
+    keys : ndarray of shape (variables,)
+        1, -1 for a reversed item, or 0 for a variable that is no item. Its gaps become 0.
+
+    Returns
+    -------
+    ndarray of shape (variables, variables)
+        It stays NaN if no pair at all was seen.
+
+    Examples
+    --------
+    >>> from sirt_core.classical import completed
+    >>> covariance = np.array([[1, 0.4, np.nan], [0.4, 1, 0.6], [np.nan, 0.6, 1]])
+    >>> float(completed(covariance, np.ones(3))[0, 2])
+    0.5
+    """
+    spreads = np.sqrt(np.nan_to_num(covariance.diagonal()).clip(0)) * keys
+    largest = np.outer(spreads, spreads)
+    correlations = ratio(covariance * np.sign(largest), np.abs(largest))
+    known = correlations[~np.isnan(correlations) & ~np.eye(len(spreads), dtype=bool)]
+    return np.where(np.isnan(covariance), largest * ratio(known.sum(), known.size), covariance)
+
+
 def rest_scores(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """How far above the average each person is: (people,) on all items, and without each item.
 
@@ -24,14 +53,6 @@ def rest_scores(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
     centered, seen = np.nan_to_num(scores - means(scores, weights)), ~np.isnan(scores)
     total, count = centered.sum(axis=1), seen.sum(axis=1)
     return ratio(total, count), ratio(total[:, None] - centered, count[:, None] - seen)
-
-
-def correlations(first: Floats, second: Floats, weights: Floats) -> Floats:
-    """(columns,), of each column of `first` with that of `second`, among those who have both."""
-    gaps = 0 * (first + second)
-    one, other = (each + gaps - means(each + gaps, weights) for each in (first, second))
-    spread = means(one**2, weights) * means(other**2, weights)
-    return ratio(means(one * other, weights), np.sqrt(spread))
 
 
 def alpha(n_items: int, item_variance: Floats | float, total_variance: Floats | float) -> Floats:

@@ -36,9 +36,14 @@ class Scale:
         return np.where(self.keys[self.members] < 0, self.data.pivots[self.members] - own, own)
 
     @cached_property
-    def covariance(self) -> Floats:
+    def pairwise(self) -> Floats:
+        """(members, members), keyed alike. NaN for a pair that was never answered together."""
         signs = self.keys[self.members]
         return self.data.covariance[np.ix_(self.members, self.members)] * np.outer(signs, signs)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        return reliability.completed(self.pairwise, np.ones(len(self.pairwise)))
 
     @cached_property
     def scores(self) -> Floats:
@@ -68,7 +73,7 @@ class Scale:
     def item_rest(self) -> Floats:
         """(members,)."""
         rest = reliability.rest_scores(self.values, self.data.weights)[1]
-        return reliability.correlations(self.values, rest, self.data.weights)
+        return moments.cross_correlations(self.values, rest, self.data.weights).diagonal()
 
     @cached_property
     def figures(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.classical import ratio
+from sirt_core.moments import ratio
 
 SCORINGS = ("correct", "points")
 # Enough places for any marks, and few enough that 3 / 5 is exactly 60%.
