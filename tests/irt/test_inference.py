@@ -174,12 +174,14 @@ def test_the_errors_of_a_very_precise_test_include_that_of_the_origin():
     assert errors.min() > 0.9 / np.sqrt(300)
 
 
-def test_errors_summed_over_the_nodes_equal_those_of_the_expansion(model, monkeypatch):
-    expanded = model.standard_errors()
-    monkeypatch.setattr(missing_information, "MOST_TERMS", 1)
-    summed = sw.SupervisedIRT().fit(model.survey_)
-    assert_allclose(summed.standard_errors(), expanded, rtol=1e-3)
-    assert summed.separation_error_ == pytest.approx(model.separation_error_, rel=1e-3)
+@pytest.mark.parametrize("most_terms", [16, 7])
+def test_errors_summed_over_the_nodes_equal_those_of_the_expansion(model, monkeypatch, most_terms):
+    summed = model.standard_errors()
+    monkeypatch.setattr(missing_information, "SHORT_TEST", 0)
+    monkeypatch.setattr(missing_information, "MOST_TERMS", most_terms)
+    expanded = sw.SupervisedIRT().fit(model.survey_)
+    assert_allclose(expanded.standard_errors(), summed, rtol=1e-3)
+    assert expanded.separation_error_ == pytest.approx(model.separation_error_, rel=1e-3)
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "ignore:The curve of")

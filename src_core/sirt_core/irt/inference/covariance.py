@@ -59,13 +59,13 @@ def estimate_covariance(
     spacing = resolving_spacing(parameters) * (FINER if answers.size <= FEW_ANSWERS else 1)
     point = evaluate_at(patterns, design, parameters, even_grid(spacing, REACH + 1))
     table = point.objective.table
-    sandwich = Sandwich(survey, len(table.values))
+    sandwich = Sandwich(survey, len(table.values)) if needs_sandwich(survey) else None
     inverse, prior, unknown = inverse_information(
         point,
         [own for own, _ in by_class],
-        lambda y, block, scores: sandwich.add(members[y][block.rows], scores),
+        lambda y, block, scores: sandwich and sandwich.add(members[y][block.rows], scores),
     )
-    half = inverse @ (sandwich.meat() + np.diag(prior)) if sandwich.is_needed else None
+    half = inverse @ (sandwich.meat() + np.diag(prior)) if sandwich else None
 
     def among(cells: Integers) -> Floats:
         rows, columns = cells[..., :, None], cells[..., None, :]

@@ -1,8 +1,9 @@
 """The information that is lost because the trait is not seen: the posterior covariance of scores.
 
-Scores are smooth in the trait, so each person's are expanded in the polynomials that are
-orthonormal under their own posterior. The covariance is then the sum of the coefficients' outer
-squares, and the longer the test, the fewer terms count: three or four for hundreds of items.
+It is a sum over the dozen nodes at which a person may be. A long test has a cheaper way. Scores are
+smooth in the trait, so each person's are expanded in the polynomials that are orthonormal under
+their own posterior. The covariance is then the sum of the coefficients' outer squares, and the
+longer the test, the fewer terms count: three or four for hundreds of items.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from itertools import islice
 
 import numpy as np
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Mask
 from sirt_core.survey.survey import Answers
 
 # What the expansion may leave out, as a share of the complete information. It is far above the
@@ -18,33 +19,33 @@ from sirt_core.survey.survey import Answers
 TOLERANCE = 3e-6
 # A node is left out where its posterior, times the largest squared score or 100, is below this.
 NEGLIGIBLE = 1e-7
+# Up to this many parameters the sum over nodes is the quicker way: by ten times for nine items.
+SHORT_TEST = 180
 # A curve that is nearly a step is no polynomial. Past this many terms, the nodes are summed.
 MOST_TERMS = 16
 # People are expanded in groups of like trait, whose coefficients for every answer fit in the cache.
-GROUP_CELLS = 400_000
+GROUP_CELLS = 200_000
 # Thinner matrix products lose more than the cache gains.
 FEWEST_IN_GROUP = 32
 
 
-class Expansion:
-    """The scores of one class, ready to be expanded for any of its people.
+class MissingInformation:
+    """That of one class. People stand along the last axis of all arrays in here.
 
     Args:
-        scores: (nodes, items, answers + 1, parameters), the gradient of log p; 0 for no answer.
-        prior_scores: (nodes, n), the gradient by the population's parameters, which end every row.
+        scores: (nodes, items, parameters, answers), the gradient of log p.
+        prior_scores: (nodes, n), the gradient by the population's parameters, which come last.
         nodes: (nodes,).
         precision: (items * parameters + n,), one over a person's complete information.
     """
 
     def __init__(
-        self,
-        scores: Floats,
-        prior_scores: Floats,
-        nodes: Floats,
-        precision: Floats,
+        self, scores: Floats, prior_scores: Floats, nodes: Floats, precision: Floats
     ) -> None:
-        self._scores, self._prior_scores, self._nodes = scores, prior_scores, nodes
-        self._precision = precision.astype(scores.dtype)
+        self._dtype, self._nodes = scores.dtype, nodes
+        self._scores, self._prior_scores = scores, prior_scores.astype(self._dtype)
+        self._precision = precision.astype(self._dtype)
+        self._places = np.arange(scores.shape[3], dtype=np.int8)[:, None]
         # Under a steep curve, the score of a small guessing is as large as one over it.
         self._negligible = NEGLIGIBLE / max(float(scores.max()), 10.0) ** 2
 
@@ -53,80 +54,88 @@ class Expansion:
     ) -> Floats:
         """Subtract the scores' covariance in place, and return their (people, size) means.
 
-        `posterior` is (people, nodes).
+        `answers` is (items, people) and `posterior` is (nodes, people).
         """
-        mean = np.empty((len(answers), len(self._precision)), self._scores.dtype)
-        rows = [mean[:0]]
-        order = np.argsort(posterior @ self._nodes)
+        mean = np.empty((len(weights), len(self._precision)), self._dtype)
+        roots = np.sqrt(weights, dtype=self._dtype)
+        expanded, summed = [], np.ones(len(weights), bool)
+        order = np.argsort(self._nodes @ posterior)
         step = max(FEWEST_IN_GROUP, GROUP_CELLS // self._scores[0].size)
-        for first in range(0, len(order), step):
-            group = order[first : first + step]
-            terms = self._coefficients(answers[group], posterior[group])
-            mean[group] = next(terms)
-            if enough := self._enough(terms, weights[group]):
-                rows += enough
-            else:
-                shares = posterior[group] * weights[group, None]
-                for lost in self._by_node(answers[group], shares, mean[group]):
-                    information -= lost.T @ lost
-        lost = np.concatenate(rows)
-        information -= lost.T @ lost
+        for group in np.split(order, range(step, len(order), step)):
+            terms = self._coefficients(answers.take(group, 1), posterior.take(group, 1))
+            mean[group] = next(terms).T
+            if mean.shape[1] > SHORT_TEST and (enough := self._enough(terms, roots[group])):
+                expanded += enough
+                summed[group] = False
+        if expanded:
+            lost = np.hstack(expanded)
+            information -= lost @ lost.T
+        if summed.any():
+            centers = mean * (roots * summed)[:, None]
+            information += centers.T @ centers
+            for scores in self._by_node(answers, posterior, weights, summed):
+                information -= scores @ scores.T
         return mean
 
-    def _enough(self, terms: Iterator[Floats], weights: Floats) -> list[Floats] | None:
-        """Rows whose outer squares sum to the covariance, unless that takes too many terms."""
-        roots = np.sqrt(weights[:, None]).astype(self._scores.dtype)
-        rows, allowed, before = [], TOLERANCE * weights.sum(), 0.0
+    def _by_node(
+        self, answers: Answers, posterior: Floats, weights: Floats, summed: Mask
+    ) -> Iterator[Floats]:
+        """For each node, the scores of those who may be there, times the root of their weight."""
+        likely = (posterior > self._negligible) & summed
+        shares = np.sqrt(posterior * weights, dtype=self._dtype)
+        for node in np.flatnonzero(likely.any(axis=1)):
+            people = likely[node].nonzero()[0]
+            roots = shares[node].take(people)
+            scores, by_items, by_population = self._columns(len(people))
+            chosen = answers.take(people, 1)[:, None] == self._places
+            np.matmul(self._scores[node], chosen.astype(self._dtype), out=by_items)
+            by_population[:] = self._prior_scores[node, :, None]
+            scores *= roots
+            yield scores
+
+    def _enough(self, terms: Iterator[Floats], roots: Floats) -> list[Floats] | None:
+        """Columns whose outer squares sum to the covariance, unless that takes too many terms."""
+        kept, allowed, before = [], TOLERANCE * float(roots @ roots), 0.0
         for term in islice(terms, MOST_TERMS):
             term *= roots
-            rows.append(term)
-            size = float(np.einsum("ps,ps->s", term, term) @ self._precision)
+            kept.append(term)
+            size = float(np.vecdot(term, term) @ self._precision)
             # The terms fall off like a geometric series, whose rest is known.
             if size**2 <= allowed * (before - size):
-                return rows
+                return kept
             before = size
         return None
 
-    def _by_node(self, answers: Answers, shares: Floats, mean: Floats) -> Iterator[Floats]:
-        """Such rows with no expansion, from each person's (people, nodes) weight at each node."""
-        _, n_items, width, n_own = self._scores.shape
-        cells = answers % width + width * np.arange(n_items)
-        likely = shares > self._negligible * shares.sum(axis=1, keepdims=True)
-        for node in np.flatnonzero(likely.any(axis=0)):
-            people = likely[:, node]
-            rows = -mean[people].astype(float)
-            own = self._scores[node].reshape(-1, n_own).take(cells[people], 0)
-            rows[:, : n_items * n_own] += own.reshape(len(rows), -1)
-            rows[:, n_items * n_own :] += self._prior_scores[node]
-            yield rows * np.sqrt(shares[people, node, None])
-
     def _coefficients(self, answers: Answers, posterior: Floats) -> Iterator[Floats]:
-        """(people, size) for each polynomial in turn."""
-        likely = np.flatnonzero(posterior.max(axis=0) > self._negligible)
+        """(size, people) for each polynomial in turn."""
+        likely = np.flatnonzero(posterior.max(axis=1) > self._negligible)
         window = slice(likely[0], likely[-1] + 1)
-        scores = self._scores[window]
-        n_nodes, n_items, width, n_own = scores.shape
-        cells = answers % width + width * np.arange(answers.size).reshape(answers.shape)
-        for weighted in _weighted_polynomials(posterior[:, window], self._nodes[window]):
+        by_node = self._scores[window].reshape(len(posterior[window]), -1).T
+        chosen = (answers[:, None] == self._places).astype(self._dtype)
+        for weighted in _weighted_polynomials(posterior[window], self._nodes[window, None]):
             # Smaller numbers would give denormal products, which processors are slow on.
-            single = (weighted * (np.abs(weighted) > 1e-12)).astype(scores.dtype)
-            every_answer = single @ scores.reshape(n_nodes, -1)
-            term = np.empty((len(answers), len(self._precision)), scores.dtype)
-            by_items, by_population = np.split(term, [n_items * n_own], axis=1)
-            by_items[:] = every_answer.reshape(-1, n_own).take(cells, 0).reshape(len(term), -1)
-            by_population[:] = weighted @ self._prior_scores[window]
+            single = weighted.astype(self._dtype) * (np.abs(weighted) > 1e-12)
+            term, by_items, by_population = self._columns(answers.shape[1])
+            every_answer = (by_node @ single).reshape(*self._scores.shape[1:], -1)
+            np.einsum("isap,iap->isp", every_answer, chosen, out=by_items)
+            by_population[:] = self._prior_scores[window].T @ single
             yield term
+
+    def _columns(self, n_people: int) -> tuple[Floats, Floats, Floats]:
+        """An empty (size, people), and its two parts: by (items, parameters), and the rest."""
+        _, n_items, n_own, _ = self._scores.shape
+        whole = np.empty((len(self._precision), n_people), self._dtype)
+        return whole, whole[: n_items * n_own].reshape(n_items, n_own, -1), whole[n_items * n_own :]
 
 
 def _weighted_polynomials(posterior: Floats, nodes: Floats) -> Iterator[Floats]:
     """Each person's posterior times their orthonormal polynomials, by rising degree (Lanczos)."""
-    root = np.sqrt(posterior)
-    basis = [root]
     yield posterior
+    basis = [np.sqrt(posterior)]
     for _ in nodes[1:]:
         vector = basis[-1] * nodes
         for earlier in reversed(basis):
-            vector -= np.vecdot(earlier, vector)[:, None] * earlier
-        length = np.sqrt(np.vecdot(vector, vector))[:, None]
-        basis.append(vector * (length > 1e-6) / (length + 1e-300))
-        yield root * basis[-1]
+            vector -= np.einsum("np,np->p", earlier, vector) * earlier
+        length = np.sqrt(np.einsum("np,np->p", vector, vector))
+        basis.append(vector * ((length > 1e-6) / (length + 1e-300)))
+        yield basis[0] * basis[-1]

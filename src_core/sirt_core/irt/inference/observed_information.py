@@ -11,7 +11,7 @@ import numpy as np
 from sirt_core.arrays import Floats, Mask
 from sirt_core.information import invert_information
 from sirt_core.irt.estimation.objective import Evaluation
-from sirt_core.irt.inference.missing_information import TOLERANCE, Expansion
+from sirt_core.irt.inference.missing_information import TOLERANCE, MissingInformation
 from sirt_core.irt.integration.e_step import Block, posteriors
 from sirt_core.irt.items.base import Curves
 from sirt_core.survey.survey import MISSING, Answers
@@ -54,7 +54,7 @@ def inverse_information(
     estimated = np.append(inside, False)[table.places]
     information = _complete_information(point)
     precision = people / np.maximum(information.diagonal(), 1.0)
-    moving = answer_scores(point.curves) * estimated[cells][:, None]
+    moving = answer_scores(point.curves)[:, :, :-1].mT * estimated[cells][:, :, None]
     dtype = np.float32 if moving.max() < LARGEST_SINGLE_SCORE else np.float64
     scores = np.split(moving.astype(dtype, order="C"), len(answers))
     logs = np.log(point.curves.probabilities)
@@ -62,13 +62,14 @@ def inverse_information(
         prior_scores = np.zeros((len(grid.nodes), 2, len(answers)))
         prior_scores[:, :, y] = np.column_stack([grid.nodes, grid.nodes**2 - 1]) / parameters.sds[y]
         prior_scores = prior_scores.reshape(len(grid.nodes), -1) * estimated[cells.size :]
-        expansion = Expansion(scores[y], prior_scores, grid.nodes, precision)
+        missing = MissingInformation(scores[y], prior_scores, grid.nodes, precision)
         own = integral.cells(parameters, y)
-        by_row = np.full((len(answers[y]), len(cells)), MISSING, np.int8)
-        by_row[:, own[0]] = answers[y]
+        by_item = np.full((len(cells), len(answers[y])), MISSING, np.int8)
+        by_item[own[0]] = answers[y].T
         for block in posteriors(patterns, patterns.coefficients(logs[own], grid.log_weights)):
-            rows, posterior = block.rows, np.divide(block.odds, block.total, dtype=float).T
-            mean = expansion.take_from(information, by_row[rows], posterior, patterns.weights[rows])
+            posterior = np.divide(block.odds, block.total, dtype=float)
+            given, weights = by_item[:, block.rows].copy(), patterns.weights[block.rows]
+            mean = missing.take_from(information, given, posterior, weights)
             keep(y, block, mean)
     prior = table.add_prior_information(information, table.expand(point.position)).clip(0)
     directions = table.jacobian()[:, inside]

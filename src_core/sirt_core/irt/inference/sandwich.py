@@ -7,7 +7,8 @@ from sirt_core.survey.survey import Survey
 
 
 def needs_sandwich(survey: Survey) -> bool:
-    return survey.weight_kind == "sampling" or len(np.unique(survey.person)) < len(survey)
+    repeats = survey.persons is not None and len(np.unique(survey.persons)) < len(survey)
+    return survey.weight_kind == "sampling" or repeats
 
 
 class Sandwich:
