@@ -40,6 +40,8 @@ OUTGROWN = 3.0
 # Larger samples start from a rough fit to every tenth row. At 100,000 rows that saves a tenth of
 # the time, and a third with the 3PL.
 THINNED_FROM = 40_000
+# Two sets of slopes with a larger cosine than this measure the same trait.
+SAME_TRAIT = 0.97
 # Within this distance in every parameter, the curvature is not worth computing again.
 SAME_CURVATURE = 0.4
 # A longer step along the 3PL's ridge says little about the curvature where it ends.
@@ -100,11 +102,36 @@ def best_fit(
     """The fit from the first start, unless a rough fit from another ends clearly higher."""
     first, *others = starts
     best = fit(sample, design, first, settings)
-    rough = replace(settings, solver="newton", tol=1e-3, max_iter=50)
     for start in others:
-        if fit(sample, design, start, rough).trace[-1] > best.trace[-1] + 1:
-            best = fit(sample, design, start, settings)
+        if _rough_end(sample, design, start, best.parameters, settings) > best.trace[-1] + 1:
+            best = max(best, fit(sample, design, start, settings), key=lambda end: end.trace[-1])
     return best
+
+
+def _rough_end(
+    sample: Sample, design: Design, start: Parameters, known: Parameters, settings: Settings
+) -> float:
+    """The objective where `start` leads, on the grid of a `known` maximum.
+
+    Most further starts only roll back to that one, and are stopped on the way.
+    """
+
+    def has_returned(point: Evaluation) -> bool:
+        own, theirs = point.parameters.items.slopes[:, 0], known.items.slopes[:, 0]
+        return bool(abs(own @ theirs) > SAME_TRAIT * np.linalg.norm(own) * np.linalg.norm(theirs))
+
+    rough = replace(settings, solver="newton", tol=1e-3, max_iter=50)
+    stage = _Grids(sample, design, known, rough).stage(_from_a_tenth(sample, design, start))
+    return maximize(replace(stage, outgrown=has_returned, refine=None)).point.value
+
+
+def _from_a_tenth(sample: Sample, design: Design, start: Parameters) -> Parameters:
+    """In a large sample, a better start."""
+    if sample.n_rows < THINNED_FROM:
+        return start
+    tenth = [(answers[::10], weights[::10]) for answers, weights in sample.classes]
+    careful, rough = replace(design, priors=True), Settings(tol=0.1, max_iter=20)
+    return fit(replace(sample, classes=tenth), careful, start, rough).parameters
 
 
 def fit(sample: Sample, design: Design, start: Parameters, settings: Settings) -> Fit:
@@ -112,10 +139,8 @@ def fit(sample: Sample, design: Design, start: Parameters, settings: Settings) -
 
     The ordered items' slopes sum above 0, unless fixed values say which way the trait points.
     """
-    if sample.n_rows >= THINNED_FROM and settings.solver == "newton":
-        tenth = [(answers[::10], weights[::10]) for answers, weights in sample.classes]
-        careful, rough = replace(design, priors=True), Settings(tol=0.1, max_iter=20)
-        start = fit(replace(sample, classes=tenth), careful, start, rough).parameters
+    if settings.solver == "newton":
+        start = _from_a_tenth(sample, design, start)
     grids = _Grids(sample, design, start, settings)
     found = maximize(grids.stage(start))
     if settings.solver == "ghem":
