@@ -20,6 +20,8 @@ from timing import timed
 import sirt_widgets as sw
 
 BUNDLED = ["lsat7", "disability", "phq9", "wellbeing", "bfi"]
+# In seconds. Nobody feels a shorter fit.
+FELT = 0.02
 
 
 def compare(survey):
@@ -50,14 +52,18 @@ def main():
     surveys = {Path(path).stem: sw.read_survey(path) for path in sys.argv[1:]}
     print("| Data | People × items | Ours, ms | Short by | mirt, ms | Short by | Ratio |")
     print("|---|---|---|---|---|---|---|")
-    ratios = []
+    ratios, felt = [], []
     for name, survey in (surveys or {name: sw.datasets.load(name) for name in BUNDLED}).items():
         ours, our_gap, theirs, their_gap = compare(survey)
         ratios.append(theirs / ours)
+        if max(ours, theirs) > FELT:
+            felt.append(theirs / ours)
         size = "{:,} × {}".format(*survey.answers.shape)
         cells = f"{1000 * ours:.0f} | {our_gap:.1f} | {1000 * theirs:.0f} | {their_gap:.1f}"
         print(f"| {name} | {size} | {cells} | {ratios[-1]:.1f} |", flush=True)
-    print(f"Geometric mean {geometric_mean(ratios):.1f}")
+    print(f"Geometric mean of all {len(ratios)}: {geometric_mean(ratios):.1f}")
+    if felt:
+        print(f"Of the {len(felt)} where a side takes over 20 ms: {geometric_mean(felt):.1f}")
 
 
 if __name__ == "__main__":
