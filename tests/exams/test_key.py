@@ -179,3 +179,16 @@ def test_the_codebook_editor_takes_a_key():
     editor = sw.CodebookEditor(SHEET, key="BAC")
     assert editor.survey.responses.equals(sw.read_survey(SHEET, key="BAC").responses)
     editor.close()
+
+
+def test_a_key_in_order_covers_questions_with_several_right_boxes():
+    sheet = pd.DataFrame(
+        {
+            "q1": ["A", "B", "C", "B"] * 5,
+            "q2": ["BD", "ACD", "BD", "AB"] * 5,
+            "q3": ["A", "C", "B", "A", "AC"] * 4,
+            "passed": [0, 1] * 10,
+        }
+    )
+    survey = sw.read_survey(sheet, key=["B", "BD", "AC"])
+    assert survey.responses.sum().to_dict() == {"q1": 10, "q2": 10, "q3": 4}

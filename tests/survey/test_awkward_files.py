@@ -149,8 +149,8 @@ def test_windows_text_keeps_its_pound_sign_and_is_noted():
 @pytest.mark.parametrize(
     ("name", "people", "items", "unordered"),
     [
-        ("steak", 550, 9, 1),
-        ("flying", 1040, 18, 4),
+        ("steak", 550, 8, 1),
+        ("flying", 1040, 17, 4),
         ("thanksgiving", 1058, 48, 6),
         ("manifest_anxiety", 1500, 50, 0),
     ],

@@ -181,8 +181,8 @@ def test_a_block_that_spss_calls_nominal_by_default_is_a_scale(tmp_path):
 
 
 def test_first_and_second_choices_from_a_list_have_no_order(tmp_path):
-    first = np.random.default_rng(0).integers(1, 5, 200)
-    frame = answers().assign(a=first, b=first % 4 + 1)
+    ranking = np.random.default_rng(0).random((4, 200)).argsort(axis=0) + 1
+    frame = answers().assign(a=ranking[0], b=ranking[1])
     drinks = {1: "Tee", 2: "Kaffee", 3: "Saft", 4: "Milch"}
     survey = read_survey(as_spss(tmp_path, frame, variable_value_labels={"a": drinks, "b": drinks}))
     assert "'a' and 'b'" in survey.notes[0]
@@ -226,6 +226,17 @@ def test_a_rare_not_sure_is_a_way_out():
 def test_partial_credit_and_half_points_are_answers(marks):
     column = [*[m for m in marks if not m % 1] * 5, *marks] * 4
     assert read_survey(pd.DataFrame({"q": column})).questions[0].codes == marks
+
+
+def test_a_gap_filled_with_a_wild_value_costs_only_itself():
+    frame = answers().astype(float)
+    frame.loc[:3, "q1"] = [2.31, 3.77, 30.79, 4.12]
+    assert np.flatnonzero(read_survey(frame).responses["q1"].isna()).tolist() == [0, 1, 2, 3]
+
+
+def test_ends_with_a_dash_before_their_numbers():
+    frame = answers().replace({1: "No trust at all - 1", 5: "Complete trust - 5"})
+    np.testing.assert_array_equal(read_survey(frame).responses, answers())
 
 
 def test_a_gap_filled_with_the_items_mean():

@@ -42,6 +42,7 @@ FORMS = {
     "Google Forms": in_one_cell(", "),
     "Microsoft Forms": in_one_cell(";", ";"),
     "Qualtrics": in_one_cell(","),
+    "slashes": in_one_cell("/ ", boxes=["Aches", "Cough", "Fever/ chills", "Rash"]),
     "Qualtrics' codes": in_one_cell(",", boxes=list("1234")),
 }
 
@@ -128,9 +129,41 @@ def test_a_column_for_each_answer_to_one_question_is_one_item():
         ["Sí, siempre", "Sí, a veces", "No, nunca", "No, casi nunca"],
         ["1", "1,5", "2", "2,5", "5"],
         ["I agree", "I agree", None],
+        ["Bon / Good", "Excellent / Excellent", "Mauvais / Bad"],
+        ["1/2/2020", "2/1/2020", "2/2/2020"],
+        ["Pay;Hours;Team;", "Hours;Pay;Team;", "Team;Hours;Pay;"],
         ["English", "english", "Polish", "polish", "English, Polish", "Dutch", "dutch"],
     ],
 )
-def test_commas_and_consent_make_no_boxes(cells):
+def test_separators_consent_and_rankings_make_no_boxes(cells):
     survey = read_survey(pd.DataFrame({"a": [1, 2] * 30, "b": np.resize(cells, 60)}))
     assert not any("Ticked" in question.labels for question in survey.questions)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Which languages do you speak?",
+        "Which of the following best describes your race or ethnicity? Select all that apply.",
+    ],
+)
+@pytest.mark.parametrize("in_one", [True, False])
+def test_background_asked_as_boxes_is_set_aside_unless_included(question, in_one):
+    columns = in_columns(question + " [{box}]", None, "")
+    given = {question: in_one_cell(", ")["Ill"]} if in_one else columns
+    frame = pd.DataFrame({"before": RATINGS[:, 0], **given, "after": RATINGS[:, 1]})
+    survey = read_survey(frame)
+    assert survey.items == ["before", "after"]
+    assert any(note.startswith("Set aside (background") for note in survey.notes)
+    included = read_survey(frame, include=list(given))
+    np.testing.assert_array_equal(included.responses[list(columns)], EXPECTED)
+
+
+def test_boxes_that_only_mention_a_group_stay():
+    frame = exported("Google Forms").rename(columns={"Ill": "What ails your team?"})
+    assert len(read_survey(frame).items) == 6
+
+
+def test_a_box_is_not_found_inside_another():
+    frame = pd.DataFrame(in_one_cell(",", boxes=["Bus", "Bus/tram", "Car", "Tram"]))
+    np.testing.assert_array_equal(read_survey(frame).answers[TICKED.any(1)], TICKED[TICKED.any(1)])

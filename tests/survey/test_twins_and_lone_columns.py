@@ -113,3 +113,29 @@ def test_a_question_on_its_own_scale_is_known_by_its_answers():
 def test_lone_bands_are_named():
     bands = np.array(["$0 - $9,999", "$10,000 - $49,999", "$50,000 - $99,999"])
     assert named(read(ratings(200, 5).assign(pay=bands[codes(200, 3, 1) - 1]))) == ["pay"]
+
+
+def test_bands_that_ask_for_background_are_set_aside():
+    bands = np.array(["$0 - $9,999", "$10,000 - $49,999", "$50,000 - $99,999"])
+    survey = read(ratings(200, 5).assign(**{"Household income": bands[codes(200, 3, 1) - 1]}))
+    assert list(survey.background) == ["Household income"] and not named(survey)
+
+
+def test_a_long_question_is_named_only_if_it_mentions_background():
+    asked = ["How likely is it that you will come back next year?"]
+    asked += ["What is the highest level of education that you have completed?"]
+    lone = {name: codes(200, 7 + place, place) for place, name in enumerate(asked)}
+    assert named(read(ratings(200, 5).assign(**lone))) == asked[1:]
+
+
+def test_a_grade_in_words_is_no_item_beside_its_score():
+    frame = ratings(200, 8)
+    score = frame.sum(axis=1)
+    grade = pd.cut(score, [0, 18, 24, 30, 40], labels=["leicht", "mittel", "schwer", "akut"])
+    assert read(frame.assign(Punkte=score, Stufe=grade)).items == list(frame)
+
+
+def test_a_list_with_its_answers_joined_counts_once():
+    drinks = np.array(["Tee", "Kaffee", "Saft", "Milch"])[codes(200, 4, 1) - 1]
+    warm = np.where(np.isin(drinks, ["Tee", "Kaffee"]), "warm", "kalt")
+    assert read(ratings(200, 3).assign(Art=warm, Wahl=drinks)).items == ["r1", "r2", "r3", "Wahl"]

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sirt_core.arrays import Integers, Mask
+from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.survey.cells.values import Value, as_anchor, as_code, key_of, parse, tidy
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers
@@ -108,15 +108,25 @@ class Column:
         """(rows,), from one small number for each distinct value."""
         return np.array([*places, MISSING], dtype=np.int8).take(self.cells)
 
+    def numbered(self, numbers: Sequence[float | None], rows: slice = slice(None)) -> Floats:
+        """(rows,), from one number for each distinct value. None and blanks are NaN."""
+        return np.array([*numbers, None], dtype=float)[self.cells[rows]]
+
+    def rows_with(self, chosen: Sequence[bool]) -> Mask:
+        """(rows,), from one verdict on each distinct value. A blank is False."""
+        return np.array([*chosen, False], dtype=bool)[self.cells]
+
     def take(self, rows: Integers | Mask | slice) -> Self:
         return replace(self, cells=self.cells[rows]).compact()
 
+    def texts(self, rows: slice = slice(None)) -> list[str]:
+        """These rows' cells as a spreadsheet shows them."""
+        cells = self.cells[rows].tolist()
+        shown = {cell: self._shown(cell) for cell in set(cells)}
+        return [shown[cell] for cell in cells]
+
     def text_at(self, row: int) -> str:
-        cell = self.cells[row]
-        if cell == BLANK:
-            return ""
-        value = self.distinct[cell]
-        return tidy(as_code(value) if isinstance(value, float) else value)
+        return self._shown(self.cells[row])
 
     def refuse_unclear_commas(self) -> None:
         """In a column of amounts, "1,200" may be 1.2 or 1200."""
@@ -126,6 +136,10 @@ class Column:
                 f"The comma in {marked[0]!r}, in {self.name!r}, could mark decimals or thousands. "
                 "Save the column with a decimal point and no thousands separator."
             )
+
+    def _shown(self, cell: int) -> str:
+        value = "" if cell == BLANK else self.distinct[cell]
+        return tidy(as_code(value) if isinstance(value, float) else value)
 
     def _differ_in_commas(self, values: tuple[Value, ...]) -> bool:
         """Whether it is a choice between two ways to punctuate, and not one answer with a slip."""

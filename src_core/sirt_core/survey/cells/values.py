@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from sirt_core.survey.cells.label_order import Ranks, rank_labels
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u200b-\u200f\ufeff]")
 _MOST_SPELLINGS = 100
 _NUMBERED = (
     re.compile(r"[(\[]?(?P<number>[+-]?\d+) ?[-–—.,:=)\]]+ ?(?P<words>[^\W\d].*)"),
     re.compile(r"(?P<number>[+-]?\d+) ?\((?P<words>[^\W\d].*)\)"),
-    re.compile(r"(?P<words>[^\W\d]\D*?) ?[(\[=] ?(?P<number>[+-]?\d+)[)\]]?"),
+    re.compile(r"(?P<words>[^\W\d]\D*?) ?([(\[=]| [-–] ) ?(?P<number>[+-]?\d+)[)\]]?"),
 )
 # The points between a scale's worded ends, as in "(1) Never", "(2)" or "2)".
 _BRACKETED = re.compile(r"[(\[]?(\d{1,2})[)\]]")
@@ -84,12 +85,17 @@ class Value(NamedTuple):
 
 def tidy(text: object) -> str:
     """Text on one line, with single spaces and nothing invisible."""
-    visible = re.sub("[\u200b-\u200f\ufeff]", "", str(text))
+    visible = _INVISIBLE.sub("", str(text))
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
 def key_of(text: object) -> str:
     """Text without regard to case, spacing or punctuation."""
+    return _key_of(str(text))
+
+
+@lru_cache(maxsize=4096)
+def _key_of(text: str) -> str:
     folded = unicodedata.normalize("NFKC", re.sub("['’‘`´]", "", tidy(text))).casefold()
     folded = re.sub(r"(?<=\d)[.,](?=\d{3}\b)| (?<=\d )(?=000\b)", "", folded)  # Thousands.
     return " ".join(re.sub(r"[-–—_.,;:!?*/\\()\[\]\"“”…]", " ", folded).split())

@@ -71,8 +71,7 @@ def with_ends(scale: Anchored, others: Floats, rows: slice) -> tuple[list[Column
 
 def _sides(item: Candidate, words: tuple[str, ...], rows: slice) -> Floats:
     side = dict(zip(words, (-1, 1), strict=False))
-    sides = [side.get(value.key) for value in item.column.values]
-    return np.array([*sides, None], dtype=float)[item.column.cells[rows]]
+    return item.column.numbered([side.get(value.key) for value in item.column.values], rows)
 
 
 def _is_first_lower(words: tuple[str, ...]) -> bool | None:

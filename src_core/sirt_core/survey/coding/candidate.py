@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Integers
 from sirt_core.survey.cells.label_order import Keys
 from sirt_core.survey.cells.table import Column
 from sirt_core.survey.cells.values import Value, rank_values
@@ -34,6 +34,14 @@ class Candidate:
         for value, count in zip(self.column.values, self.column.counts.tolist(), strict=True):
             if self._may_be_answer(value):
                 counts[value] += count
+        return counts
+
+    @cached_property
+    def tally(self) -> Counter[str | float]:
+        """How often each answer occurs, however it is spelled."""
+        counts: Counter[str | float] = Counter()
+        for value, count in self.answers.items():
+            counts[value.identity] += count
         return counts
 
     @cached_property
@@ -67,7 +75,15 @@ class Candidate:
         numbers = [
             v.number if v.number in sure and v in self.answers else None for v in self.column.values
         ]
-        return np.array([*numbers, None], dtype=float)[self.column.cells[rows]]
+        return self.column.numbered(numbers, rows)
+
+    def groups_at(self, rows: slice) -> Integers:
+        """These rows' answers, numbered from 0 however each is spelled, and -1 for none."""
+        known = [each for each in self.tally if each not in self.numbers.missing]
+        places = {identity: place for place, identity in enumerate(known)}
+        values = self.column.values
+        groups = [places.get(v.identity, -1) if v in self.answers else -1 for v in values]
+        return np.array([*groups, -1], dtype=np.int16)[self.column.cells[rows]]
 
     def _may_be_answer(self, value: Value) -> bool:
         no_answer = value.is_no_answer or value in self._codes_in_letters

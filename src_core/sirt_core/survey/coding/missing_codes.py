@@ -9,6 +9,9 @@ from typing import NamedTuple
 FAR_CODES = {55, 66, 77, 88, 95, 96, 97, 98, 99, 555, 666, 777, 888, 996, 997, 998, 999}
 FAR_CODES |= {7777, 8888, 9997, 9998, 9999, 77777, 88888, 99999}
 
+# How many people gave each answer.
+Tally = Mapping[str | float, int]
+
 
 class Ends(NamedTuple):
     """An item's first and last sure answers, and its lowest number that may be an answer."""
@@ -102,7 +105,7 @@ def scale_ends(items: list[Numbers]) -> Counter[Ends]:
     )
 
 
-def settle(item: Numbers, counts: Mapping[float, int], scales: Counter[Ends]) -> list[float]:
+def settle(item: Numbers, counts: Tally, scales: Counter[Ends]) -> list[float]:
     """The doubtful numbers that are no answer, judged by the counts and the other items' scales."""
     if (item.doubtful, item.answers) == ((-1,), (0, 1)) and _is_yes_no(counts, scales):
         return [-1]
@@ -112,7 +115,7 @@ def settle(item: Numbers, counts: Mapping[float, int], scales: Counter[Ends]) ->
     return missing + high if high and _ends_before(item, high, counts, scales) else missing
 
 
-def _is_yes_no(counts: Mapping[float, int], scales: Counter[Ends]) -> bool:
+def _is_yes_no(counts: Tally, scales: Counter[Ends]) -> bool:
     """Whether a rare -1 beside 0 and 1 is no answer: it is so elsewhere, or most items lack it."""
     elsewhere = any(other.lowest == -1 and other.low > 0 and other.top > 3 for other in scales)
     lacking = scales[Ends(0, 1, 0)] > scales[Ends(0, 1, -1)]
@@ -133,9 +136,7 @@ def _is_two_sided(item: Numbers, negative: list[float], scales: Counter[Ends]) -
     return lowest + max((other.top for other in signed), default=top) < 2
 
 
-def _ends_before(
-    item: Numbers, high: list[float], counts: Mapping[float, int], scales: Counter[Ends]
-) -> bool:
+def _ends_before(item: Numbers, high: list[float], counts: Tally, scales: Counter[Ends]) -> bool:
     low, top, people = item.answers[0], item.answers[-1], sum(counts.values())
     if 2 * sum(counts[number] for number in high) >= people:
         return False

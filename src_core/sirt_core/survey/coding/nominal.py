@@ -6,12 +6,11 @@ from dataclasses import replace
 
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.scales import Scale, Unclear, scale_of
+from sirt_core.survey.limits import FEWEST_TO_SHARE
 from sirt_core.survey.question import ItemName
 
 # Each answer has parameters of its own, so a longer list, as of countries, is beyond most samples.
 MOST_ANSWERS = 15
-# What fewer people wrote is a slip or their own "other" answer, and must not become a label.
-FEWEST_PEOPLE = 3
 
 
 def nominal_scales(
@@ -30,7 +29,7 @@ def nominal_scales(
             for value in item.answers
             if value.plain in unclear.answers or value.number is None
         ]
-        kept = [v for v in given if v.number is not None or people[v.key] >= FEWEST_PEOPLE]
+        kept = [v for v in given if v.number is not None or people[v.key] >= FEWEST_TO_SHARE]
         # Numbers keep their codes, and words follow by spelling, whatever the order of the rows.
         codes: dict[str | float, float] = {v.number: v.number for v in kept if v.number is not None}
         words = sorted({value.key for value in kept if value.number is None})

@@ -23,6 +23,7 @@ from sirt_core.survey.coding.notes import (
 from sirt_core.survey.coding.outcome import with_outcome
 from sirt_core.survey.coding.persons import repeating_id
 from sirt_core.survey.coding.review import STEPS, Doubt, Findings
+from sirt_core.survey.coding.roles import SEVERAL
 from sirt_core.survey.coding.rows import with_persons, with_weight_column
 from sirt_core.survey.coding.scales import Scale, Unclear, find_scales, reversed_scale
 from sirt_core.survey.coding.ticks import with_ticks
@@ -125,7 +126,10 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     """Decide about every column but the outcome, the person and the weight."""
     choices = _with_roles(table, choices)
     is_exam = choices.key is not None or any(column.key is not None for column in table.columns)
-    table = annotated(table if is_exam else with_ticks(table, _as_given(table, choices)), choices)
+    if not is_exam:
+        included = [column.name for column in map(table.get, as_list(choices.include)) if column]
+        table = with_ticks(table, _as_given(table, choices), included)
+    table = annotated(table, choices)
     special = {
         table.find(name, argument).name: argument
         for argument, name in (
@@ -137,7 +141,9 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     }
     chosen = _resolve(table, () if choices.items is None else choices.items, "items")
     reverse = _resolve(table, choices.reverse, "reverse")
-    forced = {*chosen, *reverse, *_resolve(table, choices.include, "include")}
+    # To include a list of answers is to include its boxes.
+    include = [table.find(name, "include") for name in as_list(choices.include)]
+    forced = {*chosen, *reverse, *(column.name for column in include if column.aside != SEVERAL)}
     for name in forced & special.keys():
         raise ValueError(f"{name!r} is the {special[name]}, so it can't be an item too.")
     aside = dict.fromkeys(_resolve(table, choices.ignore, "ignore"), ASKED)

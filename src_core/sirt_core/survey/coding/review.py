@@ -11,22 +11,27 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from sirt_core.arrays import Floats
-from sirt_core.survey.cells.label_order import is_unsure, lacks_a_middle, rank_labels
-from sirt_core.survey.cells.table import BLANK, Column
+from sirt_core.survey.cells.label_order import (
+    is_answer_code,
+    is_unsure,
+    lacks_a_middle,
+    rank_labels,
+)
+from sirt_core.survey.cells.table import Column
+from sirt_core.survey.cells.values import key_of, rank_values
 from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.anchors import find_anchored, with_ends
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.notes import describe_doubt, describe_lone
 from sirt_core.survey.coding.scales import Scale, Unclear
-from sirt_core.survey.coding.screening import Company
+from sirt_core.survey.coding.screening import Company, reason_in_values
 from sirt_core.survey.evidence.beside import correlations, some_rows
-from sirt_core.survey.evidence.derived import derived_items, recoded_items
+from sirt_core.survey.evidence.copies import copies
+from sirt_core.survey.evidence.derived import derived_items
 from sirt_core.survey.evidence.lone import boxes_of_one_choice, lone_items
 from sirt_core.survey.evidence.scale_ends import judge_ends
-from sirt_core.survey.evidence.twins import FEWEST_TO_AGREE, named_twins
 from sirt_core.survey.limits import CROWDED, USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 from sirt_core.words import quoted
@@ -35,8 +40,8 @@ from sirt_core.words import quoted
 _MIDDLE_SHARE = 0.1
 # A code is no answer everywhere if so many items show it, but not where it is a common answer.
 _SEVERAL, _MOST_WITH_NO_ANSWER = 3, 0.25
-_CLOSELY_RELATED = 0.3
-_LONG_RUN = 5
+# Background seldom has so many answers and so many items on its scale, and correlates so with one.
+_FEWEST_ALIKE, _CLOSELY_RELATED = 4, 0.3
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,16 @@ class Findings:
             codes = np.array([*scale.question.codes, np.nan])[[*scale.places, -1]]
             column[:] = codes[self.candidates[name].column.cells[self.rows]]
         return values
+
+    @property
+    def scores(self) -> list[Candidate]:
+        """The totals and other numbers that are no items, but that a grade may be cut from."""
+        return [
+            item
+            for name, item in self.candidates.items()
+            if self.found[name] in (roles.MEASURE, roles.TOTAL)
+            and len(item.column.distinct) <= CROWDED
+        ]
 
     def open_to_review(self) -> list[Candidate]:
         """The columns that are not set aside, and whose answers no one has put in order."""
@@ -171,79 +186,58 @@ def ends_that_are_no_answer(findings: Findings) -> Iterator[Column | Doubt]:
 
 
 def questions_despite_their_names(findings: Findings) -> Iterator[Column | Doubt]:
-    """ "Country" among other kinds of music: on their scale, and amid them or related to them."""
-    items = list(findings.candidates.values())
-    for place, item in enumerate(items):
-        column = item.column
-        named = findings.found[column.name] == roles.reason_in_header(column)
-        if not named or column.aside or len(column.distinct) > CROWDED or item.keys:
-            continue
-        codes = item.numbers.answers
-        alike = [s.question.codes == codes for s in findings.scales.values()]
-        if len(codes) < 4 or sum(alike) < _LONG_RUN - 1 or roles.reason_in_labels(item.answers):
-            continue
-        beside = [findings.scales.get(c.column.name) for c in items[max(0, place - 1) : place + 2]]
-        amid = sum(scale is not None and scale.question.codes == codes for scale in beside) == 2
-        values = np.column_stack([item.numbers_at(findings.rows), findings.values[:, alike]])
-        if amid or np.abs(correlations(values)[0]).max() > _CLOSELY_RELATED:
-            yield replace(column, is_question=True)
+    """Such as "Sex" with the others' labels, or "Country" among other kinds of music."""
+    for name, item in findings.candidates.items():
+        named = findings.found[name] == roles.reason_in_header(item.column)
+        if named and not (item.column.aside or reason_in_values(item)) and _is_like(item, findings):
+            yield replace(item.column, is_question=True)
 
 
-def copies(findings: Findings) -> Iterator[Column | Doubt]:
-    """A file may hold a question twice: with its key reversed, or with answers joined."""
-    if findings.from_file and findings.scales:
-        for name, is_copy in zip(findings.scales, recoded_items(findings.values), strict=True):
-            if is_copy:
-                yield replace(findings.candidates[name].column, aside=roles.COPY)
+def _is_like(item: Candidate, findings: Findings) -> bool:
+    """Whether it is on the others' scale. Bare numbers need their stem, place or answers too."""
+    if key_of(item.column.name) in ("female", "male"):
+        return False
+    worded = [value for value in item.answers if value.key and not is_answer_code(value.key)]
+    if worded and rank_values(worded):
+        return any(len(item.labels & findings.candidates[n].labels) > 1 for n in findings.scales)
+    codes, names = item.numbers.answers, list(findings.candidates)
+    alike = {name: scale.question.codes == codes for name, scale in findings.scales.items()}
+    stem = key_of(item.column.name).partition(" ")[0] + " "
+    if sum(same and key_of(name).startswith(stem) for name, same in alike.items()) > 1:
+        return True
+    if min(len(codes), sum(alike.values())) < _FEWEST_ALIKE:
+        return False
+    place = names.index(item.column.name)
+    amid = sum(alike.get(name, False) for name in names[max(0, place - 1) : place + 2]) == 2
+    values = np.column_stack(
+        [item.numbers_at(findings.rows), findings.values[:, [*alike.values()]]]
+    )
+    return amid or bool(np.abs(correlations(values)[0]).max() > _CLOSELY_RELATED)
 
 
-def unordered_copies(findings: Findings) -> Iterator[Column | Doubt]:
-    """Columns that part people in just the same way, as a question's labels and its codes do."""
-    unclear = [name for name, each in findings.found.items() if isinstance(each, Unclear)]
-    if not (findings.from_file and unclear):
+def copied_questions(findings: Findings) -> Iterator[Column | Doubt]:
+    """In a file, a column that another tells. A score tells only a grade that is put in words."""
+    found = findings.found
+    items = [c for name, c in findings.candidates.items() if not isinstance(found[name], str)]
+    if not (findings.from_file and items):
         return
-    twins: dict[bytes, list[Candidate]] = {}
-    for item in findings.open_to_review():
-        cells = item.column.cells[findings.rows]
-        counts = np.bincount(cells[cells != BLANK])
-        if counts.sum() - counts.max(initial=0) >= FEWEST_TO_AGREE:
-            twins.setdefault(pd.factorize(cells)[0].tobytes(), []).append(item)
-    uses = Counter(label for items in twins.values() for label in items[0].labels)
-    for items in twins.values():
-        # Labels that other questions have too are a scale, whose order the codes give.
-        if sum(uses[label] > 1 for label in items[0].labels) > 2:
-            items.sort(key=lambda item: item.column.name not in findings.scales)
-        first, *others = items
-        for item in others:
-            # A first and a second choice from one list have the same labels in different rows.
-            shifted = item.labels == first.labels and _first_label(item) != _first_label(first)
-            if not (item.forced or shifted):
-                yield replace(item.column, aside=roles.COPY)
+    different = {(item.labels, *sorted(item.tally.values())) for item in items}
+    uses = Counter(label for labels, *_ in different for label in labels)
 
+    def is_unordered_scale(item: Candidate) -> bool:
+        """Labels that other questions have too are a scale, whose order their codes give."""
+        shared = sum(uses[label] > 1 for label in item.labels)
+        return isinstance(found[item.column.name], Unclear) and shared > 2
 
-def _first_label(item: Candidate) -> str:
-    cells = item.column.cells
-    return item.column.values[int(cells[cells != BLANK][0])].key
-
-
-def copies_by_name(findings: Findings) -> Iterator[Column | Doubt]:
-    """Names can show which columns to compare, where one pair alone has too few people."""
-    kept = {name for name, found in findings.found.items() if not isinstance(found, str)}
-    items = {
-        str(name): item
-        for name, item in findings.candidates.items()
-        if name in kept or findings.found[name] == roles.COPY
-    }
-
-    def answers(name: str) -> Floats:
-        item = items[name]
-        places = [i if v in item.answers else np.nan for i, v in enumerate(item.column.values)]
-        return np.array([*places, np.nan])[item.column.cells[findings.rows]]
-
-    for names in named_twins(items, answers) if findings.from_file else ():
-        source, copy = (items[name] for name in names)
-        if {source.column.name, copy.column.name} <= kept and not copy.forced:
-            yield replace(copy.column, aside=roles.COPY)
+    items = [*findings.scores, *sorted(items, key=is_unordered_scale)]
+    answers = np.column_stack([item.groups_at(findings.rows) for item in items])
+    names = [item.column.name for item in items]
+    for source, copy in copies(answers, [*map(str, names)]):
+        kind = found[names[copy]]
+        if not isinstance(found[names[source]], str) and not isinstance(kind, str):
+            yield replace(items[copy].column, aside=roles.COPY)
+        elif isinstance(kind, Unclear):
+            yield replace(items[copy].column, aside=roles.TOTAL)
 
 
 def possible_background(findings: Findings) -> Iterator[Column | Doubt]:
@@ -262,27 +256,27 @@ def possible_background(findings: Findings) -> Iterator[Column | Doubt]:
         strict=True,
     ):
         item = findings.candidates[question.name]
+        if item.forced or item.order:
+            continue
         if len(item.labels) > 1:  # With one, as in "5 or more", the numbers are bare.
             is_pair = len(item.labels) == len(question.codes) == 2
             odd = (is_pair and not rank_labels(item.labels)) or roles.may_be_ages(item.labels)
             # Bands of income or of years have numbers in their labels.
             odd |= is_lone and any(map(str.isdigit, "".join(item.labels)))
+            if odd and company.stands_alone(item) and roles.is_background(item.column):
+                yield replace(item.column, aside=roles.BACKGROUND)
+                continue
             doubted = (is_pair and is_lone) or (odd and company.stands_alone(item))
         else:
             doubted = is_lone and len(question.codes) <= USUAL_ANSWERS
-        if (doubted or is_box) and not (item.forced or item.order):
+        if is_box or (doubted and roles.may_be_background(question.text)):
             names.append(question.name)
     if names:
         yield Doubt(describe_lone(names))
 
 
 def totals_and_grades(findings: Findings) -> Iterator[Column | Doubt]:
-    measures = [
-        item.numbers_at(findings.rows)
-        for name, item in findings.candidates.items()
-        if findings.found[name] in (roles.MEASURE, roles.TOTAL)
-        and len(item.column.distinct) <= CROWDED
-    ]
+    measures = [item.numbers_at(findings.rows) for item in findings.scores]
     scales = [scale.question.codes for scale in findings.scales.values()]
     values = findings.values.copy()
     for item, (name, scale) in enumerate(findings.scales.items()):
@@ -296,14 +290,12 @@ def totals_and_grades(findings: Findings) -> Iterator[Column | Doubt]:
 
 
 STEPS: tuple[Step, ...] = (
+    questions_despite_their_names,
     words_at_the_ends,
     unsure_middles,
     codes_of_no_answer,
     ends_that_are_no_answer,
-    questions_despite_their_names,
-    copies,
-    unordered_copies,
-    copies_by_name,
+    copied_questions,
     totals_and_grades,
     possible_background,
 )

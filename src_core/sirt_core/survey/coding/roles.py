@@ -30,10 +30,17 @@ _BY_NAME = {
     RECORD: r"filter \$",
     TOTAL: r"(\w+ )?(total|sum)( score)?",
 }
-_BACKGROUND = re.compile(
-    r"\b(sex|gender|race|ethnic\w*|country|nationality|region|state|city|site|school|department"
-    r"|team|language|religion|marital|occupation|education|job title|role|group|condition|arm)\b"
+# A tick list that names one of these asks for it, as one that names a school or a team may not.
+_IDENTITY = (
+    r"sex|gender|race|ethnic\w*|nationalit\w+|religions?|sexual orientation|marital"
+    r"|languages? (do you speak|spoken)"
 )
+_BACKGROUND = (
+    f"{_IDENTITY}|country|region|state|city|site|school|department|team|language|occupation"
+    "|education|income|job title|role|group|condition|arm"
+)
+# Background is asked for in a few words. A longer question only mentions it.
+_MOST_WORDS = 7
 _AGE_BAND = re.compile(r"(under 18|18 (to )?2\d|25 (to )?34|35 (to )?44)( years)?|.*\d years old")
 _YOUNGEST, _OLDEST = 14, 99
 _CODE = re.compile(r"[\w.#-]*[^\W\d][\w.#-]*\d[\w-]*|\S+@\S+")
@@ -59,9 +66,37 @@ def reason_in_header(column: Column) -> str:
 
 
 def is_background(column: Column) -> bool:
-    """Whether its name or short wording asks for a category such as gender or region."""
-    keys = (key_of(column.name), key_of(column.text))
-    return any(_BACKGROUND.search(key) and len(key.split()) <= 7 for key in keys)
+    """Whether its name or its wording asks for a category such as gender or region."""
+    return _asks_for(_BACKGROUND, column.name) or _asks_for(_BACKGROUND, column.text)
+
+
+def reason_in_tick_list(*headers: ItemName) -> str:
+    """Why a tick-all-that-apply question with this name and wording is no item, or ""."""
+    is_identity = any(_asks_for(_IDENTITY, header) for header in headers)
+    return reason_in_name(headers[0]) or BACKGROUND * is_identity
+
+
+def may_be_background(wording: str) -> bool:
+    """Whether it is brief, or else at least mentions some."""
+    return _is_brief(wording) or _mentions(_BACKGROUND, wording)
+
+
+def _asks_for(words: str, header: ItemName) -> bool:
+    return _mentions(words, header) and _is_brief(header)
+
+
+def _mentions(words: str, header: ItemName) -> bool:
+    return re.search(rf"\b({words})\b", _asked(header)) is not None
+
+
+def _is_brief(header: ItemName) -> bool:
+    return len(_asked(header).split()) <= _MOST_WORDS
+
+
+def _asked(header: ItemName) -> str:
+    """Without the instructions after the question, and the stock words that lead into it."""
+    question = key_of(str(header).partition("?")[0])
+    return re.sub(r"of (the following|these) |best describes? ", "", question)
 
 
 def holds_remarks(column: Column) -> bool:

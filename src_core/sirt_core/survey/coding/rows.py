@@ -49,8 +49,7 @@ def with_weight_column(survey: Survey, column: Column, kind: str) -> Survey:
     if words := [v.words for v in column.values if v.number is None and not v.is_no_answer]:
         raise ValueError(f"The weights in {column.name!r} must be numbers, not {quoted(words, 3)}.")
     column.refuse_unclear_commas()
-    numbers = [np.nan if value.number is None else value.number for value in column.values]
-    weights = np.array([*numbers, np.nan])[column.cells]
+    weights = column.numbered([value.number for value in column.values])
     blank = np.isnan(weights)
     note = f"Weighted by {column.name!r}."
     if blank.any():

@@ -1,17 +1,15 @@
 """From a column's values to its answer scale."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from sirt_core.survey.cells.label_order import code_labels
 from sirt_core.survey.cells.values import Value, is_on_a_scale, rank_values
 from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.missing_codes import settle
-from sirt_core.survey.coding.screening import Company, reasons_to_set_aside, too_many
+from sirt_core.survey.coding.screening import Company, reason_to_set_aside, too_many
 from sirt_core.survey.limits import MAX_ANSWERS, USUAL_ANSWERS
 from sirt_core.survey.question import Question
 from sirt_core.survey.survey import MISSING
@@ -58,7 +56,7 @@ class Unclear:
 
 def find_scales(candidates: Sequence[Candidate]) -> list[Scale | Unclear | str]:
     """For each column its scale, or else the reason to set it aside."""
-    reasons = reasons_to_set_aside(candidates)
+    reasons = [reason_to_set_aside(each) for each in candidates]
     company = Company([each for each, why in zip(candidates, reasons, strict=True) if not why])
     return [
         reason or _find_scale(candidate, company)
@@ -71,10 +69,7 @@ def _find_scale(item: Candidate, company: Company) -> Scale | Unclear | str:
     common = company.common_answers(item)
     no_answers = [number for number in numbers.missing if number not in common]
     if numbers.doubtful and numbers.answers:
-        counts: Counter[Any] = Counter()
-        for value, count in item.answers.items():
-            counts[value.number] += count
-        no_answers += settle(numbers, counts, company.ends)
+        no_answers += settle(numbers, item.tally, company.ends)
     answers = [
         value
         for value in item.answers
@@ -137,8 +132,7 @@ def _of_numbers(item: Candidate, answers: list[Value], company: Company) -> Scal
     named = labeled and not all(re.search(r"\d", value.label) for value in answers)
     if len(numbers) > 2 and company.is_nominal(item, answers, named):
         return _unclear(answers)
-    typed = not (item.column.choices or company.may_be_a_list(item))
-    vouched = item.column.level == "ordinal" or typed
+    vouched = item.column.level == "ordinal" or not company.may_be_a_list(item)
     return scale_of(item, codes, "codes" * (named and len(numbers) > 2 and not vouched))
 
 
@@ -172,9 +166,7 @@ def _of_labels(item: Candidate, answers: list[Value], company: Company) -> Scale
 
 def _no_question(item: Candidate, answers: list[Value], alone: bool) -> str:
     """Why a column of words in no known order is not even a closed question, or ""."""
-    counts: Counter[str | float] = Counter()
-    for value in answers:
-        counts[value.identity] += item.answers[value]
+    counts = {value.identity: item.tally[value.identity] for value in answers}
     numbers = sum(item.answers[value] for value in answers if value.number is not None)
     if 2 * numbers > item.n_answered and not roles.is_scale(item.numbers.answers):
         return roles.MEASURE

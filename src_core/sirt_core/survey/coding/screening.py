@@ -8,9 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
-from sirt_core.survey.cells.label_order import Keys, is_answer_code
+from sirt_core.survey.cells.label_order import Keys
 from sirt_core.survey.cells.table import Column
-from sirt_core.survey.cells.values import Value, key_of, parse, rank_values
+from sirt_core.survey.cells.values import Value, parse
 from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.missing_codes import Ends, scale_ends
@@ -23,18 +23,15 @@ _BLOCK = 3
 _MOSTLY_WHOLE = 0.6
 
 
-def reasons_to_set_aside(candidates: Sequence[Candidate]) -> list[str]:
-    """For each column, why its name or its values are those of no question, or ""."""
-    reasons = [_plainly_no_item(candidate) for candidate in candidates]
-    named = [
-        "" if each.forced or each.column.is_question else roles.reason_in_header(each.column)
-        for each in candidates
-    ]
-    sure = [each for each, *why in zip(candidates, reasons, named, strict=True) if not any(why)]
-    for place, (each, by_name) in enumerate(zip(candidates, named, strict=True)):
-        if by_name and not each.column.aside and (reasons[place] or not _is_like(each, sure)):
-            reasons[place] = by_name
-    return reasons
+def reason_to_set_aside(candidate: Candidate) -> str:
+    """Why the column's name or its values are those of no question, or ""."""
+    column = candidate.column
+    if not candidate.forced:
+        by_name = "" if column.is_question else roles.reason_in_header(column)
+        return column.aside or by_name or reason_in_values(candidate)
+    if len(column.distinct) > CROWDED:
+        raise too_many(column, len(column.distinct))
+    return ""
 
 
 @dataclass(frozen=True)
@@ -187,18 +184,13 @@ def _fractions_among_whole(item: Candidate) -> list[Value]:
     # An exam gives part of a mark in halves to sixths or in tenths, rounded to two places.
     parts = (all(abs(s * k - round(s * k)) < 0.006 * k for s in shares) for k in (4, 6, 10))
     credit = whole[0] == 0 and len(whole) <= 3 and any(parts)
-    return [] if credit or min(shares) < -0.25 or max(shares) > 1.25 else fractions
+    # A regression may fill in a value far off the scale, but not most of them.
+    return [] if credit or not -0.25 <= np.median(shares) <= 1.25 else fractions
 
 
-def _plainly_no_item(candidate: Candidate) -> str:
+def reason_in_values(candidate: Candidate) -> str:
+    """Why it is no question whatever its name, or ""."""
     column = candidate.column
-    crowded = len(column.distinct) > CROWDED
-    if candidate.forced:
-        if crowded:
-            raise too_many(column, len(column.distinct))
-        return ""
-    if column.aside:
-        return column.aside
     if roles.holds_remarks(column):
         return roles.TEXT
     if roles.holds_dates(column):
@@ -207,7 +199,7 @@ def _plainly_no_item(candidate: Candidate) -> str:
         return roles.TOTAL
     if roles.holds_codes(column):
         return roles.ID
-    if crowded:
+    if len(column.distinct) > CROWDED:
         return roles.TEXT if parse(column.distinct[0]).words else roles.MEASURE
     return roles.ID if _counts_the_rows(column) else roles.reason_in_labels(candidate.answers)
 
@@ -218,20 +210,3 @@ def _counts_the_rows(column: Column) -> bool:
         return False
     numbers = [column.values[cell].number for cell in column.cells]
     return numbers in (list(range(rows)), list(range(1, rows + 1)))
-
-
-def _is_like(item: Candidate, others: list[Candidate]) -> bool:
-    """Whether it is a question despite its name: it has the others' labels, or stem and numbers."""
-    worded = [value for value in item.answers if value.key and not is_answer_code(value.key)]
-    numbers = set(item.numbers.answers)
-    if key_of(item.column.name) in ("female", "male"):
-        return False
-    if worded:
-        shared = (item.labels & other.labels for other in others)
-        return rank_values(worded) is not None and any(len(both) > 1 for both in shared)
-    stem, space, _ = key_of(item.column.name).partition(" ")
-    alike = sum(
-        key_of(other.column.name).startswith(stem + space) and numbers == set(other.numbers.answers)
-        for other in others
-    )
-    return bool(space and numbers) and alike > 1

@@ -16,9 +16,10 @@ from sirt_core.arrays import Mask
 from sirt_core.survey.cells.table import BLANK, Column, Table
 from sirt_core.survey.cells.values import Value, key_of, parse
 from sirt_core.survey.coding import roles
-from sirt_core.survey.coding.lists import boxes_in, has_box
+from sirt_core.survey.coding.lists import boxes_in, ticks_in
+from sirt_core.survey.limits import FEWEST_TO_SHARE
 from sirt_core.survey.question import ItemName, Question
-from sirt_core.survey.readers.wording import in_grid
+from sirt_core.survey.readers.wording import in_grid, stem_of
 from sirt_core.words import quoted
 
 UNTICKED, TICKED = "Not ticked", "Ticked"
@@ -34,12 +35,19 @@ _MOST_SPELLINGS = 8
 _ASKED_OF_ALL = 0.8
 # So many people who each tick one box show that only one could be; so many cells, what a slip is.
 _MANY = 20
-# Of those who ticked a box, at least this share ticked some and not all; so many tick some one box.
-_CHOOSING, _FEWEST_PEOPLE = 0.1, 3
+# Of those who ticked a box, at least this share ticked some and not all.
+_CHOOSING = 0.1
 
 
-def with_ticks(table: Table, untouched: Collection[ItemName] = ()) -> Table:
-    """The table with each box as a column of 0 and 1, but for the `untouched` columns."""
+def with_ticks(
+    table: Table, untouched: Collection[ItemName], included: Collection[ItemName]
+) -> Table:
+    """The table with each box as a column of 0 and 1.
+
+    Args:
+        untouched: The columns that are to stay as they are.
+        included: Those that the user called items, though they ask for background.
+    """
     made: dict[ItemName, list[Column]] = {}
     names = []
     for block, ticks, unticked in _blocks_of_boxes(table, untouched):
@@ -47,18 +55,20 @@ def with_ticks(table: Table, untouched: Collection[ItemName] = ()) -> Table:
             made |= {column.name: [] for column in block} | {block[0].name: [single]}
             continue
         reached = _reached(table, block, ticks)
+        why = roles.reason_in_tick_list(_question_of(block[0]), stem_of(block[0].text))
         for column, ticked, unseen in zip(block, ticks, _not_shown(block, ticks), strict=True):
-            made[column.name] = [_box(column, ticked, reached & ~unseen, unticked)]
+            box = _box(column, ticked, reached & ~unseen, unticked)
+            made[column.name] = [replace(box, aside=why * (why == roles.BACKGROUND))]
             names.append(column.name)
     for column in table.columns:
-        if not (column.aside or column.name in untouched) and (boxes := boxes_in(column)):
-            if why := roles.reason_in_name(column.name):
-                made[column.name] = [replace(column, aside=why)]
-                continue
-            made[column.name] = [
-                replace(column, aside=roles.SEVERAL),
-                *_split(table, column, boxes),
-            ]
+        if column.aside or column.name in untouched or not (labels := boxes_in(column)):
+            continue
+        why = roles.reason_in_tick_list(column.name, column.text)
+        if why and column.name not in included:
+            made[column.name] = [replace(column, aside=why)]
+        elif _is_a_choice(np.array(ticks_in(column, labels))):
+            made[column.name] = [replace(column, aside=roles.SEVERAL)]
+            made[column.name] += _split(table, column, labels)
             names.append(column.name)
     if not made:
         return table
@@ -123,9 +133,9 @@ def _blocks_of_boxes(
 
 
 def _is_a_choice(ticks: Mask) -> bool:
-    """Not so consent forms, which all say the same, nor questions that hardly anyone was asked."""
+    """Not so consent forms or rankings, which hold every box, nor what hardly anyone was asked."""
     some = ticks.any(axis=0)
-    used = ticks.sum(axis=1).max() >= _FEWEST_PEOPLE or ticks.shape[1] < _MANY
+    used = ticks.sum(axis=1).max() >= FEWEST_TO_SHARE or ticks.shape[1] < _MANY
     return bool(used and (some & ~ticks.all(axis=0)).sum() > _CHOOSING * some.sum())
 
 
@@ -196,8 +206,7 @@ def _is_box(marks: list[Value]) -> bool:
 
 def _rows_with(column: Column, values: list[Value]) -> Mask:
     wanted = {value.identity for value in values}
-    rows: Mask = column.spread([value.identity in wanted for value in column.values]) == 1
-    return rows
+    return column.rows_with([value.identity in wanted for value in column.values])
 
 
 def _not_shown(block: Sequence[Column], ticks: Sequence[Mask]) -> Mask:
@@ -232,10 +241,7 @@ def _as_one_choice(block: list[Column], ticks: list[Mask], table: Table) -> Colu
 
 
 def _split(table: Table, column: Column, labels: Sequence[str]) -> list[Column]:
-    texts = [str(cell) for cell in column.distinct.tolist()]
-    ticks = [
-        np.array([*(has_box(t, label) for t in texts), False])[column.cells] for label in labels
-    ]
+    ticks = ticks_in(column, labels)
     reached = _reached(table, [column], [column.cells != BLANK])
     reached &= np.any(ticks, axis=0) | ~_rows_with(column, _no_answers(column))
     return [
@@ -263,8 +269,7 @@ def _reached(
 
 
 def _filled(column: Column) -> Mask:
-    rows: Mask = np.append(column.distinct.astype(object) != _NA.words, False)[column.cells]
-    return rows
+    return column.rows_with((column.distinct.astype(object) != _NA.words).tolist())
 
 
 def _box(column: Column, ticked: Mask, reached: Mask, unticked: str = UNTICKED) -> Column:

@@ -7,6 +7,8 @@ from sirt_core.arrays import Floats, Mask
 
 # Correlations are known to 0.02 from this many rows. With many items, fewer rows hold as much.
 _MOST_ROWS, _FEWEST_ROWS, _ENOUGH_CELLS = 2_000, 500, 60_000
+# Nearly every pair of columns shows in so many rows that neither is a function of the other.
+_ENOUGH_TO_RULE_OUT = 100
 # Odds of 100 to 1, as a log-likelihood ratio.
 DECISIVE = 4.6
 # A smaller correlation, in standard errors, may be chance, and would only add noise.
@@ -21,6 +23,11 @@ def some_rows(n_rows: int, n_items: int) -> slice:
     return slice(None, None, max(1, n_rows // enough))
 
 
+def few_rows(n_rows: int) -> slice:
+    """Enough rows to rule out what must hold for everyone."""
+    return slice(None, None, max(1, n_rows // _ENOUGH_TO_RULE_OUT))
+
+
 def standard_scores(values: Floats) -> Floats:
     """(people, items) with a mean of 0 and a variance of 1 among those who answered; 0 for NaN."""
     given = ~np.isnan(values)
@@ -32,19 +39,19 @@ def standard_scores(values: Floats) -> Floats:
 
 def correlations(values: Floats) -> Floats:
     """(items, items), among those who answered both; 0 on the diagonal, and for mere chance."""
-    pairs, chi_squares = _all_correlations(values)
+    pairs, chi_squares = all_correlations(values)
     return np.where(chi_squares > _RELATED**2, pairs, 0)
 
 
 def related_items(values: Floats) -> Mask:
     """(items,), whether each goes with the others. Among many, any has a partner by chance."""
-    pairs, chi_squares = _all_correlations(values)
+    pairs, chi_squares = all_correlations(values)
     others = np.maximum(np.count_nonzero(pairs, axis=0), 1)
     related: Mask = chi_squares.sum(axis=0) > chdtri(others, _BY_CHANCE)
     return related
 
 
-def _all_correlations(values: Floats) -> tuple[Floats, Floats]:
+def all_correlations(values: Floats) -> tuple[Floats, Floats]:
     """(items, items) each: the correlations, and their squares in standard errors."""
     scores, given = standard_scores(values), (~np.isnan(values)).astype(float)
     both = np.maximum(given.T @ given, 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.survey.evidence.beside import correlations, standard_scores
+from sirt_core.survey.evidence.beside import few_rows, standard_scores
 
 # Rounding a mean loses a little. No question shares nearly this much with the others.
 _EXPLAINED = 0.985
@@ -21,9 +21,6 @@ _FEWEST_TO_FAIL = 3
 _FEWEST_IN_A_BLOCK = 4
 # No question splits people cleanly at three places or more by chance.
 _MANY_STEPS = 4
-# Even a scale that is cut in two correlates this much with what it was.
-_ALIKE = 0.7
-_ENOUGH_TO_RULE_OUT = 100
 
 
 def derived_items(
@@ -38,8 +35,7 @@ def derived_items(
     """
     derived = _totals(values, scales)
     blocks = _blocks(scales, ~derived)
-    # A few rows rule out nearly every item as a grade.
-    few = slice(None, None, max(1, len(values) // _ENOUGH_TO_RULE_OUT))
+    few = few_rows(len(values))
     totals = derived.copy()
     for block in blocks:
         sums = values[:, block].sum(axis=1)
@@ -66,27 +62,6 @@ def derived_items(
         if graded.any() and _weighted_sums(total[:, None], values[:, ~derived & ~graded]).all():
             derived |= graded
     return derived
-
-
-def recoded_items(values: Floats) -> Mask:
-    """(items,), whether one other item tells its answer. Of two alike, it is the later."""
-    recoded = np.zeros(values.shape[1], dtype=bool)
-    answered = (~np.isnan(values)).sum(axis=0)
-    for first, second in np.argwhere(np.triu(np.abs(correlations(values)) > _ALIKE)).tolist():
-        if recoded[first] or recoded[second]:
-            continue
-        both = values[:, [first, second]]
-        both = both[~np.isnan(both).any(axis=1)]
-        for item, (source, own) in ((second, both.T), (first, both.T[::-1])):
-            codes, cells = np.unique(source, return_inverse=True)
-            told = np.empty(len(codes))
-            told[cells] = own
-            if (told[cells] == own).all() and len(own) >= 0.9 * answered[item]:
-                # Two rare answers may go together by chance.
-                commonest = np.unique(own, return_counts=True)[1].max()
-                recoded[item] = len(own) - commonest >= 2 * _FEWEST_ON_A_SIDE
-                break
-    return recoded
 
 
 def _totals(values: Floats, scales: Sequence[tuple[float, ...]]) -> Mask:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from sirt_core.survey.evidence.beside import all_correlations, standard_scores
 from sirt_core.survey.survey import MISSING, Answers
 
 # Correlations are known to about 0.01 from this many rows, which is all that a flag needs.
@@ -20,12 +21,9 @@ def check_keying(answers: Answers) -> pd.DataFrame:
     """
     varies = np.where(answers == MISSING, 127, answers).min(axis=0) < answers.max(axis=0)
     sample = answers[:: -(-len(answers) // _ENOUGH_ROWS)]
-    given = (sample != MISSING).astype(float)
-    counts = np.maximum(given.sum(axis=0), 1)
-    scores = given * (sample - (sample * given).sum(axis=0) / counts)
-    scores /= np.maximum(np.sqrt((scores**2).sum(axis=0) / counts), 1e-12)
-    pairs = scores.T @ scores / np.maximum(given.T @ given, 1)
-    np.fill_diagonal(pairs, 0)
+    values, given = np.where(sample == MISSING, np.nan, sample), sample != MISSING
+    scores, counts = standard_scores(values), np.maximum(given.sum(axis=0), 1)
+    pairs, _ = all_correlations(values)
     component = np.linalg.eigh(pairs)[1][:, -1]
     signs = np.sign(component) * varies
     signs *= np.sign(signs.sum() or component.sum() or 1)

@@ -14,7 +14,8 @@ from sirt_core.survey.exams.options import (
     is_among,
     option_of,
     options_in,
-    share_of_letters,
+    share_of,
+    takes_one_letter,
 )
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.readers.files import Grid, read_file
@@ -26,6 +27,9 @@ KEY_TITLE = re.compile(
     r"(answer|scoring|master) ?key|key|(correct|right)( (answer|option|response)s?)?|solutions?"
 )
 _FILE_NAME = re.compile(r".+\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE)
+_LETTERS = re.compile("[A-Za-z]|[A-Ha-h]+")
+# So many students do not make the very double mark that the key has.
+_CHOSEN = 0.1
 _EITHER = re.compile(r" ?[/|;,+&] ?| or ", re.IGNORECASE)
 
 
@@ -59,7 +63,8 @@ def right_answers(entry: Any, column: Column) -> list[str]:
     if len(given) == 1 and isinstance(text := given[0], str):
         letters = re.sub(r"\bor\b|\W", "", text, flags=re.IGNORECASE)
         # Where students tick several boxes, "A,C" is one answer. Elsewhere it is a double mark.
-        if share_of_letters(column) > 0.75 and re.fullmatch("[A-Ha-h]+", letters):
+        is_chosen = share_of(column, lambda option: is_among(option, [text.strip()])) > _CHOSEN
+        if takes_one_letter(column) and not is_chosen and _LETTERS.fullmatch(letters):
             given = list(letters)
         elif not is_among(option_of(text, column), options_in(column)):
             given = _EITHER.split(text.strip())
@@ -70,8 +75,8 @@ def _along(
     entries: list[Any], possible: Sequence[Column], every: Sequence[Column]
 ) -> dict[ItemName, Any]:
     def is_like_the_key(column: Column) -> bool:
-        if all(re.fullmatch("[A-Za-z]|[A-Ha-h]+", option) for option in used):
-            return share_of_letters(column) > 0.5
+        if all(map(_LETTERS.fullmatch, used)):
+            return share_of(column, _LETTERS.fullmatch) > 0.5
         return sum(is_among(option, used) for option in {*options_in(column)}) > (len(used) > 2)
 
     used = {option_of(part) for entry in entries for part in _EITHER.split(str(as_list(entry)[0]))}

@@ -9,7 +9,6 @@ import numpy as np
 
 from sirt_core.survey.cells.table import BLANK, Column, Table
 from sirt_core.survey.cells.values import as_code, parse
-from sirt_core.survey.coding.nominal import FEWEST_PEOPLE
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.screening import too_many
 from sirt_core.survey.exams.key import SCORED, right_answers
@@ -23,10 +22,10 @@ from sirt_core.survey.exams.options import (
     is_among,
     is_letter,
     options_in,
-    share_of_letters,
     spelling_of,
+    takes_one_letter,
 )
-from sirt_core.survey.limits import MAX_ANSWERS
+from sirt_core.survey.limits import FEWEST_TO_SHARE, MAX_ANSWERS
 from sirt_core.survey.question import ItemName, Marking, Question
 from sirt_core.survey.survey import MISSING
 from sirt_core.words import counted, quoted
@@ -147,10 +146,10 @@ def _options(column: Column, right: list[str], usual: list[str]) -> tuple[str, .
         if option not in GAPS:
             people[spelled.setdefault(option.casefold(), option)] += count
     kept = [option for option, _ in people.most_common()]
-    if share_of_letters(column) > 0.75:
+    if takes_one_letter(column):
         kept = [option for option in kept if is_letter(option)]
     elif len(kept) > MOST_OPTIONS:
-        kept = [option for option in kept[:MOST_OPTIONS] if people[option] >= FEWEST_PEOPLE]
+        kept = [option for option in kept[:MOST_OPTIONS] if people[option] >= FEWEST_TO_SHARE]
     options = {*kept, *(spelled.get(option.casefold(), option) for option in right)}
     if all(len(option) == 1 for option in options) and len(options & {*usual}) > 1:
         options |= {option for option in usual if len(option) == 1 and option < max(options)}

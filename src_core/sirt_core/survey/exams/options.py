@@ -4,7 +4,7 @@ Unlike the labels of a scale, options may differ in a sign alone, and "Unknown" 
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sirt_core.survey.cells.table import Column
@@ -14,6 +14,8 @@ LEFT_BLANK, OTHER, NOT_PRESENTED = "(blank)", "(other)", "(not presented)"
 GAPS = (LEFT_BLANK, NOT_PRESENTED)
 WRONG_AND_RIGHT = ("Wrong", "Right")
 
+# Even in a small class, fewer students than this spoil their answer to one question.
+_MOST_SLIPS = 0.25
 _LETTER = re.compile(r"\(?([^\W\d_])[.)]?")
 _NOTHING = ("-", "–", "—", ".", "?", "na", "n/a", "nan", LEFT_BLANK)
 
@@ -46,13 +48,16 @@ def is_letter(option: str) -> bool:
     return len(option) == 1 and option.isalpha()
 
 
-def share_of_letters(column: Column) -> float:
-    """Among its answers."""
+def share_of(column: Column, kind: Callable[[str], object]) -> float:
+    """How many of its answers are options of this kind."""
     pairs = zip(options_in(column), column.counts.tolist(), strict=True)
     given = [(option, count) for option, count in pairs if option not in GAPS]
-    return float(
-        sum(n for option, n in given if is_letter(option)) / (sum(n for _, n in given) or 1)
-    )
+    return float(sum(n for option, n in given if kind(option)) / (sum(n for _, n in given) or 1))
+
+
+def takes_one_letter(column: Column) -> bool:
+    """Whether anything else in it, such as a double mark, is a slip."""
+    return share_of(column, is_letter) > 1 - _MOST_SLIPS
 
 
 def is_among(option: str, others: Iterable[str]) -> bool:

@@ -8,7 +8,7 @@ from sirt_core.survey.cells.table import Table
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.choices import Blank, Choices, as_list
 from sirt_core.survey.coding.scales import Scale
-from sirt_core.survey.coding.screening import reasons_to_set_aside
+from sirt_core.survey.coding.screening import reason_to_set_aside
 from sirt_core.survey.exams.key import SCORED, key_by_column
 from sirt_core.survey.exams.marks import marked, picks_of
 from sirt_core.survey.exams.options import spelling_of
@@ -28,8 +28,8 @@ def exam_scales(
     if choices.key is not None:
         possible = [each.column for each in candidates if each.column.name in key] or [
             each.column
-            for each, reason in zip(candidates, reasons_to_set_aside(candidates), strict=True)
-            if not reason and (each.forced or not _names_students(each))
+            for each in candidates
+            if not reason_to_set_aside(each) and (each.forced or not _names_students(each))
         ]
         ignored = [table.find(name, "ignore") for name in as_list(choices.ignore)]
         key |= key_by_column(choices.key, table, possible, ignored)

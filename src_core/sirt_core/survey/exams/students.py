@@ -29,7 +29,4 @@ def names_among(others: Iterable[Column]) -> dict[ItemName, NDArray[np.object_]]
     named = [column for column in columns if is_titled_as_name(column)]
     distinct = (c for c in columns if len(c.distinct) > 0.9 * len(c.cells))
     named = named or [column for column in distinct if not roles.holds_dates(column)][:1]
-    return {
-        column.name: np.array([*map(column.text_at, range(len(column.cells)))], dtype=object)
-        for column in named
-    }
+    return {column.name: np.array(column.texts(), dtype=object) for column in named}

@@ -25,6 +25,7 @@ from sirt_core.survey.readers.two_rows import (
 from sirt_core.words import counted, quoted
 
 _HEAD_ROWS = 50
+_IMPORT_ID = re.compile(r"\{ ?['\"]ImportId")
 
 
 def split_header(grid: Grid, options: Options) -> Table:
@@ -63,8 +64,7 @@ def lift_header_rows(table: Table) -> Table:
 
 
 def _head(table: Table, count: int = _HEAD_ROWS) -> list[Row]:
-    rows = range(min(count, len(table.index)))
-    return [[column.text_at(row) for column in table.columns] for row in rows]
+    return [list(row) for row in zip(*(c.texts(slice(count)) for c in table.columns), strict=True)]
 
 
 def _given(table: Table, header: Any) -> list[int]:
@@ -134,7 +134,7 @@ def _is_like_the_rest(column: Column, row: int) -> bool:
 
 
 def _is_import_row(row: Row) -> bool:
-    return any(re.match(r"\{ ?['\"]ImportId", cell) for cell in row)
+    return any(map(_IMPORT_ID.match, row))
 
 
 def _is_legacy_qualtrics(first: Row, second: Row) -> bool:

@@ -147,4 +147,4 @@ def _points_possible(table: Table) -> Mask:
 def _rows_titled(table: Table, pattern: str) -> Mask:
     first = table.columns[0]
     fits = [re.fullmatch(pattern, key_of(cell)) is not None for cell in first.distinct.tolist()]
-    return np.array([*fits, False])[first.cells]
+    return first.rows_with(fits)

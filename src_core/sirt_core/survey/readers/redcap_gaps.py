@@ -52,11 +52,9 @@ def with_unopened_forms(table: Table) -> Table:
 
 def _ticked(column: Column) -> Mask:
     """Who has anything but the 0, "Unchecked" or "Incomplete" that REDCap fills in."""
-    set_by_hand = [
-        v.number != 0 and v.key not in ("unchecked", "incomplete") for v in column.values
-    ]
-    rows: Mask = column.spread(set_by_hand) == 1
-    return rows
+    return column.rows_with(
+        [v.number != 0 and v.key not in ("unchecked", "incomplete") for v in column.values]
+    )
 
 
 def _blanked(column: Column, rows: Mask) -> Column:

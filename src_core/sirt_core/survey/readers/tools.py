@@ -70,7 +70,7 @@ def read_qualtrics(table: Table, options: Options) -> Table:
         if _QUALTRICS_EXACTLY.fullmatch(str(column.name)) or column.text.startswith("Timing")
     )
     if (status := table.get("Status")) and not options.all_rows:
-        rows = status.spread([_is_no_response(value) for value in status.values]) == 1
+        rows = status.rows_with([_is_no_response(value) for value in status.values])
         if rows.all():
             raise ValueError(
                 f"Qualtrics marks all {len(rows):,} rows as previews, tests or spam. To read them "
@@ -132,9 +132,7 @@ def read_limesurvey(table: Table, options: Options) -> Table:
     for column in table.columns:
         if not (column.aside or holds_remarks(column)):
             # A yes/no question that was never shown is exported as "N/A".
-            answered |= (
-                np.append([not v.is_no_answer for v in column.values], False)[column.cells] > 0
-            )
+            answered |= column.rows_with([not value.is_no_answer for value in column.values])
     return table.without(~answered, "abandoned with no answers")
 
 

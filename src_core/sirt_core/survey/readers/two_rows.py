@@ -24,7 +24,7 @@ def is_split_header(first: Row, second: Row) -> bool:
 
 def is_surveymonkey_header(first: Row, second: Row) -> bool:
     pairs = zip(first, second, strict=True)
-    return any(re.fullmatch("respondent ?id", key_of(top)) and not bottom for top, bottom in pairs)
+    return any(not bottom and re.fullmatch("respondent ?id", key_of(top)) for top, bottom in pairs)
 
 
 def join_header(table: Table, first: Row, second: Row) -> tuple[Table, Row, Row]:

@@ -16,6 +16,12 @@ def in_grid(stem: str, row: str) -> str:
     return f"{row} ({stem})" if stem else row
 
 
+def stem_of(wording: str) -> str:
+    """The question in what `in_grid` gives, or "" if the wording is no grid's."""
+    found = re.fullmatch(r".+? \(((?:[^()]|\([^()]*\))+)\)", wording)
+    return found[1] if found else ""
+
+
 def with_grid_wording(table: Table) -> Table:
     """Reword the columns that share a question."""
     found = [_GRID.fullmatch(tidy(column.wording)) for column in table.columns]
