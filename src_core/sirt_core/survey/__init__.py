@@ -17,11 +17,12 @@ from sirt_core.survey.arguments import (
 )
 from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import Value, parse
+from sirt_core.survey.coding.candidate import candidate_for
 from sirt_core.survey.coding.choices import Choices, as_list
 from sirt_core.survey.coding.missing_codes import FAR_CODES
 from sirt_core.survey.coding.notes import names_other_columns
 from sirt_core.survey.coding.outcome import answer_groups, with_outcome
-from sirt_core.survey.coding.plan import Plan, candidate_for, code_plan, code_table, plan_coding
+from sirt_core.survey.coding.plan import Plan, code_plan, code_table, plan_coding
 from sirt_core.survey.coding.recoding import UnusableAnswersWarning
 from sirt_core.survey.coding.roles import DATE, ID, TEXT
 from sirt_core.survey.coding.rows import as_weights, id_key

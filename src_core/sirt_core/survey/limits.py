@@ -7,6 +7,8 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_ANSWERS = 101
 # A 0-10 scale. A column with more distinct answers is an item only on request.
 USUAL_ANSWERS = 11
+# So many questions of one kind are a block, and no coincidence.
+BLOCK = 3
 # What fewer people wrote is a slip or their own "other" answer, and must not become a label.
 FEWEST_TO_SHARE = 3
 # Far more than the spellings of any scale, so that such a column need not be read value by value.

@@ -15,6 +15,7 @@ _RATE = re.compile(
     r"(?P<or_less> or less)?(?: or more)?(?: often)?"
 )
 _PER_YEAR = {"day": 365, "week": 52, "month": 12, "year": 1}
+# "A few times" lies between twice and three times.
 _FEW = 2.5
 
 

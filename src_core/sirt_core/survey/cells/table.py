@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -218,6 +218,9 @@ class Table:
         """With these in place of the columns of their names."""
         columns = self._by_name | {column.name: column for column in changed}
         return replace(self, columns=tuple(columns.values()))
+
+    def setting_aside(self, reason: str, fits: Callable[[Column], object]) -> Self:
+        return self.with_columns(replace(c, aside=reason) for c in self.columns if fits(c))
 
     def noting(self, *notes: str) -> Self:
         return replace(self, notes=(*self.notes, *notes))

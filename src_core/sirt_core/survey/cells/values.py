@@ -13,6 +13,7 @@ from sirt_core.survey.cells.label_order import Ranks, rank_labels
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u200b-\u200f\ufeff]")
+# No scale has more, so such words need not be ranked.
 _MOST_SPELLINGS = 100
 _NUMBERED = (
     re.compile(r"[(\[]?(?P<number>[+-]?\d+) ?[-–—.,:=)\]]+ ?(?P<words>[^\W\d].*)"),

@@ -1,16 +1,19 @@
 """A column that may be an item, and which of its values are answers."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers
-from sirt_core.survey.cells.label_order import Keys
-from sirt_core.survey.cells.table import Column
-from sirt_core.survey.cells.values import Value, rank_values
+from sirt_core.survey.cells.label_order import Keys, is_unsure
+from sirt_core.survey.cells.table import Column, Table
+from sirt_core.survey.cells.values import Value, parse, rank_values
+from sirt_core.survey.coding.choices import ByColumn, Choices, as_list
 from sirt_core.survey.coding.missing_codes import Numbers, sort_labeled, sort_numbers
+from sirt_core.survey.limits import CROWDED
 
 
 @dataclass(frozen=True)
@@ -97,3 +100,34 @@ class Candidate:
         words = {value for value in self.column.values if value.number is None}
         short = (v.words.isupper() and 1 < len(v.key.replace(" ", "")) <= 4 for v in words)
         return words if len(self.column.values) - len(words) > 1 and all(short) else set()
+
+
+def candidate_for(
+    table: Table, column: Column, choices: Choices, forced: bool = False
+) -> Candidate:
+    """A column with the order and the missing values that the user or its file gave for it."""
+    order = _given(table, column, choices.order)
+    declared = [v for v in map(parse, column.missing) if not any(map(v.matches, order))]
+    missing = (*_given(table, column, choices.missing), *declared)
+    candidate = Candidate(column, forced, (), missing)
+    if order and not isinstance(choices.order, Mapping):
+        answers = candidate.answers if len(column.distinct) <= CROWDED else {}
+        listed = sum(count for value, count in answers.items() if any(map(value.matches, order)))
+        # A list for all columns is not meant for one that merely shares a label with it.
+        unlisted = {value.key or value.number for value in answers if value.words} - {
+            value.key for value in order
+        }
+        if 2 * listed <= sum(answers.values()) or unlisted:
+            order = ()
+    listed_in_file = [parse(value) for value in column.order]
+    middle = [value for value in listed_in_file[1:-1] if is_unsure(value.key)]
+    from_file = (value for value in listed_in_file if value in middle or not value.is_no_answer)
+    return replace(candidate, order=order or tuple(from_file))
+
+
+def _given(table: Table, column: Column, given: ByColumn) -> tuple[Value, ...]:
+    if isinstance(given, Mapping):
+        exact = given.get(column.name)
+        own = (values for name, values in given.items() if table.get(name) is column)
+        given = next(own, ()) if exact is None else exact
+    return tuple(parse(value) for value in as_list(given))

@@ -12,6 +12,7 @@ from sirt_core.survey.cells.table import Column
 from sirt_core.survey.cells.values import parse
 from sirt_core.survey.limits import CROWDED, FEWEST_TO_SHARE
 
+# More parts that recur are words of free text.
 _MOST_BOXES = 100
 # Sentences have commas too, but their parts don't recur.
 _RECURRING = 0.7

@@ -1,18 +1,16 @@
 """The one path from a table, in whatever layout it came, to a `Survey`."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sirt_core.survey.cells.label_order import is_unsure
-from sirt_core.survey.cells.table import Column, Table
-from sirt_core.survey.cells.values import Value, parse
+from sirt_core.survey.cells.table import Table
+from sirt_core.survey.cells.values import parse
 from sirt_core.survey.coding.annotations import annotated
 from sirt_core.survey.coding.background import MOST_GROUPS, NO_GROUPS, background_of
-from sirt_core.survey.coding.candidate import Candidate
-from sirt_core.survey.coding.choices import ByColumn, Choices, Names, as_list
+from sirt_core.survey.coding.candidate import candidate_for
+from sirt_core.survey.coding.choices import Choices, Names, as_list
 from sirt_core.survey.coding.nominal import nominal_scales
 from sirt_core.survey.coding.notes import (
     describe_aside,
@@ -22,14 +20,13 @@ from sirt_core.survey.coding.notes import (
 )
 from sirt_core.survey.coding.outcome import with_outcome
 from sirt_core.survey.coding.persons import repeating_id
-from sirt_core.survey.coding.review import STEPS, Doubt, Findings
+from sirt_core.survey.coding.review import reviewed
 from sirt_core.survey.coding.roles import SEVERAL
 from sirt_core.survey.coding.rows import with_persons, with_weight_column
-from sirt_core.survey.coding.scales import Scale, Unclear, find_scales, reversed_scale
+from sirt_core.survey.coding.scales import Scale, Unclear, reversed_scale
 from sirt_core.survey.coding.ticks import with_ticks
 from sirt_core.survey.coding.whole_scales import with_listed, with_whole_scales
 from sirt_core.survey.exams.plan import exam_scales, with_students
-from sirt_core.survey.limits import CROWDED, USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
 from sirt_core.words import quoted
@@ -159,7 +156,7 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     if is_exam:
         columns = [candidate_for(table, table.find(n, "key"), choices, n in forced) for n in names]
         table, exam = exam_scales(table, columns, choices, reverse)
-    table, findings = _reviewed(table, [n for n in names if n not in exam], choices, forced)
+    table, findings = reviewed(table, [n for n in names if n not in exam], choices, forced)
     scales = {name: _named(scale, table) for name, scale in exam.items()}
     plan = Plan(table, choices, special, scales, {}, {}, aside, reverse)
     for name, found in findings.found.items():
@@ -186,47 +183,6 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     return plan
 
 
-def _reviewed(
-    table: Table, names: list[ItemName], choices: Choices, forced: set[ItemName]
-) -> tuple[Table, Findings]:
-    """Find each column's scale, and again whenever the columns together show more."""
-
-    def found_in(columns: list[Column], known: Mapping[ItemName, Candidate]) -> Findings:
-        fresh = {c.name: candidate_for(table, c, choices, c.name in forced) for c in columns}
-        candidates = {**known, **fresh}
-        scales = find_scales(list(candidates.values()))
-        return Findings(
-            len(table.index),
-            table.from_file,
-            candidates,
-            dict(zip(candidates, scales, strict=True)),
-        )
-
-    findings = found_in([table.find(name, "items") for name in names], {})
-    for step in STEPS if names else ():
-        results = list(step(findings))
-        table = table.noting(*(each.note for each in results if isinstance(each, Doubt)))
-        if changed := [each for each in results if isinstance(each, Column)]:
-            table = table.with_columns(changed)
-            findings = found_in(changed, findings.candidates)
-    return _with_outcomes_gaps(table, choices, findings), findings
-
-
-def _with_outcomes_gaps(table: Table, choices: Choices, findings: Findings) -> Table:
-    """Where 0 or -1 is no answer in most items, it is none in an outcome with two other values."""
-    gaps = Counter(code for scale in findings.scales.values() for code in {*scale.missing})
-    usual = [code for code, items in gaps.items() if 2 * items > len(findings.scales)]
-    codes = [code for code in usual if not isinstance(code, str) and code <= 0]
-    if choices.outcome is None or not codes:
-        return table
-    outcome = table.find(choices.outcome, "outcome")
-    if len(outcome.distinct) > USUAL_ANSWERS or len(outcome.distinct) < 3:
-        return table
-    counts = dict(zip((v.number for v in outcome.values), outcome.counts.tolist(), strict=True))
-    rare = [code for code in codes if 10 * counts.get(code, 0) < len(outcome.cells)]
-    return table.with_columns([replace(outcome, missing=(*outcome.missing, *rare))] * bool(rare))
-
-
 def _as_given(table: Table, choices: Choices) -> set[ItemName]:
     """The columns whose cells the user has a use for as they stand, so that they are no boxes."""
     ordered = choices.order if isinstance(choices.order, Mapping) else ()
@@ -237,29 +193,6 @@ def _as_given(table: Table, choices: Choices) -> set[ItemName]:
         c for name in lists if name is not None and (c := table.get(name)) and len(c.distinct) > 2
     ]
     return {column.name for column in columns if column}
-
-
-def candidate_for(
-    table: Table, column: Column, choices: Choices, forced: bool = False
-) -> Candidate:
-    """A column with the order and the missing values that the user or its file gave for it."""
-    order = _given(table, column, choices.order)
-    declared = [v for v in map(parse, column.missing) if not any(map(v.matches, order))]
-    missing = (*_given(table, column, choices.missing), *declared)
-    candidate = Candidate(column, forced, (), missing)
-    if order and not isinstance(choices.order, Mapping):
-        answers = candidate.answers if len(column.distinct) <= CROWDED else {}
-        listed = sum(count for value, count in answers.items() if any(map(value.matches, order)))
-        # A list for all columns is not meant for one that merely shares a label with it.
-        unlisted = {value.key or value.number for value in answers if value.words} - {
-            value.key for value in order
-        }
-        if 2 * listed <= sum(answers.values()) or unlisted:
-            order = ()
-    listed_in_file = [parse(value) for value in column.order]
-    middle = [value for value in listed_in_file[1:-1] if is_unsure(value.key)]
-    from_file = (value for value in listed_in_file if value in middle or not value.is_no_answer)
-    return replace(candidate, order=order or tuple(from_file))
 
 
 def _require_whole_orders(plan: Plan) -> None:
@@ -282,14 +215,6 @@ def _require_order_used(table: Table, choices: Choices) -> None:
             "No column has the answers that order= lists. To put words to numbers, "
             'give labels={0: "Never", 1: "Often"}.'
         )
-
-
-def _given(table: Table, column: Column, given: ByColumn) -> tuple[Value, ...]:
-    if isinstance(given, Mapping):
-        exact = given.get(column.name)
-        own = (values for name, values in given.items() if table.get(name) is column)
-        given = next(own, ()) if exact is None else exact
-    return tuple(parse(value) for value in as_list(given))
 
 
 def _with_roles(table: Table, choices: Choices) -> Choices:

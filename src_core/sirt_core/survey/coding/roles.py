@@ -37,7 +37,7 @@ _IDENTITY = (
 )
 _BACKGROUND = (
     f"{_IDENTITY}|country|region|state|city|site|school|department|team|language|occupation"
-    "|education|income|job title|role|group|condition|arm"
+    "|education|class|income|job title|role|group|condition|arm"
 )
 # Background is asked for in a few words. A longer question only mentions it.
 _MOST_WORDS = 7

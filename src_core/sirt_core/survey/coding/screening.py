@@ -14,11 +14,10 @@ from sirt_core.survey.cells.values import Value, parse
 from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.missing_codes import Ends, scale_ends
-from sirt_core.survey.limits import CROWDED, MAX_ANSWERS, USUAL_ANSWERS
+from sirt_core.survey.limits import BLOCK, CROWDED, MAX_ANSWERS, USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
+from sirt_core.survey.readers.wording import question_in
 
-# So many questions of one kind in a row are a block.
-_BLOCK = 3
 # Gaps that were filled in are a minority. A mean of three items is whole a third of the time.
 _MOSTLY_WHOLE = 0.6
 
@@ -99,9 +98,7 @@ class Company:
 
     def imputed(self, item: Candidate) -> list[Value]:
         """Its fractions, if they were filled in for no answer. Half points alone are answers."""
-        fractions = _fractions_among_whole(item)
-        odd = self._has_imputed or any((value.number or 0) * 2 % 1 for value in fractions)
-        return fractions if odd else []
+        return _fractions_among_whole(item) if self._has_imputed else []
 
     @cached_property
     def _all_labels(self) -> Counter[Keys]:
@@ -140,7 +137,7 @@ class Company:
             return item.column.level, self.stands_alone(item), *codes
 
         runs = (list(run) for _, run in groupby(self.items, kind))
-        return {item.column.name for run in runs if len(run) >= _BLOCK for item in run}
+        return {item.column.name for run in runs if len(run) >= BLOCK for item in run}
 
     @cached_property
     def _sliders(self) -> set[ItemName]:
@@ -149,19 +146,15 @@ class Company:
         for alike, group in groupby(self.items, lambda c: roles.is_slider(c.numbers.answers)):
             run = list(group) if alike else []
             numbers = {number for item in run for number in item.numbers.answers}
-            block = len(run) >= _BLOCK - 1 and min(numbers) <= 10 and max(numbers) >= 90
+            block = len(run) >= BLOCK - 1 and min(numbers) <= 10 and max(numbers) >= 90
             names |= {c.column.name for c in run if block or {0, 100} <= {*c.numbers.answers}}
         # On one slider of a grid, everyone may have kept to a few round numbers.
-        stems = {_stem(name) for name in names} - {""}
+        stems = {question_in(name) for name in names} - {""}
         return names | {
             item.column.name
             for item in self.items
-            if _stem(item.column.name) in stems and {*item.numbers.answers} <= {*range(101)}
+            if question_in(item.column.name) in stems and {*item.numbers.answers} <= {*range(101)}
         }
-
-
-def _stem(name: ItemName) -> str:
-    return str(name).rpartition("_")[0]
 
 
 def too_many(column: Column, count: int) -> ValueError:

@@ -19,17 +19,13 @@ from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.lists import boxes_in, ticks_in
 from sirt_core.survey.limits import FEWEST_TO_SHARE
 from sirt_core.survey.question import ItemName, Question
-from sirt_core.survey.readers.wording import in_grid, stem_of
+from sirt_core.survey.readers.wording import in_grid, question_in, stem_of
 from sirt_core.words import quoted
 
 UNTICKED, TICKED = "Not ticked", "Ticked"
 # What R writes for a blank.
 _NA = parse("NA")
-# A box's part of "Ill [cough]", "Ill - cough", "Ill: cough", "Q3_1", "Q3a" and "ill1"; not of "Q3".
-_LAST_PART = (
-    r" ?\[[^\[]*\]$| - .*|: .*|[_./][^_./]*$|(?<=\d)[a-z]$|(?<=\D\D)\d+$"
-    r"|^(?!.*( - |: |\]$))[^\d_.]*$"  # Headers that are labels alone share nothing.
-)
+# A box holds its tick, a word or two for no tick, and a few slips.
 _MOST_SPELLINGS = 8
 # A question that this share of the people who ticked a box answered was put to them all.
 _ASKED_OF_ALL = 0.8
@@ -89,7 +85,7 @@ def ticked_like(table: Table, questions: Sequence[Question]) -> Table:
         words = {
             column: next(iter({*q.labels} - {TICKED}), UNTICKED) for column, q in given.items()
         }
-        stems = {column: re.sub(_LAST_PART, "", str(column.name), count=1) for column in given}
+        stems = {column: question_in(column.name) for column in given}
         marks = {column: _marks(column, [Value(0), parse(words[column])]) for column in given}
         ticks = [_rows_with(column, marks[column]) for column in given]
         for column, ticked in zip(given, ticks, strict=True):
@@ -147,8 +143,7 @@ def _question_of(column: Column) -> str:
         name = re.sub(rf"\W*{words}\W*$", "", name, flags=re.IGNORECASE)
         if name != column.name:
             return name
-
-    return re.sub(_LAST_PART, "", name, count=1)
+    return question_in(name)
 
 
 def _own_label(column: Column) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.survey.evidence.beside import few_rows, standard_scores
+from sirt_core.survey.limits import BLOCK
 
 # Rounding a mean loses a little. No question shares nearly this much with the others.
 _EXPLAINED = 0.985
@@ -18,7 +19,6 @@ _MOST_TERMS, _SMALLEST_GAIN, _NEEDED = 60, 1 / 60, 9
 _FEWEST_ON_A_SIDE = 8
 # Fewer will do for a column that is known to be no part of the total.
 _FEWEST_TO_FAIL = 3
-_FEWEST_IN_A_BLOCK = 4
 # No question splits people cleanly at three places or more by chance.
 _MANY_STEPS = 4
 
@@ -145,7 +145,7 @@ def _best_parts(products: Floats, with_total: Floats, squares: float, n_people: 
 
 def _blocks(scales: Sequence[tuple[float, ...]], kept: Mask) -> list[Mask]:
     """The items on each common scale, with those on which an answer went unused."""
-    common = [set(s) for s, count in Counter(scales).items() if count >= _FEWEST_IN_A_BLOCK]
+    common = [set(s) for s, count in Counter(scales).items() if count > BLOCK]
     return [
         kept & np.array([2 * len(s) > len(codes) and codes.issuperset(s) for s in scales])
         for codes in common

@@ -8,8 +8,8 @@ from sirt_core.survey.survey import MISSING, Answers
 
 # Correlations are known to about 0.01 from this many rows, which is all that a flag needs.
 _ENOUGH_ROWS = 10_000
-_WEAK = 0.2
-_RELATED = 0.3
+# The usual least correlation of an item with the rest, and with a partner on another trait.
+_WEAK, _RELATED = 0.2, 0.3
 
 
 def check_keying(answers: Answers) -> pd.DataFrame:

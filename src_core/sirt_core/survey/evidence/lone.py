@@ -9,10 +9,9 @@ import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.survey.evidence.beside import correlations, related_items
+from sirt_core.survey.limits import BLOCK
 from sirt_core.survey.question import Question
 
-# So many questions in a row on one scale are a block, or one more where names tell nothing.
-_IN_A_ROW = 3
 # Strewn among other columns it takes more, but for like names on a scale longer than background's.
 _STREWN, _FEW_ANSWERS = 5, 3
 # From so many people on, only like names make 1 to 4 a part of 1 to 5.
@@ -44,10 +43,11 @@ def lone_items(values: Floats, questions: Sequence[Question]) -> Mask:
     ]
     runs = np.cumsum([0, *breaks])
     named = np.array(patterns) != ""
-    shortest = np.where(named, _IN_A_ROW, _IN_A_ROW + 1)
+    # Where names tell nothing, it takes one more.
+    shortest = np.where(named, BLOCK, BLOCK + 1)
     in_a_row = np.bincount(runs)[runs] >= np.minimum(shortest, len(questions) // 2 + 1)
     blocks = {kind for kind, run in zip(kinds, in_a_row, strict=True) if run}
-    enough = np.where(named & [len(q.codes) > _FEW_ANSWERS for q in questions], _IN_A_ROW, _STREWN)
+    enough = np.where(named & [len(q.codes) > _FEW_ANSWERS for q in questions], BLOCK, _STREWN)
     tied: Mask = in_a_row | (np.array([counts[kind] for kind in kinds]) >= enough)
     # In a small sample, a question amid a block may show only two of its answers.
     for item, (pattern, low, high) in enumerate(kinds):

@@ -14,13 +14,16 @@ import numpy as np
 
 from sirt_core.arrays import Floats
 from sirt_core.survey.evidence.beside import DECISIVE, expected_standing, log_odds, related_items
+from sirt_core.survey.limits import BLOCK
 from sirt_core.survey.question import Question
 
 # An end that more people choose than this is not doubted.
 _MOST_ZEROS, _MOST_AT_THE_TOP = 0.3, 0.15
+# Few surveys leave more of their questions unanswered.
 _RARE = 0.05
+# Correlations say nothing below the first number, and twice the evidence is asked at the second.
 _FEWEST_PEOPLE, _FEW_PEOPLE = 20, 120
-_FEWEST_IN_A_BLOCK = 3
+# More rows would only cost time.
 _ENOUGH_AT_AN_END, _ENOUGH_PEOPLE = 150, 400
 
 
@@ -59,7 +62,7 @@ def judge_ends(values: Floats, questions: Sequence[Question]) -> tuple[list[End]
         needed = DECISIVE * (1 + _FEW_PEOPLE / len(values)) * (3 if unlikely else 1)
         # People who agree with everything look like two such codes, so those are only doubted.
         is_outermost = end.code in (0, questions[end.items[0]].codes[-1])
-        decisive = is_outermost and len(end.items) >= _FEWEST_IN_A_BLOCK and odds > needed
+        decisive = is_outermost and len(end.items) >= BLOCK and odds > needed
         if decisive or (odds > -DECISIVE / 2 and _is_left_blank(end, values)):
             missing.append(end)
         elif odds > (needed / 3 if end.code else -DECISIVE):
@@ -90,7 +93,7 @@ def _suspects(values: Floats, questions: Sequence[Question]) -> list[End]:
     return [
         end
         for end in ends
-        if (end.code == 0 or len(end.items) >= _FEWEST_IN_A_BLOCK)
+        if (end.code == 0 or len(end.items) >= BLOCK)
         and _share(end.code, end, values) < (_MOST_AT_THE_TOP if end.code else _MOST_ZEROS)
     ]
 
@@ -126,7 +129,7 @@ def _odds_by_people(end: End, values: Floats, standing: Floats) -> float:
 
 def _is_left_blank(end: End, values: Floats) -> bool:
     """Whether some people have 0 throughout, while the others, who often give 1, hardly give it."""
-    if end.code or len(end.items) <= _FEWEST_IN_A_BLOCK:
+    if end.code or len(end.items) <= BLOCK:
         return False
     block = values[:, end.items]
     throughout = (block == 0).all(axis=1)

@@ -8,6 +8,7 @@ import zipfile
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,9 +20,9 @@ from sirt_core.survey.limits import MAX_FILE_BYTES, check_size
 from sirt_core.survey.readers.options import Options
 from sirt_core.words import quoted
 
-_SAMPLE_CHARACTERS = 1 << 20
-_SAMPLE_LINES = 40
-_QUOTED = re.compile(r'(?<![^,;\t|\n])"[^"]*(""[^"]*)*"')
+# The separator and the widest row show within so much of a file's start.
+_SAMPLE_CHARACTERS, _SAMPLE_LINES = 1 << 20, 1000
+_QUOTED = re.compile(r'"(?<![^,;\t|\n]")[^"]*(""[^"]*)*"')
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".sav", ".dta")
 # Tried in this order where no byte order mark decides. A survey has so few accented letters that a
 # guess among other encodings is a toss of a coin, which garbles a fifth of Western files.
@@ -124,15 +125,10 @@ def _decoded(data: bytes) -> tuple[str, str]:
 def _read_text(text: str, separator: str | None) -> Grid:
     if "\0" in text:
         raise ValueError("The file holds NUL characters: it is damaged, or needs its encoding=.")
-    lines = io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None).readlines()
-    if separator is None:
-        # What stands in quotes says nothing of the separator, and a long header is mostly that.
-        bare = _QUOTED.sub('"x"', "".join(lines[:1000])[:100_000])
-        head = bare.splitlines(keepends=True)[:_SAMPLE_LINES]
-        # However long the header is, the separator is what the rows under it have too.
-        separator = _separator_of("".join(head)[: len("".join(head[:1])) + 10_000])
+    lines = list(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None), _SAMPLE_LINES))
+    separator = separator or _separator_of(lines)
     try:
-        records = csv.reader(lines[:1000], delimiter=separator, skipinitialspace=True)
+        records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         widths = tuple(len(record) for record in records)
         check_size(max(1, text.count("\n")), max(widths, default=0))
         cells = pd.read_csv(
@@ -154,8 +150,12 @@ def _read_text(text: str, separator: str | None) -> Grid:
     return Grid(Table.of(cells), widths)
 
 
-def _separator_of(sample: str) -> str:
-    """CleverCSV is a better `csv` for this, but is compiled, and so missing in Pyodide."""
+def _separator_of(lines: list[str]) -> str:
+    # What stands in quotes says nothing of the separator, and a long header is mostly that.
+    first, *rest = _QUOTED.sub('"x"', "".join(lines)).splitlines(keepends=True) or [""]
+    # However long the header is, the separator is what the rows under it have too.
+    sample = first + "".join(rest[:30])[:10_000]
+    # CleverCSV is a better `csv` for this, but is compiled, and so missing in Pyodide.
     library = import_module("clevercsv" if find_spec("clevercsv") else "csv")
     try:
         dialect = library.Sniffer().sniff(sample, delimiters=list(",;\t|"))

@@ -24,6 +24,7 @@ from sirt_core.survey.readers.two_rows import (
 )
 from sirt_core.words import counted, quoted
 
+# No title above a header is longer.
 _HEAD_ROWS = 50
 _IMPORT_ID = re.compile(r"\{ ?['\"]ImportId")
 

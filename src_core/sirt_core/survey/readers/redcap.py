@@ -19,7 +19,7 @@ from sirt_core.survey.limits import USUAL_ANSWERS
 from sirt_core.survey.readers.long import one_value_each
 from sirt_core.survey.readers.options import Options, Source
 from sirt_core.survey.readers.redcap_gaps import with_missing_codes, with_unopened_forms
-from sirt_core.survey.readers.tools import set_aside
+from sirt_core.survey.readers.tools import with_record
 from sirt_core.words import quoted
 
 _OWN_COLUMNS = (
@@ -46,7 +46,7 @@ def is_redcap(table: Table) -> bool:
 
 
 def read_redcap(table: Table, options: Options) -> Table:
-    table = with_unopened_forms(with_missing_codes(set_aside(table, _OWN_COLUMNS, RECORD)))
+    table = with_unopened_forms(with_missing_codes(with_record(table, _OWN_COLUMNS)))
     record = table.get("record_id") or table.columns[0]
     if record.aside or (
         len(record.distinct) <= USUAL_ANSWERS and reason_in_name(record.name) != ID

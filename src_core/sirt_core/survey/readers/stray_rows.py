@@ -17,9 +17,11 @@ from sirt_core.survey.coding.roles import holds_dates, holds_remarks
 from sirt_core.survey.limits import CROWDED, USUAL_ANSWERS
 from sirt_core.survey.readers.options import Options
 
+# Totals and notes under a table take no more rows.
 _FOOT_ROWS = 10
 # The separators in a remark spread it over a few cells.
 _REMARK_CELLS = 4
+# Fewer words may be a name, or an answer that was typed out.
 _SENTENCE = 3
 _SUMMARY = re.compile(r"(grand )?totals?|sums?|means?|averages?|avg|median|sd|std ?dev|count")
 
@@ -72,10 +74,9 @@ def summary_rows(table: Table) -> Mask:
 
 def _is_statistic(cell: object, given: set[float | None]) -> bool:
     number = parse(cell.removesuffix("%") if isinstance(cell, str) else cell).number
-    numbers = tuple(sorted(n for n in {*given, number} if n is not None))
     if number is None or number in given:
         return False
-    beyond = number % 1 or number > USUAL_ANSWERS or len(numbers) == 1
+    beyond = number % 1 or number > USUAL_ANSWERS or given <= {None}
     return bool(beyond) and number not in (99, 999)
 
 

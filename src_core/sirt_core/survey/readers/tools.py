@@ -39,6 +39,7 @@ _SOSCI = (
     r"case|serial|ref|questnnr|mode|language|started|time(\d{3}| sum| rsi)|mailsent|lastdata"
     r"|status|finished|q viewer|lastpage|maxpage|missing|missrel|deg time|\w+ cp"
 )
+_OTHER_OR_COMMENT = re.compile(r"(\[|^\w+_)(other|\w*comment)\]?$", re.IGNORECASE)
 _CODE_AND_TEXT = re.compile(r"(?P<code>\w+(\[\w+\])*)\. (?P<text>.+)")
 
 
@@ -52,22 +53,15 @@ def with_import_ids(table: Table, import_ids: list[str]) -> Table:
     asked = ["QID" in cell and not _ADDED_TO_A_QUESTION.search(cell) for cell in import_ids]
     if not any(asked):
         return table
-    columns = (
-        column if is_question else replace(column, aside=RECORD)
-        for column, is_question in zip(table.columns, asked, strict=True)
-    )
-    return replace(table, columns=tuple(columns))
+    added = {c for c, is_asked in zip(table.columns, asked, strict=True) if not is_asked}
+    return table.setting_aside(RECORD, added.__contains__)
 
 
 def read_qualtrics(table: Table, options: Options) -> Table:
-    table = set_aside(table, _QUALTRICS, RECORD)
-    table = table.with_columns(
-        replace(c, aside=TEXT) for c in table.columns if str(c.name).endswith("_TEXT")
-    )
-    table = table.with_columns(
-        replace(column, aside=RECORD)
-        for column in table.columns
-        if _QUALTRICS_EXACTLY.fullmatch(str(column.name)) or column.text.startswith("Timing")
+    table = with_record(table, _QUALTRICS)
+    table = table.setting_aside(TEXT, lambda c: str(c.name).endswith("_TEXT"))
+    table = table.setting_aside(
+        RECORD, lambda c: _QUALTRICS_EXACTLY.fullmatch(str(c.name)) or c.text.startswith("Timing")
     )
     if (status := table.get("Status")) and not options.all_rows:
         rows = status.rows_with([_is_no_response(value) for value in status.values])
@@ -96,7 +90,7 @@ def is_surveymonkey(table: Table) -> bool:
 
 
 def read_surveymonkey(table: Table, options: Options) -> Table:
-    return set_aside(table, _SURVEYMONKEY, RECORD)
+    return with_record(table, _SURVEYMONKEY)
 
 
 def is_limesurvey(table: Table) -> bool:
@@ -121,13 +115,9 @@ def read_limesurvey(table: Table, options: Options) -> Table:
         else column
         for column in table.columns
     )
-    table = set_aside(replace(table, columns=tuple(columns)), _LIMESURVEY, RECORD)
-    table = table.with_columns(replace(c, aside=RECORD) for c in _limesurvey_record(table))
-    table = table.with_columns(
-        replace(column, aside=TEXT)
-        for column in table.columns
-        if re.search(r"(\[|^\w+_)(other|\w*comment)\]?$", str(column.name), re.IGNORECASE)
-    )
+    table = with_record(replace(table, columns=tuple(columns)), _LIMESURVEY)
+    table = table.setting_aside(RECORD, _limesurvey_record(table).__contains__)
+    table = table.setting_aside(TEXT, lambda c: _OTHER_OR_COMMENT.search(str(c.name)))
     answered = np.full(len(table.index), options.all_rows)
     for column in table.columns:
         if not (column.aside or holds_remarks(column)):
@@ -141,16 +131,12 @@ def is_sosci(table: Table) -> bool:
 
 
 def read_sosci(table: Table, options: Options) -> Table:
-    return set_aside(table, _SOSCI, RECORD)
+    return with_record(table, _SOSCI)
 
 
-def set_aside(table: Table, pattern: str, reason: str) -> Table:
-    """Mark the columns whose names match."""
-    columns = (
-        replace(column, aside=reason) if _is_named(column.name, pattern) else column
-        for column in table.columns
-    )
-    return replace(table, columns=tuple(columns))
+def with_record(table: Table, pattern: str) -> Table:
+    """Set aside the tool's own columns, whose names match."""
+    return table.setting_aside(RECORD, lambda column: _is_named(column.name, pattern))
 
 
 def _is_named(name: object, pattern: str) -> bool:

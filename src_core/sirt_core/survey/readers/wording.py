@@ -6,9 +6,20 @@ from dataclasses import replace
 
 from sirt_core.survey.cells.table import Table
 from sirt_core.survey.cells.values import tidy
+from sirt_core.survey.question import ItemName
 
 # Google Forms and LimeSurvey write "Question [row]", and Qualtrics "Question - row".
 _GRID = re.compile(r"(?P<stem>.+?) \[(?P<row>.+)\]|(?P<block>.+?) - (?P<part>.+)")
+# A row's part of "Ill [cough]", "Ill - cough", "Ill: cough", "Q3_1", "Q3a" and "ill1"; not of "Q3".
+_LAST_PART = (
+    r" ?\[[^\[]*\]$| - .*|: .*|[_./][^_./]*$|(?<=\d)[a-z]$|(?<=\D\D)\d+$"
+    r"|^(?!.*( - |: |\]$))[^\d_.]*$"  # Headers that are labels alone share nothing.
+)
+
+
+def question_in(name: ItemName) -> str:
+    """What the headers of one question's rows or boxes share: all but the last part."""
+    return re.sub(_LAST_PART, "", str(name), count=1)
 
 
 def in_grid(stem: str, row: str) -> str:
