@@ -11,6 +11,8 @@ from sirt_core.survey.survey import MISSING, Answers
 
 # One block's posterior stays in the processor's cache between the two products.
 BLOCK_ROWS = 2048
+# More indicators than this are kept as bytes, and converted in every pass.
+KEPT_CELLS = 1_000_000
 
 
 class Patterns:
@@ -44,8 +46,8 @@ class Patterns:
         columns, values, self._upper = _indicators(lengths, tuple(gaps))
         self._first_gap = 1 + len(columns) - len(gaps)
 
-        # Bytes are converted as they are used, unless the people are few.
-        kept = self.dtype if len(answers) <= max(BLOCK_ROWS, block_rows) else np.dtype(np.uint8)
+        few = len(answers) <= block_rows or len(answers) * len(columns) <= KEPT_CELLS
+        kept = self.dtype if few else np.dtype(np.uint8)
         self.blocks: list[tuple[slice, Floats]] = []
         for first in range(0, len(answers), block_rows):
             rows = slice(first, first + block_rows)
