@@ -2,8 +2,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import sirt_widgets as sw
 from sirt_core.threads import one_thread
 
 AFTER_THE_MAIN_THREAD = """
@@ -22,6 +24,10 @@ assert [pool["num_threads"] for pool in threadpool_info()] == before
 """
 
 
+def counts():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
 def test_a_background_thread_can_limit_after_the_main_one_has():
     environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
     done = subprocess.run([sys.executable, "-c", AFTER_THE_MAIN_THREAD], env=environment)
@@ -29,9 +35,6 @@ def test_a_background_thread_can_limit_after_the_main_one_has():
 
 
 def test_overlapping_limits_give_the_threads_back():
-    def counts():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
     with threadpool_limits(2):
         before, first, second = counts(), one_thread(), one_thread()
         first.__enter__()
@@ -40,3 +43,12 @@ def test_overlapping_limits_give_the_threads_back():
         assert counts() == {1}
         second.__exit__(None, None, None)
         assert counts() == before
+
+
+def test_a_fit_of_ordinary_size_runs_on_one_thread_and_gives_the_others_back(monkeypatch):
+    seen, solve = set(), np.linalg.solve
+    monkeypatch.setattr(np.linalg, "solve", lambda *given: seen.update(counts()) or solve(*given))
+    with threadpool_limits(2):
+        before = counts()
+        sw.IRT().fit(sw.datasets.load("lsat7"))
+        assert seen == {1} and counts() == before

@@ -14,13 +14,25 @@ from typing import Any
 import scipy.linalg
 from threadpoolctl import ThreadpoolController
 
+# From this many answers on, the matrix products are long enough to share out.
+MANY_ANSWERS = 500_000
+
 _lock = RLock()
 _holders: Counter[str] = Counter()
 _found: dict[str, int] = {}
 
 
+def threads_for(n_answers: int) -> AbstractContextManager[None]:
+    """Around a job on so many answers, which are people times items.
+
+    Threads wait for each other in every product, so on a busy computer, such as a class's server,
+    they made the fit of 500 people ten times as slow.
+    """
+    return one_thread() if n_answers < MANY_ANSWERS else one_pool()
+
+
 def one_thread() -> AbstractContextManager[None]:
-    """For parallel workers, and for work too small to gain from more."""
+    """For parallel workers, which have a core each."""
     return _held(_pools())
 
 

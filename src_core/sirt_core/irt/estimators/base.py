@@ -27,6 +27,7 @@ from sirt_core.irt.sample import Sample
 from sirt_core.storage import PathName, Tables, named_values, write_model
 from sirt_core.summary import summary_html
 from sirt_core.survey.survey import Survey
+from sirt_core.threads import threads_for
 
 # The fit's tolerance and the grid's error together leave a log-likelihood this uncertain.
 PRECISION = 0.025
@@ -47,7 +48,8 @@ class ItemModel(ItemResults, BaseEstimator):  # type: ignore[misc]
         self, survey: Survey, sample: Sample, design: Design, warm: ItemModel | None = None
     ) -> Fit:
         """Set the estimates, starting from `warm` if it has the same items."""
-        result = self._best_fit(survey, sample, design, warm)
+        with threads_for(survey.answers.size):
+            result = self._best_fit(survey, sample, design, warm)
         self.survey_, self.columns_ = survey, survey.columns
         self.questions_, self.set_aside_ = sample.questions, sample.set_aside
         self.outcome_question_ = survey.outcome_question if design.by_outcome else None

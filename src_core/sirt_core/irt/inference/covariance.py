@@ -9,11 +9,13 @@ from sirt_core.irt.estimation.design import Design
 from sirt_core.irt.estimation.objective import evaluate_at
 from sirt_core.irt.inference.observed_information import MOST_PARAMETERS, inverse_information
 from sirt_core.irt.inference.sandwich import Sandwich, needs_sandwich
+from sirt_core.irt.integration.e_step import Block
 from sirt_core.irt.integration.grid import resolving_spacing
 from sirt_core.irt.integration.patterns import Patterns, merge_repeats
 from sirt_core.irt.integration.quadrature import REACH, even_grid
 from sirt_core.irt.parameters import Parameters
 from sirt_core.survey.survey import Answers, Survey
+from sirt_core.threads import threads_for
 
 # Small data sets have nearly flat directions, which magnify the grid's error of 1e-6. This share
 # of the spacing makes that 3e-9.
@@ -57,15 +59,17 @@ def estimate_covariance(
         by_class = [merge_repeats(own, design.n_answers, counts) for own, counts in by_class]
     patterns = [Patterns(own, design.n_answers, counts) for own, counts in by_class]
     spacing = resolving_spacing(parameters) * (FINER if answers.size <= FEW_ANSWERS else 1)
-    point = evaluate_at(patterns, design, parameters, even_grid(spacing, REACH + 1))
-    table = point.objective.table
-    sandwich = Sandwich(survey, len(table.values)) if needs_sandwich(survey) else None
-    inverse, prior, unknown = inverse_information(
-        point,
-        [own for own, _ in by_class],
-        lambda y, block, scores: sandwich and sandwich.add(members[y][block.rows], scores),
-    )
-    half = inverse @ (sandwich.meat() + np.diag(prior)) if sandwich else None
+
+    def keep(y: int, block: Block, scores: Floats) -> None:
+        if sandwich:
+            sandwich.add(members[y][block.rows], scores)
+
+    with threads_for(answers.size):
+        point = evaluate_at(patterns, design, parameters, even_grid(spacing, REACH + 1))
+        table = point.objective.table
+        sandwich = Sandwich(survey, len(table.values)) if needs_sandwich(survey) else None
+        inverse, prior, unknown = inverse_information(point, [own for own, _ in by_class], keep)
+        half = inverse @ (sandwich.meat() + np.diag(prior)) if sandwich else None
 
     def among(cells: Integers) -> Floats:
         rows, columns = cells[..., :, None], cells[..., None, :]
