@@ -22,7 +22,8 @@ def effective_size(weights: Floats) -> float:
 
 def means(scores: Floats, weights: Floats) -> Floats:
     """(columns,), among those who have a score."""
-    return ratio(weights @ np.nan_to_num(scores), weights @ ~np.isnan(scores))
+    gaps = np.isnan(scores)
+    return ratio(weights @ np.where(gaps, 0, scores), weights @ ~gaps)
 
 
 def as_correlations(covariance: Floats) -> Floats:
@@ -39,8 +40,9 @@ def cross_correlations(first: Floats, second: Floats, weights: Floats) -> Floats
     for start in range(0, len(weights), _ROWS):
         rows = slice(start, start + _ROWS)
         one, other = first[rows] - centers[0], second[rows] - centers[1]
-        has_one, has_other = (~np.isnan(one)).T * weights[rows], (~np.isnan(other)).astype(float)
-        one, other = np.nan_to_num(one).T, np.nan_to_num(other)
+        gaps = np.isnan(one), np.isnan(other)
+        has_one, has_other = ~gaps[0].T * weights[rows], 1.0 - gaps[1]
+        one, other = np.where(gaps[0], 0, one).T, np.where(gaps[1], 0, other)
         weighted = one * weights[rows]
         sums[:3] += [each @ has_other for each in (has_one, weighted, weighted * one)]
         sums[3:] += [has_one @ other, has_one @ other**2, weighted @ other]

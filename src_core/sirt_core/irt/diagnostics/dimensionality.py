@@ -8,6 +8,7 @@ from sirt_core.arrays import Floats
 from sirt_core.irt.inference.scoring import Scorer
 from sirt_core.irt.integration.patterns import BLOCK_ROWS
 from sirt_core.survey.survey import MISSING, Answers
+from sirt_core.threads import threads_for
 
 # One trait fits any three items' correlations exactly.
 FEWEST_ITEMS = 4
@@ -42,6 +43,13 @@ def second_trait(
         answers: (people, items), places on each scale.
         design_effect: How far sampling weights inflate a variance.
     """
+    with threads_for(answers.size):
+        return _second_trait(scorer, class_shares, answers, weights, design_effect)
+
+
+def _second_trait(
+    scorer: Scorer, class_shares: Floats, answers: Answers, weights: Floats, design_effect: float
+) -> SecondTrait:
     population = (class_shares[:, None] * scorer.priors).ravel()
     chances = np.concatenate(list(scorer.probabilities), axis=2)
     places = scorer.answer_values

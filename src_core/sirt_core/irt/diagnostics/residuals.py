@@ -13,6 +13,7 @@ from sirt_core.irt.integration.patterns import BLOCK_ROWS
 from sirt_core.irt.parameters import Parameters
 from sirt_core.irt.population.people import effective_weights, head_count
 from sirt_core.survey.survey import MISSING, Answers, Survey
+from sirt_core.threads import threads_for
 
 
 def item_fit_columns(
@@ -35,14 +36,13 @@ def item_fit_columns(
     weights = np.zeros(len(answers))
     weights[complete] = effective_weights(survey, complete, keyed.sum(axis=1, dtype=int))
     probabilities = scorer.probabilities[:, np.arange(len(order))[:, None], order]
-    observed, expected = np.sum(
-        [
+    with threads_for(answers.size):
+        tables = [
             score_tables(probabilities[y], prior, n_answers, keyed[rows], weights[rows])
             for y, prior in enumerate(scorer.priors)
             for rows in [complete & (classes == y)]
-        ],
-        axis=0,
-    )
+        ]
+    observed, expected = np.sum(tables, axis=0)
     results = [s_x2(observed[j, :, :n], expected[j, :, :n]) for j, n in enumerate(n_answers)]
     statistic, cells = np.array(results).T
     degrees = np.where(cells > n_parameters, cells - n_parameters, np.nan)
@@ -63,16 +63,17 @@ def residual_correlations(
     n_items = answers.shape[1]
     pairs, sums, squares, products = np.zeros((4, n_items, n_items))
     values = scorer.answer_values
-    traits = scorer.moments(answers, classes)[0]
-    for y, rows in _blocks(classes):
-        expected = (values[:, None] @ parameters.probabilities(traits[rows], y))[:, 0]
-        answered = (answers[rows] != MISSING).T * np.sqrt(weights[rows])
-        residuals = values[np.arange(n_items), answers[rows]].T - expected
-        weighted = residuals * answered
-        pairs += answered @ answered.T
-        sums += weighted @ answered.T
-        squares += (weighted * residuals) @ answered.T
-        products += weighted @ weighted.T
+    with threads_for(answers.size):
+        traits = scorer.moments(answers, classes)[0]
+        for y, rows in _blocks(classes):
+            expected = (values[:, None] @ parameters.probabilities(traits[rows], y))[:, 0]
+            answered = (answers[rows] != MISSING).T * np.sqrt(weights[rows])
+            residuals = values[np.arange(n_items), answers[rows]].T - expected
+            weighted = residuals * answered
+            pairs += answered @ answered.T
+            sums += weighted @ answered.T
+            squares += (weighted * residuals) @ answered.T
+            products += weighted @ weighted.T
     with np.errstate(all="ignore"):
         spread = squares - sums**2 / pairs
         correlations = (products - sums * sums.T / pairs) / np.sqrt(spread * spread.T)

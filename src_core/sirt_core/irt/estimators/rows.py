@@ -1,5 +1,6 @@
 """A one-trait model as rows of named parameters, like R mirt's `mod2values`, and back."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from sirt_core.irt.items.base import DIRECT_EFFECT, GUESSING
 from sirt_core.irt.items.models import MODELS, blank_items
 from sirt_core.irt.parameters import Parameters
 from sirt_core.irt.population.gaussian import Gaussian
+from sirt_core.storage import rows_of
 
 # An item's position or -1 for the population, a class or -1 for all, and the parameter's name.
 Key = tuple[int, int, str]
@@ -19,15 +21,27 @@ Key = tuple[int, int, str]
 LARGEST_ESTIMATE = 10_000
 
 
+def to_rows(design: Design, parameters: Parameters) -> dict[str, list[Any]]:
+    """The columns that `from_rows` takes, with one row for what an item's versions share."""
+    table, entries = parameter_table(design, parameters), _first_entries(design, parameters)
+    items, groups, names = map(list, zip(*entries, strict=True))
+    models, kept = [*design.models, ""], [*entries.values()]
+    return {
+        "item": items,
+        "group": groups,
+        "model": [models[item] for item in items],
+        "parameter": names,
+        "value": table.values[kept].tolist(),
+        "free": table.free[kept].tolist(),
+    }
+
+
 def parameter_rows(design: Design, parameters: Parameters) -> pd.DataFrame:
-    """`ParameterTable.frame`, with one row for what an item's versions share."""
-    table = parameter_table(design, parameters)
-    exists = np.isfinite(table.values)
-    keys = [key for key, kept in zip(_keys(design, parameters), exists, strict=True) if kept]
-    frame = table.frame().drop(columns="parameter").loc[[key is not None for key in keys]]
-    labels = pd.DataFrame(filter(None, keys), frame.index, ["item", "group", "parameter"])
-    labels.insert(2, "model", np.array([*design.models, ""], object)[labels["item"]])
-    return labels.join(frame).loc[~labels.duplicated()].reset_index(drop=True)
+    """`to_rows`, with the ties, bounds and priors of `ParameterTable.frame`."""
+    table, rows = parameter_table(design, parameters), pd.DataFrame(to_rows(design, parameters))
+    frame = table.frame().set_axis(np.flatnonzero(np.isfinite(table.values)))
+    frame = frame.loc[[*_first_entries(design, parameters).values()]].reset_index(drop=True)
+    return rows.join(frame.drop(columns=["parameter", "value", "free"]))
 
 
 def row_of_entry(rows: Mapping[str, Any], design: Design, parameters: Parameters) -> Integers:
@@ -44,40 +58,46 @@ def from_rows(
     rows: Mapping[str, Any], n_answers: Integers, n_classes: int, priors: bool, by_outcome: bool
 ) -> tuple[Design, Parameters]:
     """The model in the columns item, group, model, parameter, value and free."""
-    frame = pd.DataFrame({name: list(column) for name, column in rows.items()})
-    frame["kind"] = frame["parameter"].str.replace(r"_\d+$", "", regex=True)
-    of_items, means = frame[frame["item"] >= 0], frame[frame["parameter"] == "mean"]
-    models = of_items.groupby("item")["model"].first().tolist()
-    if len(models) != len(n_answers) or {*models} - {*MODELS} or len(means) != n_classes:
-        raise ValueError("the parameters are not those of these items and groups")
-    is_unit = of_items["model"].map(lambda name: MODELS[name].slope == "unit")
-    held = of_items[
-        ~of_items["free"] & ~(is_unit & (of_items["value"] == 1) & (of_items["kind"] == "slope"))
-    ]
-    varying, last = of_items[of_items["group"] >= 0], means.iloc[-1]
-    design = Design(
-        n_answers,
-        models,
-        direct_effects=bool((frame["kind"] == DIRECT_EFFECT.name).any()),
-        priors=priors,
-        separation=0.0 if not by_outcome else None if last["free"] else float(last["value"]),
-        by_outcome=by_outcome,
-        fixed=dict(
-            zip(zip(held["item"], held["parameter"], strict=True), held["value"], strict=True)
-        ),
-        varying=frozenset(zip(varying["item"], varying["kind"], strict=True)),
-    )
-    items = blank_items(models, n_answers, 1 + design.direct_effects)
+    design = _design(rows_of(dict(rows)), n_answers, n_classes, priors, by_outcome)
+    items = blank_items(design.models, n_answers, 1 + design.direct_effects)
     blank = Parameters(items, Gaussian.of(np.zeros(n_classes))).with_versions(
         design.versions(n_classes)
     )
     table, places = parameter_table(design, blank), row_of_entry(rows, design, blank)
-    given = frame["value"].to_numpy(float)
+    given = np.asarray(rows["value"], float)
     parameters = blank.with_arrays(table.split(np.where(places < 0, table.values, given[places])))
     if not np.isfinite(given).all() or len({*places} - {-1}) != len(given):
         raise ValueError("the parameters are not those of these items and groups")
     _check(parameters)
     return design, parameters
+
+
+def _design(
+    rows: list[dict[str, Any]], n_answers: Integers, n_classes: int, priors: bool, by_outcome: bool
+) -> Design:
+    of_items = [row for row in rows if row["item"] >= 0]
+    means = [row for row in rows if row["parameter"] == "mean"]
+    models = {row["item"]: row["model"] for row in of_items}
+    if len(models) != len(n_answers) or {*models.values()} - {*MODELS} or len(means) != n_classes:
+        raise ValueError("the parameters are not those of these items and groups")
+
+    def kind(row: dict[str, Any]) -> str:
+        return re.sub(r"_\d+$", "", row["parameter"])
+
+    def is_unit_slope(row: dict[str, Any]) -> bool:
+        return MODELS[row["model"]].slope == "unit" and row["value"] == 1 and kind(row) == "slope"
+
+    held = [row for row in of_items if not (row["free"] or is_unit_slope(row))]
+    return Design(
+        n_answers,
+        [models[item] for item in sorted(models)],
+        direct_effects=any(kind(row) == DIRECT_EFFECT.name for row in of_items),
+        priors=priors,
+        separation=0.0 if not by_outcome else None if means[-1]["free"] else means[-1]["value"],
+        by_outcome=by_outcome,
+        fixed={(row["item"], row["parameter"]): row["value"] for row in held},
+        varying=frozenset((row["item"], kind(row)) for row in of_items if row["group"] >= 0),
+    )
 
 
 def _check(parameters: Parameters) -> None:
@@ -93,6 +113,15 @@ def _check(parameters: Parameters) -> None:
     span = (np.ptp(parameters.means) + sds.max()) / sds.min()
     if max(span, np.abs(parameters.means).max(), parameters.steepest) > LARGEST_ESTIMATE:
         raise ValueError("the parameters are not those of a fitted model")
+
+
+def _first_entries(design: Design, parameters: Parameters) -> dict[Key, int]:
+    """Where each parameter first stands in the parameter table."""
+    entries: dict[Key, int] = {}
+    for entry, key in enumerate(_keys(design, parameters)):
+        if key:
+            entries.setdefault(key, entry)
+    return entries
 
 
 def _keys(design: Design, parameters: Parameters) -> list[Key | None]:

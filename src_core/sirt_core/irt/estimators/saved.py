@@ -10,7 +10,7 @@ from sirt_core.arrays import Integers
 from sirt_core.irt.estimation.fitting import Counts
 from sirt_core.irt.estimators.privacy import has_small_class, pooled_counts
 from sirt_core.irt.estimators.results import ItemResults
-from sirt_core.irt.estimators.rows import from_rows, parameter_rows, row_of_entry
+from sirt_core.irt.estimators.rows import from_rows, row_of_entry, to_rows
 from sirt_core.irt.inference.covariance import Covariance
 from sirt_core.irt.inference.limited_information import is_cheap_to_test
 from sirt_core.storage import Table, Tables
@@ -37,11 +37,7 @@ def item_model_tables(model: ItemResults, settings: dict[str, Any], with_people:
         if is_cheap_to_test(model.design_.n_answers):
             model.fit_indices()
     counts = model.counts_ if with_people else pooled_counts(model)
-    rows = parameter_rows(model.design_, model.parameters_)
-    parameters = {
-        name: rows[name].tolist()
-        for name in ("item", "group", "model", "parameter", "value", "free")
-    }
+    parameters = to_rows(model.design_, model.parameters_)
     labels = model.groups_ or [None] * len(model.class_shares_)
     summary = {
         "n_people": model.n_people_,

@@ -64,8 +64,8 @@ def copied_questions(findings: Findings) -> Found:
     items = [c for name, c in findings.candidates.items() if not isinstance(found[name], str)]
     if not (findings.from_file and items):
         return
-    different = {(item.labels, *sorted(item.tally.values())) for item in items}
-    uses = Counter(label for labels, *_ in different for label in labels)
+    different = {(item.labels, tuple(sorted(item.tally.values()))) for item in items}
+    uses = Counter(label for labels, _ in different for label in labels)
 
     def is_unordered_scale(item: Candidate) -> bool:
         """Labels that other questions have too are a scale, whose order their codes give."""

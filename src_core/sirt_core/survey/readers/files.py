@@ -155,6 +155,8 @@ def _separator_of(lines: list[str]) -> str:
     first, *rest = _QUOTED.sub('"x"', "".join(lines)).splitlines(keepends=True) or [""]
     # However long the header is, the separator is what the rows under it have too.
     sample = first + "".join(rest[:30])[:10_000]
+    if not re.search(r"[;\t|]", sample):
+        return ","
     # CleverCSV is a better `csv` for this, but is compiled, and so missing in Pyodide.
     library = import_module("clevercsv" if find_spec("clevercsv") else "csv")
     try:
