@@ -8,6 +8,7 @@ import pytest
 import sirt_widgets as sw
 from shared_files import shared_data
 from sirt_core.fairness import accuracy_by_group, total_distributions
+from sirt_core.irt.estimation import refits
 from two_groups import two_groups
 
 NUMBERS = ["statistic", "effect", "effect_low", "effect_high"]
@@ -70,6 +71,18 @@ def test_a_huge_sample_flags_by_size():
     assert result.items.loc["q1", "p_adjusted"] < 0.01
     assert result.flagged == []
     assert "q1" in sw.dif(table, "group", min_size=0).flagged
+
+
+def test_stand_ins_give_the_statistics_of_everyone(monkeypatch):
+    table, _ = two_groups(people=6000, items=8, shifted=2, shift=0.3, answers=4)
+    table["q8"] = table["q8"].where(table.index % 60 == 0)
+    anchors = ["q4", "q5", "q6", "q7"]
+    exact = sw.dif(table, "group", anchors).items
+    monkeypatch.setattr(refits, "MOST_ANSWERS", 8000)
+    found = sw.dif(table, "group", anchors).items
+    assert not found["statistic"].equals(exact["statistic"])
+    np.testing.assert_allclose(found["statistic"], exact["statistic"], rtol=0.01, atol=0.02)
+    np.testing.assert_allclose(found["effect"], exact["effect"], atol=0.001)
 
 
 def test_other_anchors_give_what_a_fresh_call_gives():

@@ -18,6 +18,7 @@ from sirt_core.irt import (
     Gaussian,
     Graded,
     Parameters,
+    Refits,
     Settings,
     evaluate_at,
     even_grid,
@@ -36,17 +37,6 @@ PRIORS_BELOW = 150
 REJECTED = 0.01
 # For averages over a group. It is fine enough for the steepest slopes of real items.
 _NORMAL = even_grid(0.1, 5)
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """A fit. `tables` is (groups, items, parameters): slopes, then intercepts."""
-
-    tables: Floats
-    population: Gaussian
-    log_likelihood: float
-    converged: bool
-    counts: Counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,9 +108,8 @@ class Scale:
         self._priors = bool(lacks_an_answer or min(sample.class_sizes) < PRIORS_BELOW)
 
         design = self._design(np.zeros(len(self.items), bool))
-        start = next(starting_values(sample, design))
-        apart = fit(sample, design, start, Settings()).parameters
-        self._apart = np.array([apart.items_in(g).table for g in range(len(counts))])
+        apart = fit(sample, design, next(starting_values(sample, design)), Settings()).parameters
+        self._apart, self._spacing = _tables(apart), resolving_spacing(apart)
         covariances = self._covariances(design, apart)
         self._links = [
             Link(self._apart[[0, group]], [covariances[0], covariances[group]])
@@ -129,7 +118,8 @@ class Scale:
         means, sds = np.array([(0, 1), *((link.mean, link.sd) for link in self._links)]).T
         moved = zip(self._apart, means, sds, strict=True)
         linked = [_graded(table).transformed(1 / sd, -mean / sd).table for table, mean, sd in moved]
-        self._start = np.array(linked), Gaussian.of(means, sds)
+        rows = _graded(np.concatenate(linked))
+        self._linked = Parameters(rows, Gaussian.of(means, sds), apart.versions)
 
     @cached_property
     def with_found_anchors(self) -> ScaleResult:
@@ -140,33 +130,43 @@ class Scale:
 
     def test(self, anchors: Mask, step: Callable[[], None]) -> ScaleResult:
         """Tie each free item in turn, and free each anchor. `step` is called before each."""
-        base = self._fit(anchors, *self._start)
+        solution = self._fit(anchors)
+        # A switched item's slopes lie between those that it has here and when fitted apart.
+        grid = even_grid(min(self._spacing, resolving_spacing(solution)))
+        refits = Refits(self._sample, solution, grid)
+        base = refits.fit(self._design(anchors), solution)
         statistics, free, converged = np.full(len(anchors), np.nan), [], base.converged
         for item, is_anchor in enumerate(anchors):
             step()
             switched, other = anchors ^ (np.arange(len(anchors)) == item), base
             if switched.any():
-                other = self._fit(switched, base.tables, base.population)
+                other = refits.fit(*self._start(switched, base.parameters))
                 gain = other.log_likelihood - base.log_likelihood
                 statistics[item] = max(2 * (gain if is_anchor else -gain), 0)
             free.append(other if is_anchor else base)
             converged &= other.converged
-        differences = np.array([self._differences(each, item) for item, each in enumerate(free)])
+        tables = np.stack([_tables(each.parameters)[:, j] for j, each in enumerate(free)], axis=1)
+        differences = np.array(
+            [
+                _differences(tables[:, item], self._points[item], each.parameters.population)
+                for item, each in enumerate(free)
+            ]
+        )
         unknown = np.where(np.isnan(statistics), np.nan, 1)
         return ScaleResult(
             questions=self._sample.questions,
             points=self._points,
             anchors=anchors,
-            means=base.population.means[:, 0],
-            sds=base.population.roots[:, 0, 0],
+            means=base.parameters.means,
+            sds=base.parameters.sds,
             mean_errors=np.sqrt([0, *(link.mean_variance(anchors) for link in self._links)]),
-            naive_means=self._all_alike.population.means[:, 0],
+            naive_means=self._naive_means,
             statistics=statistics,
             df=self._sample.n_answers * len(self._links) * 1.0,
             effects=(differences @ _NORMAL.weights).T * unknown,
             errors=self._errors(anchors) * unknown,
             sizes=(np.abs(differences) @ _NORMAL.weights).T / self._point_sds * unknown,
-            tables=np.stack([each.tables[:, item] for item, each in enumerate(free)], axis=1),
+            tables=tables,
             counts=tuple(
                 replace(each.counts, expected=each.counts.expected[:, item].copy())
                 for item, each in enumerate(free)
@@ -175,8 +175,8 @@ class Scale:
         )
 
     @cached_property
-    def _all_alike(self) -> Solution:
-        return self._fit(np.ones(len(self.items), bool), *self._start)
+    def _naive_means(self) -> Floats:
+        return self._fit(np.ones(len(self.items), bool)).means
 
     def _design(self, anchors: Mask) -> Design:
         n_answers = self._sample.n_answers
@@ -185,35 +185,28 @@ class Scale:
         varying = frozenset((item, kind.name) for item in free for kind in (SLOPE, INTERCEPT))
         return Design(n_answers, models, priors=self._priors, varying=varying)
 
-    def _fit(self, anchors: Mask, tables: Floats, population: Gaussian) -> Solution:
-        design, sizes = self._design(anchors), self._sample.class_sizes
+    def _start(self, anchors: Mask, near: Parameters) -> tuple[Design, Parameters]:
+        """The design with these anchors, and its parameters that are most like `near`."""
+        design, tables, sizes = self._design(anchors), _tables(near), self._sample.class_sizes
         first = np.where(anchors[:, None], np.average(tables, axis=0, weights=sizes), tables[0])
         rows = np.concatenate([first, *tables[1:, ~anchors]])
-        start = Parameters(_graded(rows), population, design.versions(len(tables)))
-        found = fit(self._sample, design, start, Settings())
-        parameters = found.parameters
-        tables = np.array([parameters.items_in(group).table for group in range(len(tables))])
-        return Solution(
-            tables, parameters.population, found.log_likelihood, found.converged, found.counts
-        )
+        return design, Parameters(_graded(rows), near.population, design.versions(len(tables)))
+
+    def _fit(self, anchors: Mask) -> Parameters:
+        """Where half of the items are reversed, fits would differ on which way the trait points."""
+        found = fit(self._sample, *self._start(anchors, self._linked), Settings()).parameters
+        agrees = found.items_in(0).slopes[:, 0] @ self._apart[0, :, 0] > 0
+        return found if agrees else found.turned()
 
     def _covariances(self, design: Design, apart: Parameters) -> list[Floats]:
         """That of each group's parameters, when the groups share none."""
-        grid = even_grid(resolving_spacing(apart))
-        point = evaluate_at(self._sample.patterns(), design, apart, grid)
-        answers = [answers for answers, _ in self._sample.classes]
-        matrix = inverse_information(point, answers, lambda *_: None).matrix
-        cells = point.objective.table.cells["items"].reshape(len(answers), -1)
-        return [matrix[np.ix_(own, own)] for own in cells]
-
-    def _differences(self, solution: Solution, item: int) -> Floats:
-        """(groups, nodes): a group's curve less the reference's, where that group's people are."""
-        points, tables = self._points[[item, item]], solution.tables[:, item]
-        pairs = [
-            _expected(tables[[0, group]], points, _traits(solution.population, group))
-            for group in range(len(tables))
-        ]
-        return np.array([own - reference for reference, own in pairs])
+        grid, covariances = even_grid(self._spacing), []
+        for group, patterns in enumerate(self._sample.patterns()):
+            point = evaluate_at([patterns], design, Parameters(apart.items_in(group)), grid)
+            inverse = inverse_information(point, [self._sample.classes[group][0]], lambda *_: None)
+            cells = point.objective.table.cells["items"].ravel()
+            covariances.append(inverse.matrix[np.ix_(cells, cells)])
+        return covariances
 
     def _errors(self, anchors: Mask) -> Floats:
         """(groups, items), by the delta method."""
@@ -230,8 +223,19 @@ class Scale:
         return curves.scores(curves.probabilities * self._points[:, :, None]) @ _NORMAL.weights
 
 
-def _traits(population: Gaussian, group: int) -> Floats:
-    return population.at(_NORMAL.nodes[:, None], group)[:, 0]
+def _tables(parameters: Parameters) -> Floats:
+    """(groups, items, parameters): slopes, then intercepts."""
+    return np.array([parameters.items_in(group).table for group in range(len(parameters.means))])
+
+
+def _differences(tables: Floats, points: Floats, population: Gaussian) -> Floats:
+    """(groups, nodes): a group's curve of one item less the reference's, where its people are."""
+    differences = []
+    for group in range(len(tables)):
+        trait = population.at(_NORMAL.nodes[:, None], group)[:, 0]
+        reference, own = _expected(tables[[0, group]], np.array([points, points]), trait)
+        differences.append(own - reference)
+    return np.array(differences)
 
 
 def _graded(table: Floats) -> Graded:

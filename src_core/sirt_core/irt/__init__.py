@@ -17,6 +17,7 @@ from sirt_core.irt.estimation.ghem import ghem
 from sirt_core.irt.estimation.lbfgs import Point, ascend
 from sirt_core.irt.estimation.maximize import Maximum, Stage, convergence_notes, maximize
 from sirt_core.irt.estimation.objective import Objective, evaluate_at
+from sirt_core.irt.estimation.refits import Refits
 from sirt_core.irt.estimation.start import LOGISTIC_SCALE, starting_values
 from sirt_core.irt.inference.comparison import Comparison, FitSummary, compare
 from sirt_core.irt.inference.covariance import Covariance
@@ -196,6 +197,7 @@ __all__ = [
     "Projection",
     "PropagatedLikelihood",
     "Proposal",
+    "Refits",
     "Reversed",
     "Sample",
     "SampledExpectation",

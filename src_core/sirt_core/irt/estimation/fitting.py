@@ -151,7 +151,7 @@ def fit(sample: Sample, design: Design, start: Parameters, settings: Settings) -
     point = found.point
     result = Fit(
         point.parameters, point.expectation.log_likelihood, found.converged,
-        np.array(found.trace), _counts(point), grids.error, grids.settled,
+        np.array(found.trace), counts_at(point), grids.error, grids.settled,
     )  # fmt: skip
     table = point.objective.table
     pointed = design.separation or table.free[table.cells["sd"][0]]
@@ -198,7 +198,7 @@ class _Grids:
 
     def stage(self, start: Parameters) -> Stage[Evaluation]:
         objective = Objective(self._classes, self._design, start, self._grid())
-        steps = _quasi_newton(objective.at(start))
+        steps = quasi_newton(objective.at(start))
         # Under GHEM, these steps only find the grid.
         rough = Settings(tol=1e-4, max_iter=100)
         settings = self._settings if self._settings.solver == "newton" else rough
@@ -251,7 +251,7 @@ class _Grids:
         return even_grid(self._spacing, self._reach)
 
 
-def _quasi_newton(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
+def quasi_newton(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
     objective, anchor = start.objective, start
     if objective.has_ridge:
         # On the 3PL's bending ridge the curvature changes fast, and older or longer steps mislead.
@@ -277,7 +277,7 @@ def _quasi_newton(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
     yield from islice(ascend(evaluate, last, 5, Evaluation.move_in_order), 1, None)
 
 
-def _counts(point: Evaluation) -> Counts:
+def counts_at(point: Evaluation) -> Counts:
     integral, parameters = point.objective.integral, point.parameters
     counts, groups = np.maximum(point.expectation.counts, 0.0), range(len(integral.classes))
     expected = np.array([counts[integral.cells(parameters, group)] for group in groups])
