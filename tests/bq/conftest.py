@@ -2,8 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sirt_core.bq.estimation.parameters import FactorTable
-
 
 def _simulate(people=400, skills=2, each=4, answers=None, seed=0, correlation=0.4):
     """Answers and the true Q. `answers` cuts every item, or each item, into that many."""
@@ -30,10 +28,10 @@ def largest_derivative():
     """Of a model's log-likelihood, by any free parameter. Two fits can agree, and be no maximum."""
 
     def largest(model):
-        fit = model._live.fit
+        fit = model._fitted.fit
         parameters = fit.solution.parameters
         gradient = fit.likelihood.evaluate(parameters.whitened)[1]
-        table = FactorTable(parameters.items, model.q.cells)
+        table = model.estimate_.factors.table(parameters.items)
         return np.abs(table.chain(parameters, gradient)).max()
 
     return largest

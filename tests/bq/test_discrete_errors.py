@@ -8,8 +8,8 @@ import pytest
 from scipy.special import expit
 
 from differences import numerical_errors
+from sirt_core.bq.estimation import integrators
 from sirt_core.bq.estimators import QMatrixModel
-from sirt_core.bq.inference import observed_information
 
 without_priors = partial(QMatrixModel, priors=False)
 
@@ -73,7 +73,7 @@ def test_errors_of_small_fits_with_gaps_and_weights(simulate, people, skills, an
 def test_the_outer_product_stands_in_where_no_grid_is_affordable(simulate, monkeypatch):
     table, q = simulate(3000, answers=[2, 4] * 4)
     observed = without_priors(q).fit(table).loading_errors_
-    monkeypatch.setattr(observed_information, "MOST_CELLS", 0)
+    monkeypatch.setattr(integrators, "ERROR_CELLS", 0)
     products = without_priors(q).fit(table).loading_errors_
     assert not products.equals(observed)
     np.testing.assert_allclose(products, observed, rtol=0.05)

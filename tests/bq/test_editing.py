@@ -12,6 +12,7 @@ from sirt_core.bq.design.q_matrix import as_q_matrix
 from sirt_core.bq.design.suggestion import suggest_q
 from sirt_core.bq.estimators import QMatrixModel
 from sirt_core.bq.estimators.comparison import is_nested
+from sirt_widgets import load
 
 
 @pytest.mark.parametrize(
@@ -145,7 +146,7 @@ def test_the_suggested_q_finds_holzinger_and_swinefords_three():
 
 
 @pytest.mark.parametrize("answers", [0, 3, [2, 0] * 4])
-def test_the_state_holds_no_rows_yet_shows_tables_and_scores(simulate, answers):
+def test_the_state_holds_no_rows_yet_shows_tables_and_scores(simulate, answers, tmp_path):
     table, q = simulate(150, answers=answers)
     fit = QMatrixModel(q, n_draws=16).fit(table)
 
@@ -154,8 +155,9 @@ def test_the_state_holds_no_rows_yet_shows_tables_and_scores(simulate, answers):
             return max(largest(getattr(part, field.name)) for field in dataclasses.fields(part))
         return max(part.shape) if isinstance(part, np.ndarray) else 0
 
-    assert largest(fit.state()) == len(q)
-    loaded = QMatrixModel.from_state(fit.state())
+    fit.save(tmp_path / "model.sirt")
+    loaded = load(tmp_path / "model.sirt")
+    assert max(map(largest, vars(loaded._fitted).values())) == len(q)
     assert repr(loaded) == repr(fit)
     pd.testing.assert_frame_equal(loaded.modification_indices(), fit.modification_indices())
     pd.testing.assert_series_equal(loaded.fit_indices(), fit.fit_indices())

@@ -6,11 +6,10 @@ from scipy.linalg import eigh
 
 import sirt_widgets as sw
 from sirt_core.bq.estimation import integrators, stages
-from sirt_core.bq.estimation.parameters import FactorTable
 from sirt_core.bq.estimation.preconditioner import linearized_information
-from sirt_core.bq.inference import observed_information
 from sirt_core.irt import NormalItems
 from sirt_core.irt.inference import normal_information
+from sirt_core.irt.integration import principal_grid
 from sirt_core.irt.integration.cross_products import pattern_rows
 from sirt_core.irt.integration.exact_gaussian import NormalLikelihood, both_sides, condition
 
@@ -54,7 +53,7 @@ def test_normal_information_meets_its_definitions(monkeypatch, small_stack):
 
 @pytest.mark.parametrize(("cells", "within"), [(10**9, 0.005), (0, 0.1)], ids=["grid", "products"])
 def test_more_parameters_than_people_are_still_identified(simulate, cells, within, monkeypatch):
-    monkeypatch.setattr(observed_information, "MOST_CELLS", cells)
+    monkeypatch.setattr(integrators, "ERROR_CELLS", cells)
     table, q = simulate(150, skills=1, each=50, answers=4)
     fit = without_priors(q, "graded").fit(table)
     assert fit.identification() == []
@@ -64,30 +63,45 @@ def test_more_parameters_than_people_are_still_identified(simulate, cells, withi
 
 @pytest.mark.parametrize(("kind", "factor"), [("frequency", 0.1), ("sampling", 1)])
 def test_weights_scale_the_outer_product_of_few_rows(simulate, kind, factor, monkeypatch):
-    monkeypatch.setattr(observed_information, "MOST_CELLS", 0)
+    monkeypatch.setattr(integrators, "ERROR_CELLS", 0)
     table, q = simulate(150, skills=1, each=50, answers=4)
     plain = without_priors(q, "graded").fit(table).loading_errors_
     weighted = without_priors(q, "graded").fit(table, None, np.full(150, 100), kind)
     np.testing.assert_allclose(weighted.loading_errors_, factor * plain, rtol=0.01)
 
 
-def test_rough_draws_and_a_narrowed_grid_lead_to_the_same_maximum(
-    simulate, largest_derivative, monkeypatch
-):
+def test_a_narrowed_grid_leads_to_the_same_maximum(simulate, largest_derivative, monkeypatch):
     table, q = simulate(400, skills=3, each=3, answers=4)
     direct = without_priors(q, "graded").fit(table)
-    monkeypatch.setattr(stages, "COSTLY_GRID", 0)
+    monkeypatch.setattr(principal_grid, "COSTLY_GRID", 0)
     staged = without_priors(q, "graded").fit(table)
     assert largest_derivative(direct) < 0.1
     assert staged.log_likelihood_ == pytest.approx(direct.log_likelihood_, abs=0.002)
     np.testing.assert_allclose(staged.loadings_, direct.loadings_, atol=0.01)
 
 
+def test_a_narrowed_grid_gives_the_same_scores(simulate, monkeypatch):
+    table, q = simulate(400, skills=3, each=3, answers=[4, 2, 3] * 3)
+    fit = without_priors(q).fit(table.mask(np.eye(*table.shape, dtype=bool)))._fitted.fit
+    items, whole = fit.solution.parameters.whitened, fit.likelihood
+    monkeypatch.setattr(principal_grid, "COSTLY_GRID", 0)
+    monkeypatch.setattr(principal_grid, "GROUP_ROWS", 50)
+    narrowed = whole.narrowed(items)
+    assert len(narrowed.groups) > 1
+    gradient = sum(np.tensordot(weights, scores, 1) for weights, scores in narrowed.scores(items))
+    np.testing.assert_allclose(gradient, whole.evaluate(items)[1], atol=1e-3)
+    products = [
+        each.score_products(items, lambda scores: scores.reshape(len(scores), -1), 1)
+        for each in (narrowed, whole)
+    ]
+    np.testing.assert_allclose(*products, atol=1e-3)
+
+
 def test_blocks_take_the_same_chain_rule_as_whole_matrices(simulate):
     table, q = simulate(100, skills=3, answers=[2, 0, 4, 3] * 3)
     fit = without_priors(q, n_draws=8).fit(table)
     parameters = fit.estimate_.solution.parameters
-    table = FactorTable(parameters.items, fit.q.toggled(("i0", "b")).cells)
+    table = fit.settings.factors(fit.q.toggled(("i0", "b"))).table(parameters.items)
     blocks = np.random.default_rng(0).normal(size=(12, 6, 6))
     blocks = blocks + blocks.mT
     whole = np.einsum("jkm,jl->jklm", blocks, np.eye(len(blocks)))
@@ -100,9 +114,9 @@ def test_the_linearized_information_is_near_the_true_one(simulate, answers):
     table, q = simulate(10_000, each=12, answers=answers)
     fit = without_priors(q).fit(table)
     parameters = fit.estimate_.solution.parameters
-    table = FactorTable(parameters.items, fit.q.cells)
+    table = fit.estimate_.factors.table(parameters.items)
     project = partial(table.chain, parameters)
-    true = fit._live.fit.likelihood.information(parameters.whitened, project, False) / 10_000
+    true = fit._fitted.fit.likelihood.information(parameters.whitened, project, False) / 10_000
     near = linearized_information(table, parameters, np.ones(len(q)))
     ridge = 1e-4 * np.eye(len(true))
     ratios = eigh(true + ridge, near + ridge, eigvals_only=True)

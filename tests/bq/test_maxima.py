@@ -9,7 +9,7 @@ import pytest
 from shared_files import shared_data
 from sirt_core.bq.data.responses import prepare
 from sirt_core.bq.estimation.fitting import best_fit
-from sirt_core.bq.estimation.settings import Settings
+from sirt_core.bq.estimation.integrators import Integrators
 from sirt_core.bq.estimation.start import as_model, cold_start
 from sirt_core.bq.estimators import QMatrixModel
 
@@ -51,7 +51,7 @@ def test_a_few_close_items_outweigh_many_loose_ones(answers):
     data = prepare(np.digitize(values, [-0.8, 0, 0.8]) if answers else values)
     fit = QMatrixModel(np.ones((13, 1))).fit(data)
     single = best_fit(
-        [cold_start(data, fit.q)], data, fit.estimate_.factors, Settings(), None
+        [cold_start(data, fit.q)], Integrators([data], fit.estimate_.factors)
     ).solution
     assert fit.log_likelihood_ > single.log_likelihood + 20
     assert fit.standardized_loadings_.iloc[:3, 0].min() > 0.85
@@ -66,7 +66,7 @@ def test_no_random_start_beats_the_fit_of_a_poor_q(seed):
     fit = QMatrixModel(q, "normal").fit(data)
     for loadings in random.normal(0, 0.4, (8, *q.shape)) * fit.q.cells:
         start = as_model(data, loadings, np.eye(3))
-        found = best_fit([start], data, fit.estimate_.factors, Settings(), None).solution
+        found = best_fit([start], Integrators([data], fit.estimate_.factors)).solution
         assert found.log_likelihood < fit.log_likelihood_ + 1e-3
     mirrored = fit.refit(q.iloc[::-1, ::-1])
     assert mirrored.log_likelihood_ == pytest.approx(fit.log_likelihood_, abs=1e-4)

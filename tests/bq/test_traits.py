@@ -75,4 +75,4 @@ def test_five_traits_give_back_their_means_and_a_direct_effect():
     twice = replace(twice, persons=np.tile(np.arange(1500), 2))
     rows = twice, twice.answers, twice.classes
     clustered = trait_covariance(fit.parameters, ["graded"] * 30, True, *rows)
-    assert_allclose(clustered.correlation_errors, covariance.correlation_errors, rtol=0.15)
+    assert_allclose(np.sqrt(clustered.separation.diagonal()), errors, rtol=0.15)

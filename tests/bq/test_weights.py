@@ -63,7 +63,7 @@ def test_weights_do_not_make_a_true_model_misfit(simulate, people):
     assert sum(indices.p_value < 0.05 for indices in found) <= 3
 
 
-def test_the_scaled_difference_is_that_of_lavaans_anova():
+def test_the_scaled_difference_is_that_of_lavaans_anova(tmp_path):
     def fits(name):
         table = shared_data(name)
         fit = sw.QMatrixModel(shared_data("hs_q")).fit(table, None, table.w)
@@ -71,7 +71,9 @@ def test_the_scaled_difference_is_that_of_lavaans_anova():
 
     fit, wider = fits("hs_w")
     assert fit.compare(wider).chi_square == pytest.approx(18.124, rel=1e-3)
-    fit, wider = (sw.QMatrixModel.from_state(model.state()) for model in (fit, wider))
+    fit.save(tmp_path / "fit.sirt")
+    wider.save(tmp_path / "wider.sirt")
+    fit, wider = sw.load(tmp_path / "fit.sirt"), sw.load(tmp_path / "wider.sirt")
     assert wider.compare(fit).chi_square == pytest.approx(18.124, rel=1e-3)
     # Here lavaan's scaling is negative, and it gives no test.
     fit, wider = fits("hs_miss_w")

@@ -12,7 +12,7 @@ from scipy import linalg, stats
 import sirt_widgets as sw
 from shared_files import shared_data
 from sirt_core.bq import fit_traits, traits_fit
-from sirt_core.irt import INDICES, even_grid
+from sirt_core.irt import INDICES, Misfit, approximate_fit, even_grid
 from sirt_core.irt.estimation.design import parameter_table
 from sirt_core.irt.inference import limited_information
 
@@ -117,10 +117,13 @@ def test_every_family_with_gaps_and_weights_meets_the_definition(bfi, case):
 
 
 def test_the_rmsea_interval_inverts_the_noncentral_chi_square():
-    found = limited_information.rmsea_interval(90.0, 40, 300)
-    levels = [stats.ncx2.cdf(90, 40, 40 * 300 * each**2) for each in found.values()]
+    def interval(statistic):
+        found = approximate_fit(Misfit(statistic, 40, 40), Misfit(900.0, 45, 45), 300)
+        return found["rmsea_low"], found["rmsea_high"]
+
+    levels = [stats.ncx2.cdf(90, 40, 40 * 300 * each**2) for each in interval(90.0)]
     assert levels == pytest.approx([0.95, 0.05])
-    assert limited_information.rmsea_interval(1.0, 40, 300) == {"rmsea_low": 0, "rmsea_high": 0}
+    assert interval(1.0) == (0, 0)
 
 
 def test_order_keys_and_frequencies_change_nothing(bfi):

@@ -142,7 +142,7 @@ def test_a_group_of_a_few_leaves_only_when_asked(weights, tmp_path):
 def test_columns_outside_q_stay_out_even_with_people(tmp_path):
     table = export()[ITEMS].assign(salary=np.arange(120.0) * 1000)
     sw.QMatrixModel(Q).fit(prepare(table)).save(tmp_path / "model.sirt", include_people=True)
-    assert sw.load(tmp_path / "model.sirt")._live.prepared.everyone.shape == (120, len(ITEMS))
+    assert sw.load(tmp_path / "model.sirt").responses_.everyone.shape == (120, len(ITEMS))
 
 
 @pytest.mark.parametrize("kind", ["neighbors_ks", "from_paper"])

@@ -263,14 +263,15 @@ def test_sampling_noise_is_no_improvement():
     assert comparison["verdict"] == "unclear"
 
 
-def test_from_a_fitted_model_and_from_a_saved_one():
+def test_from_a_fitted_model_and_from_a_saved_one(tmp_path):
     fit = sw.QMatrixModel(Q).fit(SCORES, None, np.arange(len(SCORES)) % 3, "frequency")
     editor = sw.QMatrixEditor(fit)
     assert editor.fit is fit
     editor.toggle("x9", "visual")
     assert editor.fit.estimate_.n_people == fit.estimate_.n_people
     assert "rep(seq_along(weights), weights)" in editor.to_lavaan()
-    saved = sw.QMatrixEditor(sw.QMatrixModel.from_state(fit.state()))
+    fit.save(tmp_path / "fit.sirt")
+    saved = sw.QMatrixEditor(sw.load(tmp_path / "fit.sirt"))
     assert saved.fit.bic_ == fit.bic_
     assert "Add the weights" in saved.to_lavaan()
     saved.toggle("x9", "visual")

@@ -7,7 +7,7 @@ from sirt_core.bq.data.item_coding import item_columns
 from sirt_core.bq.data.responses import Responses, prepare
 from sirt_core.bq.data.scales import ItemModel, Scales
 from sirt_core.bq.data.tables import Table, as_numbers, name_key, named_columns
-from sirt_core.bq.design.factors import GENERAL, Factors, Pair
+from sirt_core.bq.design.factors import GENERAL
 from sirt_core.bq.design.identification import (
     MOST_CELLS,
     MOST_SKILLS,
@@ -39,16 +39,9 @@ from sirt_core.bq.design.syntax import (
 from sirt_core.bq.estimation.parameters import FactorModel, ItemEntries
 from sirt_core.bq.estimation.settings import Settings
 from sirt_core.bq.estimation.start import cold_start
-from sirt_core.bq.estimation.traits import (
-    TRAIT_MODELS,
-    ClassPosterior,
-    TraitFit,
-    TraitParameters,
-    fit_traits,
-)
+from sirt_core.bq.estimation.traits import TRAIT_MODELS, TraitParameters, fit_traits
 from sirt_core.bq.inference.sums_and_pairs import traits_fit
-from sirt_core.bq.inference.trait_errors import TraitCovariance, trait_covariance
-from sirt_core.bq.regression.least_squares import regress_jointly
+from sirt_core.bq.inference.trait_errors import trait_covariance
 from sirt_core.bq.regression.observed import BQRegression, bq_regression
 
 __all__ = [
@@ -58,14 +51,11 @@ __all__ = [
     "TRAIT_MODELS",
     "BQRegression",
     "Cell",
-    "ClassPosterior",
     "FactorModel",
-    "Factors",
     "Finding",
     "IdentificationWarning",
     "ItemEntries",
     "ItemModel",
-    "Pair",
     "QLike",
     "QMatrix",
     "Responses",
@@ -73,8 +63,6 @@ __all__ = [
     "Settings",
     "SkillName",
     "Table",
-    "TraitCovariance",
-    "TraitFit",
     "TraitParameters",
     "Weights",
     "analyze_structure",
@@ -96,7 +84,6 @@ __all__ = [
     "q_csv",
     "r_script",
     "refuse_repeats",
-    "regress_jointly",
     "suggest_q",
     "trait_covariance",
     "traits_fit",

@@ -14,7 +14,7 @@ from sirt_core.irt.estimation.design import MEAN_PRIOR, Design
 from sirt_core.irt.estimation.factors import hermite_coefficients
 from sirt_core.irt.estimation.fitting import Counts, Fit, Settings, fit
 from sirt_core.irt.estimation.ghem import ghem
-from sirt_core.irt.estimation.lbfgs import Point, ascend
+from sirt_core.irt.estimation.lbfgs import Point, ascend, straight
 from sirt_core.irt.estimation.maximize import Maximum, Stage, convergence_notes, maximize
 from sirt_core.irt.estimation.objective import Objective, evaluate_at
 from sirt_core.irt.estimation.refits import Refits
@@ -24,19 +24,16 @@ from sirt_core.irt.inference.covariance import Covariance
 from sirt_core.irt.inference.limited_information import (
     INDICES,
     MarginGroup,
+    Misfit,
+    approximate_fit,
     can_be_tested,
     class_group,
     fit_note,
     is_cheap_to_test,
     limited_fit,
-    rmsea_interval,
 )
 from sirt_core.irt.inference.margins import Margins
-from sirt_core.irt.inference.observed_information import (
-    MOST_PARAMETERS,
-    answer_scores,
-    inverse_information,
-)
+from sirt_core.irt.inference.observed_information import MOST_PARAMETERS, inverse_information
 from sirt_core.irt.inference.sandwich import Sandwich
 from sirt_core.irt.inference.scoring import Scorer
 from sirt_core.irt.inference.sum_scores import Reversed, SumModel
@@ -51,9 +48,11 @@ from sirt_core.irt.integration.e_step import Block, Expectation, e_step, posteri
 from sirt_core.irt.integration.evidence import Evidence, person_blocks
 from sirt_core.irt.integration.exact_gaussian import (
     NormalLikelihood,
-    both_sides,
+    Sums,
+    exact_sums,
     expected_sums,
-    item_gradient,
+    normal_expectation,
+    normal_factors,
     normal_posterior,
 )
 from sirt_core.irt.integration.grid import resolving_spacing
@@ -66,8 +65,12 @@ from sirt_core.irt.integration.likelihood import (
     Progress,
     Projection,
 )
-from sirt_core.irt.integration.log_weights import effective_sample_size, normalize_log_weights
-from sirt_core.irt.integration.normal_nodes import normal_nodes
+from sirt_core.irt.integration.log_weights import (
+    effective_sample_size,
+    normalize_log_weights,
+    systematic_sample,
+)
+from sirt_core.irt.integration.normal_nodes import normal_nodes, sobol_nodes
 from sirt_core.irt.integration.patterns import BLOCK_ROWS, Patterns, merge_repeats
 from sirt_core.irt.integration.principal_grid import GridLikelihood, plan_grid
 from sirt_core.irt.integration.propagation import PropagatedLikelihood, sites_of
@@ -92,7 +95,6 @@ from sirt_core.irt.items.base import (
 )
 from sirt_core.irt.items.compensatory import (
     assemble,
-    intercepts_per_shift,
     nominal_scores,
     residual_variances,
     response_sds,
@@ -174,6 +176,7 @@ __all__ = [
     "MarginGroup",
     "Margins",
     "Maximum",
+    "Misfit",
     "MixedItems",
     "Model",
     "Nominal",
@@ -210,14 +213,14 @@ __all__ = [
     "Stage",
     "StudentT",
     "SumModel",
+    "Sums",
     "all_profiles",
     "answer_counts",
     "answer_ranks",
-    "answer_scores",
+    "approximate_fit",
     "ascend",
     "assemble",
     "blank_items",
-    "both_sides",
     "bounds_of",
     "can_be_tested",
     "cells_by_kind",
@@ -234,6 +237,7 @@ __all__ = [
     "ends_in_words",
     "evaluate_at",
     "even_grid",
+    "exact_sums",
     "expected_sums",
     "find_keys",
     "fit",
@@ -243,10 +247,8 @@ __all__ = [
     "ghem",
     "head_count",
     "hermite_coefficients",
-    "intercepts_per_shift",
     "inverse_information",
     "is_cheap_to_test",
-    "item_gradient",
     "items_by_group",
     "joined",
     "keys_of",
@@ -256,6 +258,8 @@ __all__ = [
     "merge_repeats",
     "needed_spacing",
     "nominal_scores",
+    "normal_expectation",
+    "normal_factors",
     "normal_nodes",
     "normal_posterior",
     "normalize_log_weights",
@@ -271,10 +275,12 @@ __all__ = [
     "residual_variances",
     "resolving_spacing",
     "response_sds",
-    "rmsea_interval",
     "second_trait",
     "sites_of",
+    "sobol_nodes",
     "starting_values",
+    "straight",
+    "systematic_sample",
     "table_per_shift",
     "with_groups",
     "with_slopes",

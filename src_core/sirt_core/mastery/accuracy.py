@@ -11,9 +11,10 @@ import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.mastery.cases import Cases
-from sirt_core.mastery.classification import chances_right, classify, weighted_means
+from sirt_core.mastery.classification import chances_right, classify
 from sirt_core.mastery.estimation import ROUGH_TOLERANCE, Estimate, starts
 from sirt_core.mastery.objective import Objective
+from sirt_core.moments import means
 from sirt_core.survey.survey import MISSING
 
 # The refits together see about this many people, which leaves an error of about half a point.
@@ -26,7 +27,7 @@ AMPLE_PEOPLE = 50
 def accuracy(estimate: Estimate, cases: Cases, withheld: Mask) -> Floats:
     """(skills + 1,): the share of right decisions, and last of wholly right profiles."""
     said = classify(estimate, cases.answers, withheld)
-    claimed = weighted_means(chances_right(estimate, cases.answers, said), cases.weights)
+    claimed = means(chances_right(estimate, cases.answers, said), cases.weights)
     n_people = round(estimate.n_people / estimate.design_effect)
     if n_people > AMPLE_PEOPLE * estimate.n_parameters:
         return claimed
@@ -41,7 +42,7 @@ def accuracy(estimate: Estimate, cases: Cases, withheld: Mask) -> Floats:
         )
         for _ in range(count)
     ]
-    typical = np.nan_to_num(weighted_means(np.array(excess), np.ones(count)))
+    typical = np.nan_to_num(means(np.array(excess), np.ones(count)))
     return np.asarray(claimed - typical.clip(0))
 
 
@@ -56,4 +57,4 @@ def _overstatement(
     refit = replace(truth, position=found.position)
     said = classify(refit, answers, withheld)
     claimed, true = (chances_right(judge, answers, said) for judge in (refit, truth))
-    return weighted_means(claimed - true, cases.weights)
+    return means(claimed - true, cases.weights)

@@ -25,12 +25,6 @@ class Classification(NamedTuple):
     profiles: Floats
 
 
-def weighted_means(values: Floats, weights: Floats) -> Floats:
-    """(columns,), each over the people who have a value."""
-    totals = weights @ ~np.isnan(values)
-    return np.asarray(weights @ np.nan_to_num(values) / np.where(totals > 0, totals, np.nan))
-
-
 def readings(estimate: Estimate, withheld: Mask) -> Floats:
     """(profiles, skills): 1, 0, or NaN where answers cannot show that skill in that profile."""
     return np.where(estimate.structure.settled & ~withheld, estimate.design.nodes, np.nan)

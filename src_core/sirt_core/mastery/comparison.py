@@ -1,11 +1,9 @@
 """Two models of the same answers: the change in fit, and a test where one holds the other."""
 
-from typing import Protocol
-
 import numpy as np
 
-from sirt_core.bq import Scales
-from sirt_core.irt import Comparison, FitSummary, compare
+from sirt_core.bq.estimators import AnyEstimate, require_same_data
+from sirt_core.irt import Comparison, compare
 from sirt_core.mastery.design import Design
 from sirt_core.mastery.estimation import Estimate
 
@@ -13,20 +11,9 @@ from sirt_core.mastery.estimation import Estimate
 PRECISION = 0.02
 
 
-class Compared(Protocol):
-    """The estimate of any model with a Q-matrix."""
-
-    @property
-    def scales(self) -> Scales: ...
-    @property
-    def summary(self) -> FitSummary: ...
-
-
-def compare_fits(first: Estimate, second: Compared, noise: float) -> Comparison:
+def compare_fits(first: Estimate, second: AnyEstimate, noise: float) -> Comparison:
     """Raises ValueError unless both are models of the same answers to the same items."""
-    first.scales.require_same_answers(second.scales)
-    if not np.isclose(first.summary.n_people, second.summary.n_people):
-        raise ValueError("The two models were fitted to different answers or weights.")
+    require_same_data(first, second)
     nested = (
         isinstance(second, Estimate)
         and not (first.structure.deficiency or second.structure.deficiency)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Integers, Mask
-from sirt_core.bq import QMatrix, SkillName
+from sirt_core.bq import QLike, QMatrix, SkillName, as_q_matrix
 from sirt_core.irt import DIAGNOSTIC_MODELS, DiagnosticItems, Profiles, all_profiles
 from sirt_core.survey import ItemName
 from sirt_core.words import listed, quoted
@@ -123,6 +123,21 @@ class Design:
 
     q: QMatrix
     settings: Settings
+
+    @classmethod
+    def of(
+        cls,
+        q: QLike,
+        item_model: ItemModel,
+        prerequisites: Prerequisites | None,
+        population: Population = "auto",
+        priors: bool = True,
+    ) -> Self:
+        """From a user's arguments, which are checked."""
+        q = as_q_matrix(q)
+        settings = Settings.checked(item_model, priors, population, prerequisites)
+        settings.require_names(q.items, q.skills)
+        return cls(q, settings)
 
     def __post_init__(self) -> None:
         if (count := len(self.q.skills)) > MOST_SKILLS:

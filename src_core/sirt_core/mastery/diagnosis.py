@@ -8,6 +8,7 @@ from sirt_core.arrays import Floats
 from sirt_core.bq import Finding
 from sirt_core.mastery.estimation import Estimate
 from sirt_core.mastery.state import State
+from sirt_core.moments import as_correlations
 from sirt_core.words import listed
 
 # An item on which masters gain less than this hardly moves anyone's chances.
@@ -20,9 +21,7 @@ def skill_correlations(estimate: Estimate) -> Floats:
     """(skills, skills): phi, between having one and having the other."""
     nodes, shares = estimate.design.nodes, estimate.shares
     centered = nodes - shares @ nodes
-    covariance = centered.T * shares @ centered
-    spreads = np.sqrt(covariance.diagonal()).clip(1e-12)
-    return np.asarray(covariance / np.outer(spreads, spreads))
+    return as_correlations(centered.T * shares @ centered)
 
 
 def diagnose(state: State) -> list[Finding]:

@@ -9,11 +9,11 @@ from scipy.special import logit
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import QMatrix, Scales
-from sirt_core.irt import FitSummary, Maximum
+from sirt_core.irt import FitSummary, Maximum, Point
 from sirt_core.mastery.cases import Cases
 from sirt_core.mastery.design import Design
 from sirt_core.mastery.identification import Structure
-from sirt_core.mastery.objective import Evaluation, Objective, log_chances_of
+from sirt_core.mastery.objective import Objective, log_chances_of
 from sirt_core.survey.survey import Answers
 
 # A step's expected gain understates what is left up to a hundredfold, so this ends within 0.01.
@@ -105,7 +105,7 @@ def starts(design: Design, cases: Cases) -> list[Floats]:
 
 def best_fit(
     design: Design, cases: Cases, progress: Callable[[], object] | None = None
-) -> Maximum[Evaluation]:
+) -> Maximum[Point]:
     """The same for the same answers and Q, whatever was fitted before."""
     objective = Objective(design.items, design.population, cases, design.settings.priors)
     everywhere = starts(design, cases)

@@ -50,7 +50,8 @@ def turn_cells(estimate: Estimate, cases: Cases, wanted: Mask) -> Turned:
         )
         objective = Objective(trials, Profiles(all_profiles(0)), held, design.settings.priors)
         best = objective.maximize(trials.start(low, np.maximum(high, low + 0.5)), TOLERANCE).point
-        found.log_likelihood[item, skill] = held.gains(log_chances_of(best.logits))[0]
+        log_chances = log_chances_of(trials.logits(best.position))
+        found.log_likelihood[item, skill] = held.gains(log_chances)[0]
         found.parameters[item, skill] = trials.sizes(states) - design.item_sizes[item]
     return found
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from sirt_core.arrays import Mask
-from sirt_core.bq import Finding, QLike, as_q_matrix
+from sirt_core.bq import Finding, QLike
 from sirt_core.mastery.cases import kinds_of
-from sirt_core.mastery.design import Design, ItemModel, Prerequisites, Settings
+from sirt_core.mastery.design import Design, ItemModel, Prerequisites
 from sirt_core.words import listed
 
 
@@ -72,7 +72,7 @@ def check_mastery(
     >>> sw.check_mastery(q, "dina")[0].skills
     ('carry',)
     """
-    design = checked_design(q, item_model, prerequisites)
+    design = Design.of(q, item_model, prerequisites)
     return describe(design, structure_of(design))
 
 
@@ -96,13 +96,7 @@ def mastery_structure(
     >>> mastery_structure({"add": ["a", "b", "c", "d"], "carry": ["d"]}, "dina").withheld
     array([False,  True])
     """
-    return structure_of(checked_design(q, item_model, prerequisites))
-
-
-def checked_design(q: QLike, item_model: ItemModel, prerequisites: Prerequisites | None) -> Design:
-    q, settings = as_q_matrix(q), Settings.checked(item_model, True, "auto", prerequisites)
-    settings.require_names(q.items, q.skills)
-    return Design(q, settings)
+    return structure_of(Design.of(q, item_model, prerequisites))
 
 
 def structure_of(design: Design) -> Structure:

@@ -2,33 +2,16 @@
 
 from __future__ import annotations
 
-import warnings
 from copy import copy
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Self, Unpack
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sirt_core.bq import (
-    IdentificationWarning,
-    QLike,
-    Responses,
-    Table,
-    as_q_matrix,
-    beside_columns,
-    prepare,
-)
-from sirt_core.bq.estimators import (
-    Locked,
-    QEstimator,
-    QMatrixModel,
-    Search,
-    fit_inputs,
-    locked_cells,
-    stepwise_search,
-)
+from sirt_core.bq import QLike, Responses, Table, as_q_matrix, beside_columns, prepare
+from sirt_core.bq.estimators import Locked, QMatrixModel, Search, locked_cells, stepwise_search
 from sirt_core.irt import Comparison, Progress, convergence_notes
 from sirt_core.mastery.cases import Cases, right_answer_notes
 from sirt_core.mastery.comparison import compare_fits
@@ -39,12 +22,13 @@ from sirt_core.mastery.saved import state_from, state_tables
 from sirt_core.mastery.scoring import MasteryScoring
 from sirt_core.mastery.state import State
 from sirt_core.mastery.suggestions import NEAR_MISS, is_confirmed, suggested_cells
-from sirt_core.storage import PathName, Tables, write_model
+from sirt_core.storage import Tables
 from sirt_core.survey import Survey, WeightKind
+from sirt_core.threads import threads_for
 from sirt_core.words import counted
 
 
-class MasteryModel(MasteryScoring, QEstimator):
+class MasteryModel(MasteryScoring):
     """Cognitive diagnosis: who has which skill, from answers that are right or wrong.
 
     Parameters
@@ -105,54 +89,6 @@ class MasteryModel(MasteryScoring, QEstimator):
         """For internal use: the arguments other than Q, checked."""
         return Settings.checked(self.item_model, self.priors, self.population, self.prerequisites)
 
-    def fit(
-        self,
-        X: Table | Survey | Responses,
-        y: object = None,
-        sample_weight: ArrayLike | None = None,
-        weight_kind: WeightKind = "sampling",
-        *,
-        progress: Progress | None = None,
-        quiet: bool = False,
-    ) -> Self:
-        """Fit the model. What Q cannot tell apart is first explained in a warning.
-
-        Parameters
-        ----------
-        X : DataFrame, array or Survey
-            People by items, with 1 for right and 0 for wrong. Answers may be missing at random.
-            Columns that Q does not name are ignored.
-        y : None
-            Ignored, as in any scikit-learn estimator that has no outcome.
-        sample_weight : array, optional
-            By person. A `Survey` brings its own.
-        weight_kind : {"sampling", "frequency"}
-            Sampling weights get sandwich standard errors. Frequencies count repeated rows.
-        progress : callable, optional
-            Called at every step with a few words. Raise from it to cancel.
-        quiet : bool, default False
-            Leave concerns to `notes_` and `identification()`, with no warning.
-
-        Returns
-        -------
-        MasteryModel
-            This model.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> test = sw.simulate_mastery()
-        >>> fit = sw.MasteryModel(test.q, "dina").fit(test.responses)
-        >>> fit.converged_
-        True
-        """
-        X, self.q = fit_inputs(X, y, sample_weight, self.q)
-        self.settings.require_names(self.q.items, self.q.skills)
-        Design(self.q, self.settings)  # Refuses what is past the limits before any answer is read.
-        return self._fit(
-            prepare(X, self.q.items, "auto", sample_weight, weight_kind), progress, quiet
-        )
-
     def refit(
         self, q: QLike, *, progress: Progress | None = None, **changes: Unpack[Changes]
     ) -> Self:
@@ -188,7 +124,8 @@ class MasteryModel(MasteryScoring, QEstimator):
         model.settings.require_names((*prepared.scales.items, *prepared.set_aside), model.q.skills)
         old, new = state.estimate.design, model._design(prepared)
         if new.differs_only_in_names(old):
-            model._state = state.renamed(new)
+            renamed = replace(state.estimate, design=new, structure=structure_of(new))
+            model._state = state.knowing(estimate=renamed)
             return model
         return model._fit(prepared, progress, quiet=True)
 
@@ -290,26 +227,6 @@ class MasteryModel(MasteryScoring, QEstimator):
             lambda model, trial: is_confirmed(model._fitted, trial._fitted, given),
         )
 
-    def save(self, path: PathName, *, include_people: bool = False) -> None:
-        """Write the model to a file that `load` opens.
-
-        Parameters
-        ----------
-        path : str or path
-            The file to write, such as "model.sirt".
-        include_people : bool, default False
-            Also store everyone's answers, which refitting needs. Without it, a model of so few
-            people that its numbers could give them away is refused.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> test = sw.simulate_mastery()
-        >>> fit = sw.MasteryModel(test.q, "dina").fit(test.responses)
-        >>> fit.save("mastery.sirt")
-        """
-        write_model(self, path, include_people)
-
     @classmethod
     def from_saved(cls, tables: Tables) -> Self:
         """For internal use by `load`: the model in a saved file.
@@ -331,15 +248,19 @@ class MasteryModel(MasteryScoring, QEstimator):
     def _saved(self, with_people: bool) -> tuple[str, Tables]:
         return "mastery", state_tables(self._fitted, with_people)
 
-    def __repr__(self) -> str:
-        q = as_q_matrix(self.q) if self._state is None else self.estimate_.q
-        size = f"{counted(len(q.items), 'item')}, {counted(len(q.skills), 'skill')}"
+    def _in_words(self) -> list[str]:
         if self._state is None:
-            return f"MasteryModel({size}, not fitted)"
+            return []
         models = " and ".join(sorted(set(self.estimate_.design.models)))
-        remarks = f", {counted(len(self.withheld_), 'skill')} withheld" * bool(self.withheld_)
-        remarks += ", not converged" * (not self.converged_)
-        return f"MasteryModel({size}, {models}, log-likelihood {self.log_likelihood_:.1f}{remarks})"
+        withheld = [f"{counted(len(self.withheld_), 'skill')} withheld"] * bool(self.withheld_)
+        return [models, f"log-likelihood {self.log_likelihood_:.1f}", *withheld]
+
+    def _prepare(
+        self, X: Table | Survey | Responses, weights: ArrayLike | None, kind: WeightKind
+    ) -> Responses:
+        # What is past the limits is refused before any answer is read.
+        Design.of(self.q, self.item_model, self.prerequisites, self.population, self.priors)
+        return prepare(X, self.q.items, "auto", weights, kind)
 
     def _design(self, prepared: Responses) -> Design:
         """Without the items that were set aside."""
@@ -350,23 +271,21 @@ class MasteryModel(MasteryScoring, QEstimator):
         notes = data.notes + right_answer_notes(data.scales)
         design = self._design(prepared)
         structure = structure_of(design)
-        if not quiet and (findings := [*structure.problems, *gaps_in_words(design, structure)]):
-            message = " ".join(finding.message for finding in findings)
-            warnings.warn(message, IdentificationWarning, stacklevel=3)
+        self._warn_of([] if quiet else [*structure.problems, *gaps_in_words(design, structure)])
         cases = Cases.of(data, design.states)
-        best = best_fit(design, cases, partial(progress, "Fitting") if progress else None)
+        with threads_for(data.everyone.size):
+            best = best_fit(design, cases, partial(progress, "Fitting") if progress else None)
         advice = "identification() says what the data leave open."
         estimate = Estimate(
             design,
             data.scales,
             structure,
             best.point.position,
-            best.point.expectation.log_likelihood,
+            best.point.log_likelihood,
             best.converged,
             float(data.weights.sum()),
             data.design_effect,
             notes + convergence_notes(best.converged, best.n_iter, advice, quiet),
         )
-        self._state = State(estimate, prepared)
-        vars(self._state)["cases"] = cases
+        self._state = State(estimate, prepared).knowing(cases=cases)
         return self

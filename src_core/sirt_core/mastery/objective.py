@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -12,10 +11,12 @@ from sirt_core.irt import (
     DiagnosticItems,
     Expectation,
     Maximum,
+    Point,
     Profiles,
     Stage,
     ascend,
     maximize,
+    straight,
 )
 
 # The prior spreads this many people evenly over the profiles, so that none is ruled out.
@@ -49,88 +50,48 @@ class Integral(Protocol):
         """From the (2, states) logs of a wrong and a right answer. The counts have that shape."""
 
 
+@dataclass(frozen=True, eq=False)
 class Objective:
     """The fit to the people of an `Integral`. The items' parameters lead the vector."""
 
-    def __init__(
-        self, items: DiagnosticItems, population: Profiles, integral: Integral, priors: bool
-    ) -> None:
-        self.items, self.population, self.integral, self.priors = (
-            items,
-            population,
-            integral,
-            priors,
-        )
-        self.n_own = len(items.item_of_parameter)
+    items: DiagnosticItems
+    population: Profiles
+    integral: Integral
+    priors: bool
 
-    def evaluate(self, position: Floats) -> "Evaluation | None":
-        logits = self.items.logits(position[: self.n_own])
-        log_shares = self.population.log_shares(position[self.n_own :])
+    def evaluate(self, position: Floats) -> Point | None:
+        items, population, n_own = self.items, self.population, len(self.items.item_of_parameter)
+        logits, log_shares = items.logits(position[:n_own]), population.log_shares(position[n_own:])
         shares_right = self.integral.shares_right
-        prior, pull = self.items.log_prior(logits, shares_right) if self.priors else (0.0, 0.0)
+        prior, pull = items.log_prior(logits, shares_right) if self.priors else (0.0, 0.0)
         if prior == -np.inf:
             return None
         log_chances = log_chances_of(logits)
-        expectation = self.integral.expectation(log_chances, log_shares)
-        (wrong, right), chances = expectation.counts, np.exp(log_chances)
+        log_likelihood, (wrong, right), people = self.integral.expectation(log_chances, log_shares)
+        chances, added = np.exp(log_chances), self.priors * PRIOR_PEOPLE / len(log_shares)
+        implied = (people + added).sum() * np.exp(log_shares)
         by_state = right * chances[0] - wrong * chances[1] + pull
-        added = self.priors * PRIOR_PEOPLE / len(log_shares)
-        people = expectation.people + added
-        implied = people.sum() * np.exp(log_shares)
-        value = expectation.log_likelihood + prior + added * float(log_shares.sum())
-        return Evaluation(
-            self, position, value, logits, expectation, implied, by_state, people - implied
-        )
+        by_profile = people + added - implied
+
+        def solve(vector: Floats) -> Floats:
+            """With the information that known profiles would give, as in an M-step."""
+            own = items.solve(logits, np.maximum(wrong + right, 0), self.priors, by_state, vector)
+            return np.concatenate([own, population.solve(implied, by_profile, vector[n_own:])])
+
+        value = log_likelihood + prior + added * float(log_shares.sum())
+        gradient = np.concatenate([items.pull_back(by_state), population.pull_back(by_profile)])
+        return Point(position, log_likelihood, value, gradient, self.integral.noise, solve)
 
     def maximize(
         self, start: Floats, tolerance: float, progress: Callable[[], object] | None = None
-    ) -> "Maximum[Evaluation]":
+    ) -> Maximum[Point]:
         """Climb from `start`. If it holds only the items, all profiles start equally common."""
-        first = self.evaluate(np.pad(start, (0, self.n_own + self.population.size - len(start))))
+        size = len(self.items.item_of_parameter) + self.population.size
+        first = self.evaluate(np.pad(start, (0, size - len(start))))
         assert first is not None
-        steps = ascend(self.evaluate, first, MEMORY, Evaluation.moved)
+        steps = ascend(self.evaluate, first, MEMORY, self._rising if self.priors else straight)
         return maximize(Stage(steps, tolerance, MOST_STEPS), progress)
 
-
-@dataclass(eq=False)
-class Evaluation:
-    """The objective at one position: a `Point` for `ascend`.
-
-    Attributes:
-        implied: (profiles,), the people that the shares imply.
-        by_state, by_profile: The gradient by the logits and by the log odds of the profiles.
-    """
-
-    objective: Objective
-    position: Floats
-    value: float
-    logits: Floats
-    expectation: Expectation
-    implied: Floats
-    by_state: Floats
-    by_profile: Floats
-
-    @property
-    def noise(self) -> float:
-        return self.objective.integral.noise
-
-    @cached_property
-    def gradient(self) -> Floats:
-        items, population = self.objective.items, self.objective.population
-        return np.concatenate(
-            [items.pull_back(self.by_state), population.pull_back(self.by_profile)]
-        )
-
-    def solve(self, vector: Floats) -> Floats:
-        """With the information that known profiles would give, as in an M-step."""
-        objective, answered = self.objective, np.maximum(self.expectation.counts.sum(axis=0), 0)
-        own = objective.items.solve(self.logits, answered, objective.priors, self.by_state, vector)
-        rest = objective.population.solve(self.implied, self.by_profile, vector[objective.n_own :])
-        return np.concatenate([own, rest])
-
-    def moved(self, step: Floats) -> Floats:
+    def _rising(self, point: Point, step: Floats) -> Floats:
         """The position after a step that the priors allow."""
-        if self.objective.priors:
-            own, rest = np.split(step, [self.objective.n_own])
-            step = np.concatenate([self.objective.items.rising_step(self.logits, own), rest])
-        return self.position + step
+        return point.position + self.items.rising_step(self.items.logits(point.position), step)

@@ -7,11 +7,10 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
-from sklearn.exceptions import NotFittedError
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.bq import Finding, Responses, SkillName
-from sirt_core.bq.estimators import cell_table
+from sirt_core.bq import Finding, SkillName
+from sirt_core.bq.estimators import QEstimator, cell_table
 from sirt_core.irt import fit_note
 from sirt_core.mastery.classification import reading_kinds
 from sirt_core.mastery.diagnosis import diagnose, skill_correlations
@@ -21,41 +20,8 @@ from sirt_core.mastery.identification import describe
 from sirt_core.mastery.state import State
 
 
-class MasteryResults:
+class MasteryResults(QEstimator[Estimate, State]):
     """Every table is made on request, and holds no single person."""
-
-    _state: State | None = None
-
-    @property
-    def _fitted(self) -> State:
-        if self._state is None:
-            raise NotFittedError("The model has not been fitted: call fit(responses) first.")
-        return self._state
-
-    @property
-    def estimate_(self) -> Estimate:
-        """For internal use: the fit as plain arrays."""
-        return self._fitted.estimate
-
-    @property
-    def responses_(self) -> Responses | None:
-        """All the items that were read, or None if the model was saved without people."""
-        return self._fitted.prepared
-
-    @property
-    def q_(self) -> pd.DataFrame:
-        """The Q that was fitted, without items that were set aside."""
-        return self.estimate_.q.frame()
-
-    @property
-    def log_likelihood_(self) -> float:
-        """The log-likelihood of the answers, without the priors."""
-        return self.estimate_.log_likelihood
-
-    @property
-    def bic_(self) -> float:
-        """The Bayesian information criterion. Lower is better."""
-        return self.estimate_.summary.bic
 
     @property
     def converged_(self) -> bool:
@@ -260,25 +226,6 @@ class MasteryResults:
         """
         return fit_note(self._fitted.indices, np.full(len(self._items), 2), has_people=True)
 
-    def residual_correlations(self) -> pd.DataFrame:
-        """What pairs of items share beyond the skills.
-
-        Returns
-        -------
-        DataFrame
-            Items by items: the observed correlation less the one that the model implies.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> test = sw.simulate_mastery()
-        >>> fit = sw.MasteryModel(test.q, "dina").fit(test.responses)
-        >>> fit.residual_correlations().shape
-        (18, 18)
-        """
-        values = self._fitted.residuals
-        return pd.DataFrame(values, self._items, self._items, copy=True)
-
     def modification_indices(self) -> pd.DataFrame:
         """The evidence for marking each 0 of Q, from refitting that item with the rest held.
 
@@ -339,10 +286,6 @@ class MasteryResults:
         """
         findings = describe(self.estimate_.design, self.estimate_.structure)
         return sorted(findings + diagnose(self._fitted), key=lambda each: each.level != "problem")
-
-    @property
-    def _items(self) -> pd.Index:
-        return pd.Index(self.estimate_.q.items, name="item")
 
     @property
     def _skills(self) -> pd.Index:

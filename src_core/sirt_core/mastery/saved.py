@@ -75,8 +75,7 @@ def state_from(tables: Tables) -> State:
     notes, skills = tuple(tables["notes"]["text"]), tables["skill_results"]
     totals = {name: fit[name] for name in fit if name != "profile_accuracy"}
     estimate = Estimate(design, scales, structure_of(design), position, notes=notes, **totals)
-    state = State(estimate, people_from(tables, scales, notes) if "people" in tables else None)
-    vars(state).update(
+    return State(estimate, people_from(tables, scales, notes)).knowing(
         added=Turned(**tables["cells_added"]),
         dropped=Turned(**tables["cells_dropped"]),
         effects=tables["items"]["effect"],
@@ -86,4 +85,3 @@ def state_from(tables: Tables) -> State:
         indices=storage.named_values(tables["fit_indices"]),
         residuals=tables["residual_correlations"]["correlation"],
     )
-    return state

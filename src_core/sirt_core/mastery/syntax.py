@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from sirt_core.bq import QLike, Weights, answer_guard, as_q_matrix, for_r, r_script, wrapped
-from sirt_core.mastery.design import Design, ItemModel, Population, Prerequisites, Settings
+from sirt_core.bq import QLike, Weights, answer_guard, for_r, r_script, wrapped
+from sirt_core.mastery.design import Design, ItemModel, Population, Prerequisites
 
 _RULES = {"dina": "DINA", "dino": "DINO", "additive": "ACDM", "gdina": "GDINA"}
 
@@ -53,9 +53,8 @@ def cdm_syntax(
     >>> sw.cdm_syntax({"add": ["a", "b", "c", "d"]}, "dina").splitlines()[0]
     'library(CDM)'
     """
-    q, settings = as_q_matrix(q), Settings.checked(item_model, False, population, prerequisites)
-    settings.require_names(q.items, q.skills)
-    design = Design(q, settings)
+    design = Design.of(q, item_model, prerequisites, population, priors=False)
+    q = design.q
     models, used = np.array(design.models), q.cells.any(axis=0)
     needs = design.needs[np.ix_(used, used)]
     # CDM refuses an item that has no skill.

@@ -1,12 +1,12 @@
-"""What the engine's information criteria and likelihood-ratio test need of a growth model."""
+"""Two growth models of the same panel: the change in fit, and a test where one holds the other."""
 
-from collections.abc import Sequence
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from sirt_core.irt import Comparison, FitSummary, compare
+from sirt_core.bq.estimators import require_same_data
+from sirt_core.irt import Comparison, compare
 from sirt_core.tracking.state import GrowthState
 
 # Of a difference of two log-likelihoods. Expectation propagation's errors mostly cancel in it:
@@ -14,26 +14,13 @@ from sirt_core.tracking.state import GrowthState
 EXACT_ERROR, APPROXIMATE_ERROR = 0.001, 0.1
 
 
-def fit_summary(state: GrowthState) -> FitSummary:
-    """People are the independent cases, so BIC counts them, and not their waves."""
-    fit, items = state.fit, state.measurement
-    own = np.isfinite(items.table[:, len(state.q.skills) :]).sum()
-    # The first wave's correlations and the innovation's triangle fill a square between them.
-    count = len(_free_slopes(state)) + int(own) + len(state.q.skills) ** 2
-    if state.scales.shares_loadings:
-        count -= int(state.q.cells.sum()) - len(state.q.skills)
-    return FitSummary(fit.log_likelihood, count, fit.n_people, fit.design_effect)
-
-
 def compare_fits(first: GrowthState, second: GrowthState) -> Comparison:
     """Raises ValueError unless both are fits to the same answers."""
-    one, other = fit_summary(first), fit_summary(second)
-    first.scales.require_same_answers(second.scales)
-    if not np.allclose([one.n_people, one.design_effect], [other.n_people, other.design_effect]):
-        raise ValueError("The two models were fitted to different answers or weights.")
+    require_same_data(first, second)
+    one, other = first.summary, second.summary
     inner, outer = (first, second) if one.n_parameters <= other.n_parameters else (second, first)
-    freed = _free_slopes(outer) - _free_slopes(inner)
-    nested = _free_slopes(inner) <= _free_slopes(outer)
+    freed = outer.free_slopes - inner.free_slopes
+    nested = inner.free_slopes <= outer.free_slopes
     if outer.scales.shares_loadings:
         nested &= inner.scales.shares_loadings and all(kind != "loading" for kind, *_ in freed)
     # A model with fewer skills lies on a boundary of the other, where the test does not hold.
@@ -48,20 +35,3 @@ def _partial_credit(state: GrowthState) -> set[Any]:
     counts = np.isfinite(state.measurement.intercepts).sum(axis=1)
     partial = np.isin(state.scales.models, ["gpcm", "rasch"]) & (counts > 1)
     return set(compress(state.q.items, partial))
-
-
-def _free_slopes(state: GrowthState) -> set[tuple[Any, ...]]:
-    """The loadings and effects that were estimated, by name. Only a fixed effect is exactly 0."""
-    design, dynamics, skills = state.design, state.dynamics, state.q.skills
-    actions = [(design.action, design.lasting, action) for action in design.actions]
-    inputs = [None, *actions, *((term.column, term.level) for term in design.background)]
-
-    def named(kind: str, cells: Any, rows: Sequence[Any], columns: Sequence[Any]) -> set[Any]:
-        return {(kind, rows[row], columns[column]) for row, column in np.argwhere(cells)}
-
-    return (
-        named("loading", state.q.cells, state.q.items, skills)
-        | named("start", dynamics.start, skills, inputs)
-        | named("transition", dynamics.transition, skills, skills)
-        | named("effect", dynamics.effects, skills, inputs)
-    )

@@ -43,14 +43,7 @@ def given_items(
     measurement = assemble(models.tolist(), slopes, steps, variances)
     if not measurement.is_valid():
         raise ValueError("A graded item's intercepts must fall from each answer to the next.")
-    size, limits = len(items), np.tile([-np.inf, np.inf], (len(items), 1))
-    return (
-        q,
-        Scales(
-            items, tuple(models.tolist()), (None,) * size, np.zeros(size), np.ones(size), limits
-        ),
-        measurement,
-    )
+    return q, Scales.plain(items, models.tolist()), measurement
 
 
 def given_effects(effects: Any, skills: Sequence[Any], what: str) -> dict[Any, Floats]:

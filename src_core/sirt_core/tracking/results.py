@@ -15,7 +15,7 @@ from sirt_core.arrays import Floats
 from sirt_core.bq import IdentificationWarning
 from sirt_core.bq.estimators import item_table
 from sirt_core.irt import Comparison, residual_variances
-from sirt_core.tracking.comparison import compare_fits, fit_summary
+from sirt_core.tracking.comparison import compare_fits
 from sirt_core.tracking.filters.tracks import half_width
 from sirt_core.tracking.state import GrowthState
 
@@ -107,7 +107,7 @@ class GrowthResults:
     @property
     def n_iter_(self) -> int:
         """The number of steps that the fit took."""
-        return self.parameters_.fit.steps
+        return self.parameters_.fit.n_iterations
 
     @property
     def notes_(self) -> tuple[str, ...]:
@@ -136,7 +136,7 @@ class GrowthResults:
             `log_likelihood`, `n_parameters`, `n_people`, and the information criteria `aic` and
             `bic`, which are lower for the better model.
         """
-        return pd.Series(fit_summary(self.parameters_).indices())
+        return pd.Series(self.parameters_.summary.indices())
 
     def compare(self, other: GrowthResults) -> Comparison:
         """Say whether another model fits the same answers better.

@@ -1,7 +1,7 @@
 """A growth model as the tables of a saved file, and back."""
 
 from collections import defaultdict
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 
 import numpy as np
 
@@ -11,28 +11,17 @@ from sirt_core.tracking.dynamics import Dynamics
 from sirt_core.tracking.panels.design import Background, Design
 from sirt_core.tracking.state import FitRecord, GrowthState
 
+# The file's name for each field of `Dynamics`.
+_DYNAMICS = ("initial_effects", "initial_covariance", "transition", "effects", "innovation")
+
 
 def state_tables(state: GrowthState) -> Tables:
-    dynamics = state.dynamics
     tables = measurement_tables(state.q, state.scales, state.measurement)
     tables |= _design_tables(state.design)
-    tables["dynamics"] = {
-        "initial_effects": dynamics.start,
-        "initial_covariance": dynamics.start_covariance,
-        "transition": dynamics.transition,
-        "effects": dynamics.effects,
-        "innovation": dynamics.innovation,
-    }
-    if record := state.record:
-        summary = {
-            "n_people": record.n_people,
-            "log_likelihood": record.log_likelihood,
-            "converged": record.converged,
-            "n_iterations": record.steps,
-            "n_waves": record.n_waves,
-            "design_effect": record.design_effect,
-        }
-        tables |= {"fit": one_row(summary), "notes": {"text": record.notes}}
+    tables["dynamics"] = dict(zip(_DYNAMICS, astuple(state.dynamics), strict=True))
+    if state.record:
+        record = asdict(state.record)
+        tables |= {"notes": {"text": record.pop("notes")}, "fit": one_row(record)}
     if state.errors is not None:
         transition, effects = np.hsplit(state.errors, [len(state.errors)])
         tables["dynamics_errors"] = {"transition": transition, "effects": effects}
@@ -41,26 +30,10 @@ def state_tables(state: GrowthState) -> Tables:
 
 def state_from(tables: Tables) -> GrowthState:
     q, scales, items = measurement_from(tables)
-    found = tables["dynamics"]
-    dynamics = Dynamics(
-        found["initial_effects"],
-        found["initial_covariance"],
-        found["transition"],
-        found["effects"],
-        found["innovation"],
-    )
+    dynamics = Dynamics(*(tables["dynamics"][name] for name in _DYNAMICS))
     record = errors = None
     if "fit" in tables:
-        fit = only_row(tables["fit"])
-        record = FitRecord(
-            log_likelihood=fit["log_likelihood"],
-            converged=fit["converged"],
-            steps=fit["n_iterations"],
-            n_people=fit["n_people"],
-            n_waves=fit["n_waves"],
-            notes=tuple(tables["notes"]["text"]),
-            design_effect=fit["design_effect"],
-        )
+        record = FitRecord(**only_row(tables["fit"]), notes=tuple(tables["notes"]["text"]))
     if parts := tables.get("dynamics_errors"):
         errors = np.hstack([parts["transition"], parts["effects"]])
     return GrowthState(q, scales, _design(tables), items, dynamics, record, errors)

@@ -1,10 +1,14 @@
 """All that a growth model knows. None of it is a person's row."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from sirt_core.arrays import Floats
 from sirt_core.bq import QMatrix, Scales
-from sirt_core.irt import Items
+from sirt_core.irt import FitSummary, Items
 from sirt_core.tracking.dynamics import Dynamics
 from sirt_core.tracking.panels.design import Design
 
@@ -15,7 +19,7 @@ class FitRecord:
 
     log_likelihood: float
     converged: bool
-    steps: int
+    n_iterations: int
     n_people: int
     n_waves: int
     notes: tuple[str, ...]
@@ -47,3 +51,31 @@ class GrowthState:
         if self.record is None:
             raise ValueError("This model was given its parameters, and fitted to no panel.")
         return self.record
+
+    @property
+    def summary(self) -> FitSummary:
+        """People are the independent cases, so BIC counts them, and not their waves."""
+        fit, items = self.fit, self.measurement
+        own = np.isfinite(items.table[:, len(self.q.skills) :]).sum()
+        # The first wave's correlations and the innovation's triangle fill a square between them.
+        count = len(self.free_slopes) + int(own) + len(self.q.skills) ** 2
+        if self.scales.shares_loadings:
+            count -= int(self.q.cells.sum()) - len(self.q.skills)
+        return FitSummary(fit.log_likelihood, count, fit.n_people, fit.design_effect)
+
+    @property
+    def free_slopes(self) -> set[tuple[Any, ...]]:
+        """The estimated loadings and effects, by name. Only a fixed effect is exactly 0."""
+        design, dynamics, skills = self.design, self.dynamics, self.q.skills
+        actions = [(design.action, design.lasting, action) for action in design.actions]
+        inputs = [None, *actions, *((term.column, term.level) for term in design.background)]
+
+        def named(kind: str, cells: Any, rows: Sequence[Any], columns: Sequence[Any]) -> set[Any]:
+            return {(kind, rows[row], columns[column]) for row, column in np.argwhere(cells)}
+
+        return (
+            named("loading", self.q.cells, self.q.items, skills)
+            | named("start", dynamics.start, skills, inputs)
+            | named("transition", dynamics.transition, skills, skills)
+            | named("effect", dynamics.effects, skills, inputs)
+        )

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from sirt_core.arrays import Floats, Integers
 from sirt_core.bq.data.item_coding import code_items, item_columns, unordered_items, unordered_note
-from sirt_core.bq.data.scales import ItemModel, Scales
+from sirt_core.bq.data.scales import ItemModel, Scales, as_places
 from sirt_core.bq.data.tables import (
     Table,
     code_limits,
@@ -20,12 +20,19 @@ from sirt_core.bq.data.tables import (
     named_columns,
     varying_columns,
 )
-from sirt_core.bq.inference.saturated_information import SaturatedInformation, saturated_information
+from sirt_core.bq.regression.errors import normal_information
 from sirt_core.bq.regression.normal_em import NormalFit, fit_normal_rows
-from sirt_core.irt import PatternRows, Patterns, column_scales, merge_repeats, pattern_rows
+from sirt_core.irt import (
+    PatternRows,
+    Patterns,
+    column_scales,
+    merge_repeats,
+    pattern_rows,
+    systematic_sample,
+)
 from sirt_core.survey import as_frame, case_weights
 from sirt_core.survey.question import ItemName
-from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind
+from sirt_core.survey.survey import Answers, Survey, WeightKind
 from sirt_core.words import listed
 
 # The unrestricted model is fitted only if one E-step takes fewer multiplications than this.
@@ -117,9 +124,14 @@ class Responses:
         return pattern_rows(self.values, self.weights)
 
     @cached_property
+    def answers(self) -> Answers:
+        """`values`, if all items are discrete."""
+        return as_places(self.values)
+
+    @cached_property
     def patterns(self) -> tuple[Answers, Patterns]:
         """The cases' discrete answers, for quadrature."""
-        answers, weights = np.fmax(self.values, MISSING).astype(np.int8), self.weights
+        answers, weights = self.answers, self.weights
         n_answers = (
             answers.max(axis=0).astype(int) + 1 if self.n_answers is None else self.n_answers
         )
@@ -147,12 +159,12 @@ class Responses:
         # file's rows and columns does not matter.
         places = np.argsort(np.argsort([str(item) for item in self.scales.items]))
         order = np.argsort(np.nan_to_num(self.values) @ np.log(places + np.pi))
-        reached, each = self.weights[order].cumsum(), self.weights.sum() / STAND_INS
-        values = self.values[order[np.searchsorted(reached, (np.arange(STAND_INS) + 0.5) * each)]]
+        values = self.values[order[systematic_sample(self.weights[order], STAND_INS)]]
         seen = np.isfinite(values).astype(np.float32)
         if (seen.T @ seen).min() < STAND_INS / 2:
             return None
-        return replace(self, everyone=values, case_weights=np.full(STAND_INS, each))
+        weights = np.full(STAND_INS, self.weights.sum() / STAND_INS)
+        return replace(self, everyone=values, case_weights=weights)
 
     @cached_property
     def correlations(self) -> Floats:
@@ -180,8 +192,8 @@ class Responses:
         return None
 
     @cached_property
-    def saturated_information(self) -> SaturatedInformation | None:
-        """Under sampling weights, if the unrestricted model is determined and not too large.
+    def saturated_information(self) -> tuple[Floats, Floats] | None:
+        """Its `normal_information` under sampling weights, if it is determined and not too large.
 
         Its sandwich is far too small unless the people are worth more than it has parameters.
         """
@@ -191,7 +203,10 @@ class Responses:
             return None
         if (people + 4 * size) * size**2 > MOST_INFORMATION_WORK or not (fit := self.saturated):
             return None
-        return saturated_information(self.values, self.weights, fit)
+        constant, free = np.ones((people, 1)), np.ones((n_items, 1), bool)
+        return normal_information(
+            constant, self.values - fit.mean, self.weights, free, fit.covariance, True
+        )
 
 
 def prepare(

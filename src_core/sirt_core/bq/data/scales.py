@@ -13,7 +13,7 @@ from sirt_core.bq.data.tables import Table, as_numbers, missing_codes, named_col
 from sirt_core.survey import as_frame
 from sirt_core.survey.inputs import encode
 from sirt_core.survey.question import ItemName, Question
-from sirt_core.survey.survey import Answers, Survey
+from sirt_core.survey.survey import MISSING, Answers, Survey
 from sirt_core.words import listed
 
 ItemModel = Literal["auto", "normal", "2pl", "graded", "gpcm", "rasch", "nominal"]
@@ -36,10 +36,23 @@ class Scales:
     limits: Floats
     columns: tuple[ItemName | None, ...] = ()
 
+    @classmethod
+    def plain(cls, items: Sequence[ItemName], models: Sequence[str]) -> Self:
+        """Of items whose answers are already the numbers that their models read."""
+        size, limits = len(items), np.tile([-np.inf, np.inf], (len(items), 1))
+        return cls(
+            tuple(items), tuple(models), (None,) * size, np.zeros(size), np.ones(size), limits
+        )
+
     @cached_property
     def is_normal(self) -> Mask:
         """(items,)."""
         return np.array([model == "normal" for model in self.models])
+
+    @property
+    def is_rasch(self) -> Mask:
+        """(items,)."""
+        return np.array([model == "rasch" for model in self.models])
 
     @property
     def shares_loadings(self) -> bool:
@@ -67,20 +80,6 @@ class Scales:
             self.limits[list(columns)],
             self.columns,
         )
-
-    def require_same_answers(self, other: "Scales") -> None:
-        """Raise ValueError unless models of these two have likelihoods that can be compared."""
-        if set(self.items) != set(other.items):
-            raise ValueError(
-                "The two models have different items, so their fit cannot be compared."
-            )
-        other = other.take([*map(other.items.index, self.items)])
-        if (self.is_normal != other.is_normal).any():
-            raise ValueError(
-                "The two models treat the items differently: their fit is not comparable."
-            )
-        if not np.allclose([self.means, self.spreads], [other.means, other.spreads], rtol=1e-9):
-            raise ValueError("The two models were fitted to different answers or weights.")
 
     def read(self, responses: Table | Survey) -> tuple[Floats, pd.Index]:
         """New people's (people, items) values on these scales, and the rows' labels."""
@@ -155,3 +154,8 @@ def as_values(places: Answers, question: Question, model: str) -> Floats:
     scale = question.codes if model == "normal" else range(len(question.codes))
     values: Floats = np.array([*scale, np.nan])[places]
     return values
+
+
+def as_places(values: Floats) -> Answers:
+    """The values of discrete items, with `MISSING` for NaN."""
+    return np.fmax(values, MISSING).astype(np.int8)

@@ -14,7 +14,7 @@ import numpy as np
 
 from sirt_core.arrays import Integers, Mask
 from sirt_core.bq.design.q_matrix import QMatrix
-from sirt_core.bq.estimation.parameters import FactorTable
+from sirt_core.bq.estimation.parameters import FactorTable, ItemEntries
 from sirt_core.irt import Items, residual_variances
 from sirt_core.survey.question import ItemName
 from sirt_core.words import listed
@@ -46,6 +46,12 @@ class Factors(QMatrix):
         columns += [[item in pair for item in q.items] for pair in pairs]
         cells = np.column_stack([q.cells, *columns])
         return cls(q.items, (*q.skills, *names), cells, len(q.skills), general)
+
+    @classmethod
+    def unnamed(cls, cells: Mask) -> Self:
+        """Skills alone, which like the items are known by their positions."""
+        n_items, n_skills = cells.shape
+        return cls(tuple(range(n_items)), tuple(range(n_skills)), cells, n_skills, False)
 
     @property
     def q(self) -> QMatrix:
@@ -88,22 +94,27 @@ class Factors(QMatrix):
         return held
 
     def table(
-        self, like: Items, priors: bool = False, rasch: bool = False, also: Mask | bool = False
+        self,
+        like: Items,
+        priors: bool = False,
+        rasch: Mask | bool = False,
+        also: Mask | bool = False,
+        direct_effects: bool = False,
     ) -> FactorTable:
         """The parameters of a model with these factors, and loadings that are `also` to be free.
 
         Args:
             like: Gives the held loadings, and the sign of each shared residual of discrete items.
-            rasch: Whether all items of a factor have one loading on it.
+            rasch: The (items,) that have one loading on a factor between them.
         """
         held = self.held(~np.isnan(residual_variances(like)))
-        tied: Integers = self.cells * int(rasch)
+        tied: Integers = 1 * (self.cells & np.reshape(rasch, (-1, 1)))
         for first, second, column in self.pairs:
             if not held[:, column].any():
                 opposed = like.slopes[first, column] * like.slopes[second, column] < 0
                 tied[[first, second], column] = 1, -1 if opposed else 1
-        free = self.cells & ~held | also
-        return FactorTable(like, free, priors, tied, held=held, n_correlated=self.n_correlated)
+        entries = ItemEntries(like, self.cells & ~held | also, priors, tied, held, direct_effects)
+        return FactorTable(entries, self.n_correlated, priors)
 
 
 def checked_pairs(pairs: Iterable[Iterable[ItemName]]) -> tuple[Pair, ...]:

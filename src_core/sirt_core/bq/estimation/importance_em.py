@@ -6,14 +6,22 @@ from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.estimation.m_step import regress_items, standardize_skills
 from sirt_core.bq.estimation.parameters import FactorModel, FactorTable
+from sirt_core.bq.estimation.preconditioner import POINTS, standard_points
 from sirt_core.bq.regression.least_squares import regress_rows
 from sirt_core.bq.regression.squarem import Iterate, squarem
-from sirt_core.irt import Items, NormalItems, SampledExpectation, SampledLikelihood, Sampling, Stage
+from sirt_core.irt import (
+    Items,
+    NormalItems,
+    SampledExpectation,
+    SampledLikelihood,
+    Sampling,
+    Stage,
+    expected_sums,
+    pattern_rows,
+)
 
 # The largest change of a parameter in a step, far below what the draws' noise moves it by.
 TOLERANCE = 2e-4
-# The curvature only sets the length of a step, so this many draws from the prior will do.
-CURVATURE_POINTS = 512
 
 
 def importance_em(
@@ -44,31 +52,18 @@ def _m_step(
     n_correlated: int,
 ) -> FactorModel:
     """The stacked, weighted draws enter only through each person's moments."""
-    means, covariances = expectation.posterior
-    predictors = np.column_stack([means, np.ones(len(means))])
-    moments = predictors[:, :, None] * predictors[:, None]
-    moments[:, :-1, :-1] += covariances
-    counted = ~np.isnan(values) * weights[:, None]
-    table, root = current.items.table, current.root
-    for rows, block in current.items.blocks:
-        own = rows, slice(block.table.shape[1])
+    (means, covariances), root, table = expectation.posterior, current.root, current.items.table
+    for members, block in current.items.blocks:
+        own = members, slice(block.table.shape[1])
+        rows = pattern_rows(values[:, members], weights, compress=False)
+        sums = expected_sums(rows, means.T * rows.constant, covariances.T)
         if isinstance(block, NormalItems):
-            filled = np.nan_to_num(values[:, rows])
-            products, cross = (
-                np.tensordot(counted[:, rows].T, moments, 1),
-                filled.T * weights @ predictors,
-            )
-            table[own] = regress_items(
-                products, cross, weights @ filled**2, root, free[rows, : len(root)]
-            )
+            table[own] = regress_items(rows, sums, root, free[members, : len(root)])
         else:
             gradient = expectation.gradient[own]
             gradient[:, : len(root)] = gradient[:, : len(root)] @ root.T
-            table[own] = _scoring_step(
-                block, root, gradient, counted[:, rows].sum(axis=0), free[own]
-            )
-    improved = current.items.with_table(table)
-    return standardize_skills(improved, np.tensordot(weights, moments, 1), root, n_correlated)
+            table[own] = _scoring_step(block, root, gradient, rows.counts, free[own])
+    return standardize_skills(current.items.with_table(table), sums.overall, root, n_correlated)
 
 
 def _scoring_step(
@@ -76,9 +71,8 @@ def _scoring_step(
 ) -> Floats:
     """One step of each discrete item's weighted logistic regression on its row of Q."""
     # Averaged over people the posterior is close to the prior, which will do for the curvature.
-    points = np.random.default_rng(0).standard_normal((CURVATURE_POINTS, len(root)))
-    shares = np.repeat(answered[:, None] / CURVATURE_POINTS, CURVATURE_POINTS, axis=1)
-    blocks = items.curves(points @ root.T).curvature(shares).blocks
+    points, shares = standard_points(len(root), POINTS), np.full(POINTS, 1 / POINTS)
+    blocks = items.curves(points @ root.T).curvature(np.outer(answered, shares)).blocks
     step = regress_rows(blocks, gradient, np.zeros(len(blocks)), free)[0]
     step /= np.maximum(1, np.abs(step).max(axis=1, keepdims=True))
     while not items.with_table(items.table + step).is_valid():

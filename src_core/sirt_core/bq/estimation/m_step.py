@@ -12,30 +12,28 @@ from sirt_core.irt import (
     Items,
     NormalItems,
     PatternRows,
-    expected_sums,
+    Sums,
+    exact_sums,
     with_slopes,
 )
 
 
 def em_step(rows: PatternRows, model: FactorModel, cells: Mask, n_correlated: int) -> FactorModel:
     """One exact E-step and one BQ-regression."""
-    sums = expected_sums(rows, cast(NormalItems, model.whitened))
-    table = regress_items(sums.products, sums.cross, rows.squares, model.root, cells)
-    return standardize_skills(model.items.with_table(table), sums.overall, model.root, n_correlated)
+    sums = exact_sums(rows, cast(NormalItems, model.whitened))[0]
+    items = model.items.with_table(regress_items(rows, sums, model.root, cells))
+    return standardize_skills(items, sums.overall, model.root, n_correlated)
 
 
-def regress_items(
-    products: Floats, cross: Floats, squares: Floats, root: Floats, cells: Mask
-) -> Floats:
-    """(items, skills + 2): loadings, intercept and variance, from expected sums with u = (z, 1)."""
+def regress_items(rows: PatternRows, sums: Sums, root: Floats, cells: Mask) -> Floats:
+    """(items, skills + 2): loadings, intercept and variance, from sums over u = (z, 1)."""
     to_skills = np.eye(len(root) + 1)
     to_skills[:-1, :-1] = root
     free = np.column_stack([cells, np.ones(len(cells), dtype=bool)])
     coefficients, misfit = regress_rows(
-        to_skills @ products @ to_skills.T, cross @ to_skills.T, squares, free
+        to_skills @ sums.products @ to_skills.T, sums.cross @ to_skills.T, rows.squares, free
     )
-    variances = np.maximum(misfit / products[..., -1, -1], VARIANCE_FLOOR)
-    return np.column_stack([coefficients, variances])
+    return np.column_stack([coefficients, np.maximum(misfit / rows.counts, VARIANCE_FLOOR)])
 
 
 def standardize_skills(

@@ -33,8 +33,6 @@ from sirt_core.irt import (
     with_slopes,
 )
 
-Ties = Mask | Integers | bool
-
 
 @dataclass(frozen=True, eq=False)
 class SkillModel:
@@ -82,7 +80,7 @@ class FactorModel(SkillModel):
         """The same items, as measures of z and the groups."""
         return with_slopes(self.items, self.items.slopes @ self.axes)
 
-    @property
+    @cached_property
     def item_spreads(self) -> Floats:
         """(items,): the SD of each item, or of the logistic variable behind its answers."""
         return response_sds(items_by_group(self.whitened, len(self.population.means))[0])
@@ -136,6 +134,7 @@ class ItemEntries:
 
     Attributes:
         is_variance: Like `Items.table`.
+        shape: The number of skills, and of skills and groups.
     """
 
     def __init__(
@@ -143,7 +142,7 @@ class ItemEntries:
         like: Items,
         cells: Mask,
         priors: bool = False,
-        tied: Ties = False,
+        tied: Mask | Integers | bool = False,
         held: Mask | bool = False,
         direct_effects: bool = False,
     ) -> None:
@@ -156,7 +155,7 @@ class ItemEntries:
             if isinstance(block, ScoredNominal):
                 first = block.table.shape[1] - block.scores.shape[1]
                 free[rows, first + np.abs(block.scores).argmax(axis=1)] = False
-        parts = cells_by_kind(like, covariates)
+        parts, self.shape = cells_by_kind(like, covariates), (n_skills, width)
         self._like, self.is_variance = like, np.zeros(table.shape, bool)
         for part in parts:
             self.is_variance |= part.cells & (part.kind is RESIDUAL_VARIANCE)
@@ -188,28 +187,15 @@ class FactorTable(ParameterTable):
     A correlation of 1 is then an ordinary maximum. Beside the root stand the groups' means.
 
     Args:
-        n_correlated: Only so many of the first skills correlate. By default all do.
-
-    The other arguments are those of `ItemEntries`.
+        n_correlated: Only so many of the first skills correlate.
+        priors: Whether the means have theirs.
 
     Attributes:
         n_parameters: Each row of the root has one entry that follows from its length.
     """
 
-    def __init__(
-        self,
-        like: Items,
-        cells: Mask,
-        priors: bool = False,
-        tied: Ties = False,
-        *,
-        held: Mask | bool = False,
-        n_correlated: int | None = None,
-        direct_effects: bool = False,
-    ) -> None:
-        self.entries = ItemEntries(like, cells, priors, tied, held, direct_effects)
-        self.n_correlated = cells.shape[1] if n_correlated is None else n_correlated
-        shape = cells.shape[1], like.slopes.shape[1]
+    def __init__(self, entries: ItemEntries, n_correlated: int, priors: bool = False) -> None:
+        self.entries, self.n_correlated, shape = entries, n_correlated, entries.shape
         turning, is_mean = np.tri(*shape, dtype=bool), np.arange(shape[1]) >= shape[0]
         turning[0] = turning[self.n_correlated :] = False
         root = Parameter(np.eye(*shape), turning | is_mean, priors=[(MEAN_PRIOR, is_mean & priors)])

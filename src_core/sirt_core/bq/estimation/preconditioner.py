@@ -5,7 +5,7 @@ known skills, which joins no two items, less the C V C' that their posterior cov
 away. C is the information between the parameters and the skills. It is averaged over a few m.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache, partial
 
 import numpy as np
@@ -13,9 +13,9 @@ from scipy.linalg.lapack import dpotrf
 from scipy.special import ndtri
 
 from sirt_core.arrays import Floats, weighted_squares
-from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.design.q_matrix import own_items
-from sirt_core.bq.estimation.objective import Point
+from sirt_core.bq.estimation.integrators import Integrators
+from sirt_core.bq.estimation.objective import Objective
 from sirt_core.bq.estimation.parameters import FactorModel, FactorTable
 from sirt_core.irt import NormalItems
 
@@ -32,42 +32,39 @@ RIDGE, ROOT_RIDGE = 1e-4, 2e-3
 STEEP = 4.0
 
 
-def preconditioner(
-    point: Point, data: Responses, approximate: bool, shares: Sequence[float] = ()
-) -> Floats:
-    """The upper Cholesky factor of the information plus a little ridge.
+def preconditioner(objective: Objective, integrators: Integrators, approximate: bool) -> Floats:
+    """The upper Cholesky factor of the information at the start, plus a little ridge.
 
     Args:
         approximate: Whether to try `linearized_information` before the likelihood's own.
-        shares: Of the people, in each group but the first.
     """
-    table, model, people = point.table, point.model, float(data.weights.sum())
+    table, model, people = objective.table, objective.model, float(integrators.sizes.sum())
     # The information about a steep item falls with the cube of its slope, and its ridge with it.
     by_item = RIDGE / (1 + (model.item_spreads / STEEP) ** 3)
     by_entry = np.broadcast_to(by_item[:, None], table.cells["items"].shape)
     ridge = people * table.flatten(
         {"items": by_entry, "root": np.full(table.cells["root"].shape, ROOT_RIDGE)}
     )
-    ridge = table.collect(ridge + table.log_prior(table.expand(point.position)).precision)
+    ridge = table.collect(ridge + table.log_prior(table.expand(objective.start.position)).precision)
     # The other parameters' steps must not count on one that a bound holds.
-    ridge[~point.moving] = people
+    ridge[~objective.moving] = people
 
     def factored(information: Floats, share_of_diagonal: float) -> tuple[Floats, int]:
         information.flat[:: table.size + 1] += ridge + share_of_diagonal * information.diagonal()
         found: tuple[Floats, int] = dpotrf(information.T, clean=False, overwrite_a=True)
         return found
 
-    if (
-        approximate
-        and (each := linearized_information(table, model, data.rows.answered, shares)) is not None
-    ):
+    seen = integrators.answered, integrators.sizes[1:] / people
+    if approximate and (each := linearized_information(table, model, *seen)) is not None:
         each *= people
         factor, failed = factored(each, 0)
         if not failed:
             return factor
-    information = point.likelihood.information(model.whitened, partial(table.chain, model), True)
+    information = objective.likelihood.information(
+        model.whitened, partial(table.chain, model), True
+    )
     # Products of scores are singular unless people, and rows, far outnumber parameters.
-    crowding = min(table.size / min(people, len(data.weights)), 1)
+    crowding = min(table.size / min(people, integrators.n_rows), 1)
     factor, failed = factored(
         information, 0 if isinstance(model.items, NormalItems) else crowding**2
     )
@@ -77,19 +74,19 @@ def preconditioner(
 
 
 def linearized_information(
-    table: FactorTable, model: FactorModel, answered: Floats, shares: Sequence[float] = ()
+    table: FactorTable, model: FactorModel, answered: Floats, shares: Iterable[float] = ()
 ) -> Floats | None:
     """One person's, in `table`'s vector, for items that these shares of people answered.
 
+    `shares` are those of the people in each group but the first.
     None unless every skill is measured well, partly by items of its own.
     """
     items, root = model.whitened, model.root
     n_skills, loadings = len(root), items.slopes[:, : len(root)]
     if own_items(table.split(table.free)["items"][:, :n_skills]).min() < 2:
         return None
-    nodes = _nodes(
-        len(model.axes), n_skills + 1 if isinstance(items, NormalItems) else POINTS
-    ).copy()
+    count = n_skills + 1 if isinstance(items, NormalItems) else POINTS
+    nodes = standard_points(len(model.axes), count).copy()
     # To steer by, a group's covariate may be normal, with the right mean and variance.
     for column, share in enumerate(shares, n_skills):
         nodes[:, column] = share + np.sqrt(share * (1 - share)) * nodes[:, column]
@@ -121,11 +118,10 @@ def linearized_information(
 
 
 @cache
-def _nodes(n_skills: int, count: int) -> Floats:
+def standard_points(n_skills: int, count: int) -> Floats:
     """(count, skills): a Latin hypercube of normal quantiles, with exact means and covariances."""
     quantiles = np.tile(ndtri((np.arange(count) + 0.5) / count), (n_skills, 1))
     random = np.random.default_rng(0)
     points = random.permuted(quantiles, axis=1).T + 1e-3 * random.standard_normal((count, n_skills))
     left, _, right = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    nodes: Floats = np.sqrt(count) * left @ right
-    return nodes
+    return np.asarray(np.sqrt(count) * left @ right)

@@ -1,26 +1,24 @@
 """The stages that `maximize` runs: which integrator, for how long, and when it is placed anew."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.estimation.integrators import Integrators
 from sirt_core.bq.estimation.m_step import em_step
-from sirt_core.bq.estimation.objective import Point, evaluate
+from sirt_core.bq.estimation.objective import Objective
 from sirt_core.bq.estimation.parameters import FactorModel, FactorTable
 from sirt_core.bq.estimation.preconditioner import preconditioner
 from sirt_core.irt import (
     BifactorLikelihood,
     GridLikelihood,
-    Items,
     Likelihood,
-    NormalItems,
+    Maximum,
     NormalLikelihood,
+    Point,
     Sampling,
     Stage,
     maximize,
@@ -39,149 +37,122 @@ SAME_PLACE = 0.05
 LASTING_GAIN = 0.05
 # After this many steps the curvature is stale. Early draws are stale after the second number.
 STEPS_A_STAGE, FIRST_STEPS = 20, 4
-# EM is safe far from the maximum, and its first steps gain the most.
+# EM is safe far from the maximum, and takes the variance of a copied item to its floor.
 EM_STEPS = 2
 # Up to this many parameters, the normal model's exact information is the quicker to steer by.
 FEW_PARAMETERS = 150
-# From this many (person, node) or (person, item, draw) cells on, a pass takes some 20 ms.
-COSTLY_GRID, COSTLY_DRAWS = 3_000_000, 2_000_000
+# From this many (person, item, draw) cells on, a pass takes some 20 ms.
+COSTLY_DRAWS = 2_000_000
 # The first steps of such a fit need no more draws than this, in no more stages than this.
 ROUGH_DRAWS, ROUGH_STAGES = 32, 3
 
+End = tuple[Maximum[Point], Likelihood[Any]]
 
-@dataclass(frozen=True, eq=False)
+
 class Stages:
-    """Each method makes a stage from a model, and says in its `refine` which one follows.
+    """Each stage says in its `refine` which one follows.
 
-    Attributes:
-        data: The people of all groups.
+    Args:
         loose: Whether the tolerance of draws will do for any integrator.
     """
 
-    data: Responses
-    table: FactorTable
-    integrators: Integrators
-    loose: bool = False
+    _likelihood: Likelihood[Any]
 
-    def first(
-        self, starts: Sequence[FactorModel], progress: Callable[[], object] | None
-    ) -> Iterator[Stage[Point]]:
-        """One for each start. Where passes are costly, they first climb on a few draws."""
-        if isinstance(starts[0].items, NormalItems):
-            return (self._exact(start, self.table.size > FEW_PARAMETERS) for start in starts)
-        placed, sampling = self.integrators.placed, self.integrators.sampling
-        fine, n_draws = placed(starts[0].whitened), sampling.n_draws
-        if fine.method != "sampling":
-            is_costly, count = _is_costly(fine), ROUGH_DRAWS // 2
-        else:
-            is_costly = self.data.values.size * n_draws >= COSTLY_DRAWS
-            count = min(n_draws // 8 * 4, ROUGH_DRAWS)
+    def __init__(self, table: FactorTable, integrators: Integrators, loose: bool = False) -> None:
+        self._table, self._integrators, self._loose = table, integrators, loose
+
+    def maxima(
+        self, starts: Sequence[FactorModel], progress: Callable[[], object] | None = None
+    ) -> Iterator[End]:
+        """Where each start leads, and the likelihood there.
+
+        Where passes are costly, the starts first climb on a few draws, and only the best goes on.
+        """
+        placed, sampling = self._integrators.placed, self._integrators.sampling
+
+        def run(stage: Stage[Point]) -> End:
+            return maximize(stage, progress), self._likelihood
+
+        first = placed(starts[0].whitened)
+        count = min(sampling.n_draws // 8 * 4, ROUGH_DRAWS)
+        cells = self._integrators.n_rows * len(self._integrators.answered) * sampling.n_draws
+        is_slow = first.method == "sampling" or isinstance(first, BifactorLikelihood)
         # Fewer draws than a pair for each direction and one more can't span the skills.
-        if not is_costly or count < 2 * len(starts[0].root) + 2:
-            likelihoods = chain([fine], (placed(start.whitened) for start in starts[1:]))
-            return map(self._integrated, starts, likelihoods)
-        few = replace(sampling, n_draws=count)
-        ends = [maximize(self._rough(start, few), progress).point for start in starts]
-        if not isinstance(fine, GridLikelihood):
-            # Whole fits would take seconds each, and the noise of draws would blur their order too.
-            ends = [max(ends, key=lambda end: end.value)]
-        return (
-            self._integrated(end.model, placed(end.model.whitened, end.likelihood)) for end in ends
-        )
-
-    def _point(self, likelihood: Likelihood[Any], model: FactorModel, approximate: bool) -> Point:
-        """With a fresh preconditioner."""
-        point = evaluate(likelihood, self.table, model)
-        point.factor = self._preconditioner(point, approximate)
-        return point
-
-    def _preconditioner(self, point: Point, approximate: bool) -> Floats:
-        people = self.data.weights.sum()
-        shares = [group.weights.sum() / people for group in self.integrators.groups[1:]]
-        return preconditioner(point, self.data, approximate, shares)
-
-    def _exact(self, model: FactorModel, approximate: bool) -> Stage[Point]:
-        data, factors = self.data, self.integrators.factors
-        for _ in range(EM_STEPS):
-            model = em_step(data.rows, model, factors.cells, factors.n_correlated)
-        start = self._point(
-            NormalLikelihood(data.rows, data.values, data.weights), model, approximate
-        )
-
-        def refine(end: Point, arrived: bool) -> Stage[Point] | None:
-            return None if arrived else self._exact(end.model, False)
-
-        return Stage(start.steps(), EXACT_TOLERANCE, STEPS_A_STAGE, refine=refine)
+        if is_slow and cells >= COSTLY_DRAWS and count >= 2 * len(starts[0].root) + 2:
+            ends = (run(self._rough(start, replace(sampling, n_draws=count))) for start in starts)
+            found, drawn = max(ends, key=lambda end: end[0].point.value)
+            starts = [self._table.model(found.point.position)]
+            first = placed(starts[0].whitened, drawn)
+        yield run(self._stage(starts[0], first))
+        yield from (run(self._stage(start, placed(start.whitened))) for start in starts[1:])
 
     def _rough(
         self,
         model: FactorModel,
         few: Sampling,
-        before: Likelihood[Items] | None = None,
+        before: Likelihood[Any] | None = None,
         left: int = ROUGH_STAGES,
     ) -> Stage[Point]:
-        likelihood = self.integrators.drawn(model.whitened, before, few)
-        start = self._point(likelihood, model, True)
+        self._likelihood = likelihood = self._integrators.placed(model.whitened, before, few)
+        objective = Objective(likelihood, self._table, model)
+        objective.factor = preconditioner(objective, self._integrators, True)
 
         def refine(end: Point, arrived: bool) -> Stage[Point] | None:
-            done = arrived or left == 1
-            return None if done else self._rough(end.model, few, likelihood, left - 1)
+            if arrived or left == 1:
+                return None
+            return self._rough(self._table.model(end.position), few, likelihood, left - 1)
 
-        tolerance = max(ROUGH_TOLERANCE, 1e-6 * abs(start.value))
-        return Stage(start.steps(), tolerance, FIRST_STEPS, refine=refine)
+        tolerance = max(ROUGH_TOLERANCE, 1e-6 * abs(objective.start.value))
+        return Stage(objective.steps(), tolerance, FIRST_STEPS, refine=refine)
 
-    def _integrated(
+    def _stage(
         self,
         model: FactorModel,
-        likelihood: Likelihood[Items],
+        likelihood: Likelihood[Any],
         number: int = 0,
         factor: Floats | None = None,
         last: Point | None = None,
     ) -> Stage[Point]:
-        """Stage `number` on nodes or draws, which are placed anew until that changes nothing."""
-        on_grid, placed = likelihood.method != "sampling", model.whitened.slopes
-        if isinstance(likelihood, GridLikelihood) and _is_costly(likelihood):
+        """Stage `number`, whose nodes or draws are placed anew until that changes nothing."""
+        table, integrators, placed = self._table, self._integrators, model.whitened.slopes
+        factors = integrators.factors
+        is_exact, on_draws = likelihood.method == "exact", likelihood.method == "sampling"
+        if isinstance(likelihood, GridLikelihood):
             likelihood = likelihood.narrowed(model.whitened)
-        start = evaluate(likelihood, self.table, model)
-        if not on_grid and number > 1 and last and start.value < last.value + LASTING_GAIN:
+        elif isinstance(likelihood, NormalLikelihood):
+            for _ in range(EM_STEPS):
+                model = em_step(likelihood.rows, model, factors.cells, factors.n_correlated)
+        self._likelihood, objective = likelihood, Objective(likelihood, table, model)
+        start = objective.start
+        if on_draws and number > 1 and last and start.value < last.value + LASTING_GAIN:
             # A whole stage gained nothing that lasts on new draws, so it was fitting their noise.
-            return Stage(
-                [(max(start, last, key=lambda point: point.value), 0.0)], DRAWS_TOLERANCE, 0
-            )
-        start.factor = self._preconditioner(start, number < 2) if factor is None else factor
+            return Stage([(max(start, last, key=lambda point: point.value), 0.0)], 0, 0)
+        if factor is None:
+            approximate = number == 0 and table.size > FEW_PARAMETERS if is_exact else number < 2
+            factor = preconditioner(objective, integrators, approximate)
+        objective.factor = factor
 
         def refine(end: Point, arrived: bool) -> Stage[Point] | None:
-            stands = end.value - start.value < (
-                DRAWS_ERROR if self.loose or not on_grid else GRID_ERROR
-            )
-            if arrived and (
-                stands or np.abs(end.model.whitened.slopes - placed).max() < SAME_PLACE
-            ):
+            error = DRAWS_ERROR if self._loose or on_draws else GRID_ERROR
+            if arrived and (is_exact or end.value - start.value < error):
                 return None
-            place = self.integrators.placed if on_grid else self.integrators.drawn
-            following = place(end.model.whitened, end.likelihood)
-            kept = end.factor if arrived else None
-            return self._integrated(end.model, following, number + 1, kept, start)
+            reached = table.model(end.position)
+            if arrived and np.abs(reached.whitened.slopes - placed).max() < SAME_PLACE:
+                return None
+            draws = integrators.sampling if on_draws else None
+            following = integrators.placed(reached.whitened, likelihood, draws)
+            return self._stage(reached, following, number + 1, factor if arrived else None, start)
 
         def outgrown(point: Point) -> bool:
             """A curve twice as steep fits between two nodes, where it would run off to a step."""
-            return bool(
-                np.abs(point.model.whitened.slopes).max() > 2 * max(np.abs(placed).max(), 2.5)
-            )
+            slopes = table.model(point.position).whitened.slopes
+            return bool(np.abs(slopes).max() > 2 * max(np.abs(placed).max(), 2.5))
 
-        if on_grid:
-            tolerance = min(GRID_TOLERANCE, EACH_TOLERANCE * self.table.size)
-            tolerance = DRAWS_TOLERANCE if self.loose else tolerance
-            return Stage(start.steps(), tolerance, STEPS_A_STAGE, outgrown, refine)
-        steps = min(FIRST_STEPS * (number + 1), STEPS_A_STAGE)
-        return Stage(start.steps(), DRAWS_TOLERANCE, steps, refine=refine)
-
-
-def _is_costly(likelihood: Likelihood[Items]) -> bool:
-    """Whether it is a grid that pays for a rough start."""
-    if isinstance(likelihood, BifactorLikelihood):
-        return likelihood.n_cells >= COSTLY_GRID
-    if not isinstance(likelihood, GridLikelihood):
-        return False
-    nodes = likelihood.grid.nodes
-    return nodes.shape[1] > 2 and len(likelihood.patterns) * len(nodes) >= COSTLY_GRID
+        if is_exact:
+            return Stage(objective.steps(), EXACT_TOLERANCE, STEPS_A_STAGE, refine=refine)
+        if on_draws:
+            steps = min(FIRST_STEPS * (number + 1), STEPS_A_STAGE)
+            return Stage(objective.steps(), DRAWS_TOLERANCE, steps, refine=refine)
+        fine = min(GRID_TOLERANCE, EACH_TOLERANCE * table.size)
+        tolerance = DRAWS_TOLERANCE if self._loose else fine
+        return Stage(objective.steps(), tolerance, STEPS_A_STAGE, outgrown, refine)

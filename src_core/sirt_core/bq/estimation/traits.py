@@ -15,14 +15,13 @@ from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.data.scales import Scales
 from sirt_core.bq.design.factors import Factors
 from sirt_core.bq.design.identification import analyze_structure
-from sirt_core.bq.design.q_matrix import QMatrix
-from sirt_core.bq.estimation.integrators import Integrators, default_draws, row_likelihood
+from sirt_core.bq.estimation.fitting import best_fit
+from sirt_core.bq.estimation.integrators import Integrators, row_likelihood
 from sirt_core.bq.estimation.multistart import starts
 from sirt_core.bq.estimation.parameters import FactorModel, FactorTable, SkillModel
-from sirt_core.bq.estimation.stages import Stages
-from sirt_core.irt import Gaussian, Items, Sample, Sampling, items_by_group, maximize, with_slopes
+from sirt_core.bq.estimation.settings import Settings
+from sirt_core.irt import Gaussian, Items, Sample, items_by_group, with_slopes
 from sirt_core.survey.survey import MISSING, Answers
-from sirt_core.threads import one_pool
 from sirt_core.words import listed
 
 TRAIT_MODELS = ("2pl", "graded", "gpcm", "rasch")
@@ -79,6 +78,12 @@ class TraitParameters(SkillModel):
         items = with_slopes(self.items, slopes, -self.direct_effects / 2)
         return FactorModel(items, self.population)
 
+    def table(self, models: Sequence[str], priors: bool) -> FactorTable:
+        """The parameters of `factor_model`."""
+        factors, rasch = Factors.unnamed(self.loadings != 0), np.array(models) == "rasch"
+        like = self.factor_model().items
+        return factors.table(like, priors, rasch, direct_effects=self.has_direct_effects)
+
     def in_class(self, group: int) -> Items:
         """The items as this class answers them, on uncorrelated standard normal axes."""
         return items_by_group(self.factor_model().whitened, 2)[group]
@@ -112,7 +117,6 @@ class TraitFit:
     n_parameters: int
 
 
-@one_pool()
 def fit_traits(
     sample: Sample,
     cells: Mask,
@@ -134,39 +138,24 @@ def fit_traits(
     if others := sorted(set(models) - set(TRAIT_MODELS)):
         raise ValueError(f"Several traits take {listed(TRAIT_MODELS)} items, not {listed(others)}.")
     everyone = as_responses(*sample.everyone(), models, sample.n_answers)
-    factors = Factors.of(QMatrix(everyone.scales.items, tuple(range(cells.shape[1])), cells))
-    deficiency = analyze_structure(factors, "rasch" in models).deficiency
+    factors = Factors.unnamed(cells)
     begun = [start.factor_model()] if start else [*map(_with_classes, starts(everyone, factors))]
-    table = trait_table(begun[0].items, cells, models, direct_effects, priors)
     groups = [as_responses(*each, models, sample.n_answers) for each in sample.classes]
-    integrators = Integrators(groups, factors, Sampling(default_draws(everyone, cells)))
-    stages = Stages(everyone, table, integrators, rough)
-    firsts = stages.first([table.model(table.position(each)) for each in begun], None)
-    found = max(map(maximize, firsts), key=lambda each: each.point.value)
-    point, likelihood = found.point, found.point.likelihood
-    if likelihood.method == "sampling":
-        likelihood = integrators.drawn(point.model.whitened, likelihood, integrators.fresh)
-    model = point.model.oriented()
-    slopes = model.items.slopes
+    integrators = Integrators(groups, factors, Settings(priors=priors))
+    solution, _, log_prior, n_parameters = best_fit(begun, integrators, None, direct_effects, rough)
+    model, slopes = solution.parameters, solution.parameters.items.slopes
     items = with_slopes(
         model.items, slopes if direct_effects else slopes[:, :-1], slopes[:, -1] / 2
     )
+    deficiency = analyze_structure(factors, "rasch" in models).deficiency
     return TraitFit(
         TraitParameters(items, model.population),
-        likelihood.log_likelihood(point.model.whitened),
-        point.value - point.log_likelihood,
-        found.converged,
-        found.n_iter,
-        table.n_parameters - deficiency - direct_effects * len(cells),
+        solution.log_likelihood,
+        log_prior,
+        solution.converged,
+        solution.steps,
+        n_parameters - deficiency - direct_effects * len(cells),
     )
-
-
-def trait_table(
-    like: Items, cells: Mask, models: Sequence[str], direct_effects: bool, priors: bool
-) -> FactorTable:
-    """The parameters of `TraitParameters.factor_model`."""
-    tied = cells & (np.array(models) == "rasch")[:, None]
-    return FactorTable(like, cells, priors, tied, direct_effects=direct_effects)
 
 
 def as_floats(answers: Answers) -> Floats:
@@ -178,10 +167,7 @@ def as_responses(
     answers: Answers, weights: Floats, models: Sequence[str], n_answers: Integers
 ) -> Responses:
     """Discrete items that are known by their positions."""
-    count = len(models)
-    unused = np.zeros(count), np.ones(count), np.zeros((count, 2))
-    scales = Scales(tuple(range(count)), tuple(models), (None,) * count, *unused)
-    index = pd.RangeIndex(len(answers))
+    scales, index = Scales.plain(range(len(models)), models), pd.RangeIndex(len(answers))
     return Responses(scales, as_floats(answers), weights, False, index, (), (), n_answers)
 
 

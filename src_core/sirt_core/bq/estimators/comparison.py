@@ -4,8 +4,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from sirt_core.bq.design.q_matrix import QLike, as_q_matrix
-from sirt_core.bq.estimators.state import Estimate, LiveState, QMatrixState
-from sirt_core.irt import MODELS, Comparison, compare
+from sirt_core.bq.estimators.base import require_same_data
+from sirt_core.bq.estimators.state import Estimate, State
+from sirt_core.irt import MODELS, Comparison, SampledLikelihood, compare
 from sirt_core.survey.question import ItemName
 
 # Differences in log-likelihood below these lie within the tolerance of the fit or of the grid.
@@ -25,12 +26,10 @@ def is_nested(smaller: QLike, larger: QLike) -> bool:
     return not lost[linear_sum_assignment(lost)].any()
 
 
-def compare_fits(first: LiveState | QMatrixState, second: LiveState | QMatrixState) -> Comparison:
+def compare_fits(first: State, second: State) -> Comparison:
     """Raises ValueError unless both are models of the same answers to the same items."""
     one, other = first.estimate, second.estimate
-    one.scales.require_same_answers(other.scales)
-    if not np.isclose(one.n_people, other.n_people):
-        raise ValueError("The two models were fitted to different answers or weights.")
+    require_same_data(one, other)
     nested = _is_within(one, other) or _is_within(other, one)
     scaling = _scaling(first, second) if nested and one.n_parameters != other.n_parameters else None
     return compare(one.summary, other.summary, nested, _error(first, second), scaling)
@@ -56,7 +55,7 @@ def _pairs(estimate: Estimate) -> set[frozenset[ItemName]]:
     return {frozenset((items[first], items[second])) for first, second, _ in estimate.factors.pairs}
 
 
-def _scaling(first: LiveState | QMatrixState, second: LiveState | QMatrixState) -> float:
+def _scaling(first: State, second: State) -> float:
     """Satorra and Bentler's (2001) for a difference, or Kish's where theirs is none or below 0."""
     kish = first.estimate.design_effect
     if kish == 1 or first.estimate.solution.method != "exact":
@@ -69,17 +68,19 @@ def _scaling(first: LiveState | QMatrixState, second: LiveState | QMatrixState) 
     return scaling if scaling > 0 else kish
 
 
-def _error(first: LiveState | QMatrixState, second: LiveState | QMatrixState) -> float:
+def _error(first: State, second: State) -> float:
     """Fits from the same seed share most of their noise, which pairing people removes."""
     solutions = [state.estimate.solution for state in (first, second)]
     reports = [solution.monte_carlo for solution in solutions if solution.monte_carlo]
     passes = [
-        state.fit.expectation
-        for state in (first, second)
-        if isinstance(state, LiveState) and state.fit.expectation
+        state.fit.likelihood.expect(solution.parameters.whitened).deviations
+        for state, solution in zip((first, second), solutions, strict=True)
+        if solution.monte_carlo
+        and state.fit
+        and isinstance(state.fit.likelihood, SampledLikelihood)
     ]
-    if len(passes) == 2 and len(passes[0].deviations) == len(passes[1].deviations):
-        paired = float(np.linalg.norm(passes[0].deviations - passes[1].deviations))
+    if len(passes) == 2 and len(passes[0]) == len(passes[1]):
+        paired = float(np.linalg.norm(passes[0] - passes[1]))
         noise = float(np.linalg.norm([paired, *(report.shortfall for report in reports)]))
     else:
         noise = sum(report.error for report in reports)

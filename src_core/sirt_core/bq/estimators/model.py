@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
-from dataclasses import asdict, fields
-from typing import Any, Literal, Self
+from dataclasses import asdict, fields, replace
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,33 +14,30 @@ from numpy.typing import ArrayLike
 from sirt_core.bq.data.responses import Responses, prepare
 from sirt_core.bq.data.scales import ItemModel
 from sirt_core.bq.data.tables import Table
-from sirt_core.bq.design.factors import Factors, Pair
-from sirt_core.bq.design.identification import (
-    IdentificationWarning,
-    Structure,
-    analyze_structure,
-    describe_structure,
-)
-from sirt_core.bq.design.q_matrix import QLike, QMatrix, as_q_matrix, beside_columns
+from sirt_core.bq.design.factors import Pair
+from sirt_core.bq.design.identification import analyze_structure, describe_structure
+from sirt_core.bq.design.q_matrix import Cell, QLike, as_q_matrix, beside_columns
 from sirt_core.bq.estimation.fitting import best_fit
+from sirt_core.bq.estimation.integrators import Integrators
 from sirt_core.bq.estimation.multistart import starts
 from sirt_core.bq.estimation.settings import Settings
-from sirt_core.bq.estimators.base import QEstimator
 from sirt_core.bq.estimators.comparison import compare_fits
 from sirt_core.bq.estimators.results import QMatrixResults
 from sirt_core.bq.estimators.saved import state_from, state_tables
-from sirt_core.bq.estimators.search import Locked, Search, promising_cells, stepwise_search
-from sirt_core.bq.estimators.state import Estimate, LiveState, QMatrixState
+from sirt_core.bq.estimators.search import Locked, Search, stepwise_search
+from sirt_core.bq.estimators.state import Estimate, State
 from sirt_core.bq.inference.scoring import skill_scores
 from sirt_core.irt import Comparison, Progress, Proposal, convergence_notes
-from sirt_core.storage import PathName, Tables, write_model
-from sirt_core.survey import as_frame
+from sirt_core.storage import Tables
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey, WeightKind
-from sirt_core.words import counted, listed
+from sirt_core.words import listed
+
+# Indices only approximate a refit, so changes that just miss by their estimate are tried too.
+NEAR_MISS = 2.0
 
 
-class QMatrixModel(QMatrixResults, QEstimator):
+class QMatrixModel(QMatrixResults):
     """Several correlated skills or scales, measured by items as a Q-matrix says.
 
     This is confirmatory factor analysis for continuous items, and multidimensional item response
@@ -122,62 +118,6 @@ class QMatrixModel(QMatrixResults, QEstimator):
         """For internal use: the arguments other than Q, checked."""
         return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
-    def fit(
-        self,
-        X: Table | Survey | Responses,
-        y: object = None,
-        sample_weight: ArrayLike | None = None,
-        weight_kind: WeightKind = "sampling",
-        *,
-        progress: Progress | None = None,
-        quiet: bool = False,
-    ) -> Self:
-        """Estimate the loadings and the skills' correlations from people's answers.
-
-        If no data could determine all of Q's parameters, a warning explains why, and those
-        parameters get no standard errors. An item with no skill is warned of too.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame or array
-            The answers, with a row for each person. Gaps are allowed. Columns that Q does not name
-            are ignored.
-        y : None
-            Ignored, as in any scikit-learn estimator that has no outcome.
-        sample_weight : array-like, optional
-            A weight for each row. Without it, a survey keeps its own weights and their kind.
-        weight_kind : {"sampling", "frequency"}, default "sampling"
-            Say "frequency" if each weight counts identical rows. The scale of sampling weights does
-            not matter.
-        progress : callable, optional
-            It is called at every step with a few words. Raise an exception in it to cancel.
-        quiet : bool, default False
-            Leave concerns to `notes_` and `identification()`, with no warning.
-
-        Returns
-        -------
-        QMatrixModel
-            This model, fitted.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> q = sw.datasets.q_matrix("holzinger_swineford")
-        >>> sw.QMatrixModel(q).fit(sw.datasets.load("holzinger_swineford"))
-        QMatrixModel(9 items, 3 skills, normal, log-likelihood -3737.7)
-        """
-        X, self.q = fit_inputs(X, y, sample_weight, self.q)
-        _refuse_strangers(self.settings.shared_residuals, self.q.items)
-        responses = prepare(
-            X, self.q.items, self.settings.item_model, sample_weight, weight_kind, nominal=True
-        )
-        data, q, structure = _match(responses, self.q, self.settings)
-        findings = describe_structure(q, structure)
-        flaws = [found.message for found in findings if found.level == "problem" or found.items]
-        if flaws and not quiet:
-            warnings.warn(" ".join(flaws), IdentificationWarning, stacklevel=2)
-        return self._fit(responses, data, q, structure, progress, quiet)
-
     def refit(
         self,
         q: QLike | None = None,
@@ -219,7 +159,7 @@ class QMatrixModel(QMatrixResults, QEstimator):
         item
         x9      0.38      0.0   0.45
         """
-        prepared, model = self._live.prepared, copy(self)
+        prepared, model = self._fitted.read, copy(self)
         model.q = self.q if q is None else beside_columns(as_q_matrix(q), self.q.items)
         if general is not None:
             model.general = general
@@ -232,9 +172,10 @@ class QMatrixModel(QMatrixResults, QEstimator):
         same_cells = model.q.items == self.q.items and np.array_equal(model.q.cells, self.q.cells)
         if same_cells and model.q.skills != self.q.skills and settings == self.estimate_.settings:
             settings.factors(model.q)  # It refuses a name that the settings need.
-            model._state = self._live.renamed(model.q.skills)
+            renamed = replace(self.estimate_.q, skills=model.q.skills)
+            model._state = self._fitted.knowing(estimate=replace(self.estimate_, q=renamed))
             return model
-        return model._fit(prepared, *_match(prepared, model.q, settings), progress, quiet=True)
+        return model._fit(prepared, progress, quiet=True)
 
     def compare(self, other: QMatrixModel) -> Comparison:
         """Say whether another model fits the same answers better.
@@ -298,7 +239,7 @@ class QMatrixModel(QMatrixResults, QEstimator):
         1   x1  textual      1        -2.9
         2   x7   visual      1        -2.5
         """
-        return stepwise_search(self, locked, max_steps, progress, promising_cells)
+        return stepwise_search(self, locked, max_steps, progress, type(self)._promising_cells)
 
     def skill_scores(self, responses: Table | Survey | None = None) -> pd.DataFrame:
         """Score people on each skill.
@@ -341,53 +282,6 @@ class QMatrixModel(QMatrixResults, QEstimator):
         """
         return self._score(responses)[1]
 
-    @property
-    def responses_(self) -> Responses | None:
-        """All the items that were read, or None if the model was saved without people."""
-        return self._fitted.prepared if isinstance(self._fitted, LiveState) else None
-
-    def save(self, path: PathName, *, include_people: bool = False) -> None:
-        """Write the model to a file that `load` opens. By default it holds no one's answers.
-
-        Parameters
-        ----------
-        path : str or path
-            The file to write, such as "model.sirt".
-        include_people : bool, default False
-            Also store everyone's answers, which refitting needs. Without it, a model of so few
-            people that its numbers could give them away is refused.
-        """
-        write_model(self, path, include_people)
-
-    def state(self) -> QMatrixState:
-        """For internal use: parameters and aggregates, without anyone's answers.
-
-        Returns
-        -------
-        QMatrixState
-        """
-        fitted = self._fitted
-        return QMatrixState(
-            fitted.estimate, fitted.inference, fitted.goodness_to_keep, fitted.reliability
-        )
-
-    @classmethod
-    def from_state(cls, state: LiveState | QMatrixState) -> Self:
-        """For internal use: the reverse of `state`.
-
-        Parameters
-        ----------
-        state : QMatrixState
-            The parameters and aggregates.
-
-        Returns
-        -------
-        QMatrixModel
-        """
-        model = cls(state.estimate.q, **asdict(state.estimate.settings))
-        model._state = state
-        return model
-
     @classmethod
     def from_saved(cls, tables: Tables) -> Self:
         """For internal use by `load`: the model in a saved file.
@@ -401,45 +295,36 @@ class QMatrixModel(QMatrixResults, QEstimator):
         -------
         Self
         """
-        return cls.from_state(state_from(tables))
+        state = state_from(tables)
+        model = cls(state.estimate.q, **asdict(state.estimate.settings))
+        model._state = state
+        return model
 
     def _saved(self, with_people: bool) -> tuple[str, Tables]:
         return "q_matrix", state_tables(self._fitted, with_people)
 
-    def __repr__(self) -> str:
-        q = as_q_matrix(self.q) if self._state is None else self.estimate_.q
-        size = ", ".join(
-            counted(count, word)
-            for count, word in zip(q.cells.shape, ("item", "skill"), strict=True)
-        )
-        size += ", a general factor" * bool(self.general)
+    def _in_words(self) -> list[str]:
+        words = ["a general factor"] * bool(self.general)
         if self._state is None:
-            return f"QMatrixModel({size}, not fitted)"
-        value = f"{self.log_likelihood_:.1f}"
-        if self.monte_carlo_:
-            value += f" ± {max(self.monte_carlo_.error, 0.1):.1f}"
-        remarks = ", not identified" * bool(self.estimate_.structure.deficiency)
-        remarks += ", not converged" * (not self.converged_)
+            return words
+        noise = f" ± {max(self.monte_carlo_.error, 0.1):.1f}" if self.monte_carlo_ else ""
         models = " and ".join(sorted(set(self.estimate_.scales.models)))
-        return f"QMatrixModel({size}, {models}, log-likelihood {value}{remarks})"
+        words += [models, f"log-likelihood {self.log_likelihood_:.1f}{noise}"]
+        return words + ["not identified"] * bool(self.estimate_.structure.deficiency)
 
-    @property
-    def _live(self) -> LiveState:
-        if not isinstance(fitted := self._fitted, LiveState):
-            raise ValueError("This model was saved without people's answers. Pass the responses.")
-        return fitted
+    def _prepare(
+        self, X: Table | Survey | Responses, weights: ArrayLike | None, kind: WeightKind
+    ) -> Responses:
+        _refuse_strangers(self.settings.shared_residuals, self.q.items)
+        return prepare(X, self.q.items, self.item_model, weights, kind, nominal=True)
 
-    def _fit(
-        self,
-        prepared: Responses,
-        data: Responses,
-        factors: Factors,
-        structure: Structure,
-        progress: Progress | None,
-        quiet: bool = False,
-    ) -> Self:
-        settings = self.settings
-        fit = best_fit(starts(data, factors), data, factors, settings, progress)
+    def _fit(self, prepared: Responses, progress: Progress | None, quiet: bool) -> Self:
+        settings, data = self.settings, prepared.select(self.q.items)
+        factors = settings.factors(self.q.select(data.scales.items))
+        structure = analyze_structure(factors, data.scales.shares_loadings)
+        findings = () if quiet else describe_structure(factors, structure)
+        self._warn_of([each for each in findings if each.level == "problem" or each.items])
+        fit = best_fit(starts(data, factors), Integrators([data], factors, settings), progress)
         solution = fit.solution
         advice = "identification() says what the data leave open."
         stopped = convergence_notes(solution.converged, solution.steps, advice, quiet)
@@ -454,12 +339,24 @@ class QMatrixModel(QMatrixResults, QEstimator):
             data.design_effect,
             data.notes + stopped,
         )
-        self._state = LiveState(estimate, prepared, data, fit)
+        self._state = State(estimate, prepared, fit).knowing(data=data)
         return self
+
+    def _promising_cells(self, fixed: set[Cell]) -> Iterator[Cell]:
+        """Changes that promise a lower BIC and leave Q no less identified, the best first."""
+        promises = pd.concat([self.modification_indices(), self.drop_evidence()])["bic_change"]
+        q, deficiency = self.estimate_.q, self.estimate_.structure.deficiency
+        for cell in promises[promises < NEAR_MISS].sort_values(kind="stable").index:
+            if (
+                cell not in fixed
+                and analyze_structure(self.settings.factors(q.toggled(cell))).deficiency
+                <= deficiency
+            ):
+                yield cell
 
     def _score(self, responses: Table | Survey | None) -> list[pd.DataFrame]:
         if responses is None:
-            values, index = self._live.data.everyone, self._live.data.index
+            values, index = self._fitted.data.everyone, self._fitted.data.index
         else:
             values, index = self.estimate_.scales.read(responses)
         known, skills = self.estimate_.is_identified, list(self._common.skills)
@@ -472,37 +369,3 @@ class QMatrixModel(QMatrixResults, QEstimator):
 def _refuse_strangers(pairs: Sequence[Pair], items: Sequence[ItemName]) -> None:
     if unknown := [item for pair in pairs for item in pair if item not in items]:
         raise ValueError(f"shared_residuals names {listed(unknown)}, which Q does not have.")
-
-
-def _match(
-    prepared: Responses, q: QMatrix, settings: Settings
-) -> tuple[Responses, Factors, Structure]:
-    """The data of Q's items, and the factors without the items that were set aside."""
-    data = prepared.select(q.items)
-    if q.items != data.scales.items:
-        q = q.select(data.scales.items)
-    factors = settings.factors(q)
-    return data, factors, analyze_structure(factors, data.scales.shares_loadings)
-
-
-def fit_inputs(
-    X: Table | Survey | Responses, y: object, sample_weight: ArrayLike | None, q: QLike
-) -> tuple[pd.DataFrame | Survey | Responses, QMatrix]:
-    """The answers and Q of a call to `fit`, which has no use for `y`."""
-    if y is not None and sample_weight is None and _may_be_weights(y):
-        message = "y is ignored. If these are weights, pass them as sample_weight=."
-        warnings.warn(message, stacklevel=3)
-    X = X if isinstance(X, Survey | Responses) else as_frame(X)
-    return X, beside_columns(as_q_matrix(q), _columns(X))
-
-
-def _may_be_weights(y: Any) -> bool:
-    """Whether they are all positive numbers, as a pipeline's classes 0 and 1 are not."""
-    values = np.asarray(y)
-    return values.dtype.kind in "iuf" and values.size > 0 and bool((values > 0).all())
-
-
-def _columns(responses: Table | Survey | Responses) -> Sequence[ItemName]:
-    if isinstance(responses, Survey):
-        return responses.items
-    return responses.columns.tolist() if isinstance(responses, pd.DataFrame) else ()

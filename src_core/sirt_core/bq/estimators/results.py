@@ -7,14 +7,14 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
-from sklearn.exceptions import NotFittedError
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.design.identification import Finding, describe_structure
 from sirt_core.bq.design.q_matrix import QMatrix, SkillName
-from sirt_core.bq.estimation.solution import MonteCarlo
+from sirt_core.bq.estimation.fitting import MonteCarlo
+from sirt_core.bq.estimators.base import QEstimator
 from sirt_core.bq.estimators.score_tables import score_tables
-from sirt_core.bq.estimators.state import Estimate, LiveState, QMatrixState
+from sirt_core.bq.estimators.state import Estimate, State
 from sirt_core.bq.estimators.tables import cell_table, error_table, in_own_units, item_table
 from sirt_core.bq.inference.diagnosis import diagnose
 from sirt_core.bq.inference.general_factor import bifactor_indices
@@ -27,41 +27,13 @@ from sirt_core.irt import INDICES, Items, Reversed, fit_note
 from sirt_core.survey import ItemName
 
 
-class QMatrixResults:
+class QMatrixResults(QEstimator[Estimate, State]):
     """Every table is made on request. Loadings are in the items' own units, or in logits."""
-
-    _state: LiveState | QMatrixState | None = None
-
-    @property
-    def _fitted(self) -> LiveState | QMatrixState:
-        if self._state is None:
-            raise NotFittedError("The model has not been fitted: call fit(responses) first.")
-        return self._state
-
-    @property
-    def estimate_(self) -> Estimate:
-        """For internal use: the fit as plain arrays."""
-        return self._fitted.estimate
 
     @property
     def n_features_in_(self) -> int:
         """The number of columns that the model was given."""
         return len(self.estimate_.scales.columns or self.estimate_.q.items)
-
-    @property
-    def q_(self) -> pd.DataFrame:
-        """The Q that was fitted, without items that were set aside."""
-        return self.estimate_.q.frame()
-
-    @property
-    def log_likelihood_(self) -> float:
-        """The log-likelihood of the fitted answers."""
-        return self.estimate_.solution.log_likelihood
-
-    @property
-    def bic_(self) -> float:
-        """The Bayesian information criterion, which is lower for the better of two models."""
-        return self.estimate_.summary.bic
 
     @property
     def converged_(self) -> bool:
@@ -286,12 +258,12 @@ class QMatrixResults:
         """
         indices, normal = self.fit_indices(), self.estimate_.scales.is_normal
         if not normal.any():
-            return fit_note(indices, self.items_.n_answers, isinstance(self._fitted, LiveState))
+            return fit_note(indices, self.items_.n_answers, self.responses_ is not None)
         if indices["df"] >= 0:
             return "Chi-square is the likelihood ratio against free means and covariances."
-        why = "continuous and discrete items are mixed"
-        if normal.all():
-            why = "the items' covariances cannot all be estimated, or there are too many"
+        why = "the items' covariances cannot all be estimated, or there are too many"
+        if not normal.all():
+            why = "continuous and discrete items are mixed"
         return f"There is no chi-square, RMSEA, CFI or TLI: {why}."
 
     def score_table(
@@ -336,28 +308,6 @@ class QMatrixResults:
         16      55.0        71.0
         """
         return score_tables(self.estimate_, scale, items, reverse)
-
-    def residual_correlations(self) -> pd.DataFrame:
-        """Find pairs of items whose correlation the model misses.
-
-        Returns
-        -------
-        DataFrame
-            Items by items: the observed correlation less the one that the model implies.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> scores = sw.datasets.load("holzinger_swineford")
-        >>> model = sw.QMatrixModel(sw.datasets.q_matrix("holzinger_swineford")).fit(scores)
-        >>> model.residual_correlations().loc[["x7", "x9"], ["x1", "x2", "x3"]].round(2)
-        item    x1    x2    x3
-        item
-        x7   -0.14 -0.19 -0.08
-        x9    0.15  0.07  0.15
-        """
-        residuals = self._fitted.goodness.residual_correlations
-        return pd.DataFrame(residuals, index=self._items, columns=self._items, copy=True)
 
     def modification_indices(self) -> pd.DataFrame:
         """The evidence for turning each 0 of Q into a 1.
@@ -432,10 +382,6 @@ class QMatrixResults:
         findings = describe_structure(q, structure)
         findings += diagnose(q, structure, self.estimate_.solution, self._fitted.inference)
         return sorted(findings, key=lambda finding: finding.level != "problem")
-
-    @property
-    def _items(self) -> pd.Index:
-        return pd.Index(self.estimate_.q.items, name="item")
 
     @property
     def _common(self) -> QMatrix:

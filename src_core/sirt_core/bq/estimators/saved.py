@@ -1,7 +1,6 @@
 """A fitted Q-matrix model as the tables of a saved file, and back."""
 
 from dataclasses import asdict
-from typing import Any, cast
 
 import numpy as np
 
@@ -10,13 +9,13 @@ from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.data.scales import Scales
 from sirt_core.bq.design.identification import Structure
 from sirt_core.bq.design.q_matrix import QMatrix
+from sirt_core.bq.estimation.fitting import MonteCarlo, Solution
 from sirt_core.bq.estimation.parameters import FactorModel
 from sirt_core.bq.estimation.settings import Settings
-from sirt_core.bq.estimation.solution import Fit, MonteCarlo, Solution
-from sirt_core.bq.estimators.state import Estimate, LiveState, QMatrixState
+from sirt_core.bq.estimators.state import Estimate, State
 from sirt_core.bq.inference.errors import Inference
 from sirt_core.bq.inference.goodness import Goodness
-from sirt_core.irt import Items, Likelihood, assemble, nominal_scores, residual_variances
+from sirt_core.irt import Items, assemble, is_cheap_to_test, nominal_scores, residual_variances
 from sirt_core.storage import Table, Tables
 
 
@@ -52,8 +51,12 @@ def measurement_from(tables: Tables) -> tuple[QMatrix, Scales, Items]:
     return q, scales, _items(scales, tables["items"])
 
 
-def state_tables(state: LiveState | QMatrixState, with_people: bool) -> Tables:
-    estimate, inference, goodness = state.estimate, state.inference, state.goodness_to_keep
+def state_tables(state: State, with_people: bool) -> Tables:
+    estimate, inference, goodness = state.estimate, state.inference, state.goodness
+    # M2 or C2 is kept if it is known already, or is quick.
+    is_tested = "overall_fit" in vars(state) or is_cheap_to_test(
+        estimate.solution.parameters.items.n_answers
+    )
     solution, structure = estimate.solution, estimate.structure
     summary = {
         "n_people": estimate.n_people,
@@ -70,7 +73,7 @@ def state_tables(state: LiveState | QMatrixState, with_people: bool) -> Tables:
         "settings": storage.by_name(asdict(estimate.settings)),
         "notes": {"text": estimate.notes},
         "fit": storage.one_row(summary),
-        "fit_indices": storage.by_name(goodness.indices),
+        "fit_indices": storage.by_name(state.overall_fit if is_tested else goodness.indices),
         "correlations": {
             "cholesky": solution.parameters.root,
             "error": inference.correlation_errors,
@@ -91,12 +94,12 @@ def state_tables(state: LiveState | QMatrixState, with_people: bool) -> Tables:
         tables["shared_residuals"] = {"error": inference.shared_errors}
     if solution.monte_carlo:
         tables["monte_carlo"] = storage.one_row(asdict(solution.monte_carlo))
-    if with_people and isinstance(state, LiveState):
+    if with_people and state.prepared:
         tables |= people_tables(state.data)
     return tables
 
 
-def state_from(tables: Tables) -> LiveState | QMatrixState:
+def state_from(tables: Tables) -> State:
     factors, scales, items = measurement_from(tables)
     settings = Settings(**storage.named_values(tables["settings"]))
     # The file has a column for every factor, and Q's skills are those that the settings don't add.
@@ -140,14 +143,9 @@ def state_from(tables: Tables) -> LiveState | QMatrixState:
     )
     residuals = tables["residual_correlations"]["correlation"]
     goodness = Goodness(storage.named_values(tables["fit_indices"]), residuals)
-    state = QMatrixState(estimate, inference, goodness, tables["reliability"]["reliability"])
-    if "people" not in tables:
-        return state
-    # The likelihood serves only to work out the tables, which the file has.
-    people = people_from(tables, estimate.scales, estimate.notes)
-    live = LiveState(estimate, people, people, Fit(solution, cast(Likelihood[Any], None)))
-    vars(live).update(vars(state))
-    return live
+    state = State(estimate, people_from(tables, scales, estimate.notes))
+    reliability = tables["reliability"]["reliability"]
+    return state.knowing(inference=inference, goodness=goodness, reliability=reliability)
 
 
 def _item_columns(items: Items) -> Table:
@@ -180,7 +178,9 @@ def people_tables(data: Responses) -> Tables:
     return {"people": people, "survey": storage.one_row(about)}
 
 
-def people_from(tables: Tables, scales: Scales, notes: tuple[str, ...]) -> Responses:
+def people_from(tables: Tables, scales: Scales, notes: tuple[str, ...]) -> Responses | None:
+    if "people" not in tables:
+        return None
     people, about = tables["people"], storage.only_row(tables["survey"])
     return Responses(
         scales,

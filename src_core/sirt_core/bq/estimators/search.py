@@ -10,9 +10,7 @@ from typing import Generic, Protocol, Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from sirt_core.bq.design.identification import analyze_structure
 from sirt_core.bq.design.q_matrix import Cell, QLike, QMatrix, as_q_matrix
-from sirt_core.bq.estimators.state import Estimate
 from sirt_core.irt import Comparison, Progress
 
 
@@ -25,21 +23,10 @@ class Refittable(Protocol):
     def compare(self, other: Self) -> Comparison: ...
 
 
-class WithEvidence(Refittable, Protocol):
-    """What a search by BIC needs of a fitted `QMatrixModel`."""
-
-    @property
-    def estimate_(self) -> Estimate: ...
-    def modification_indices(self) -> pd.DataFrame: ...
-    def drop_evidence(self) -> pd.DataFrame: ...
-
-
 Model = TypeVar("Model", bound=Refittable)
 Locked = Iterable[Cell] | pd.DataFrame
 # At each step, this many changes are refitted before the search gives up.
 MOST_TRIES = 5
-# Indices only approximate a refit, so changes that just miss by their estimate are tried too.
-NEAR_MISS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,15 +108,3 @@ def stepwise_search(
         else:
             break
     return Search(model, pd.DataFrame(steps, columns=["item", "skill", "value", "bic_change"]))
-
-
-def promising_cells(model: WithEvidence, fixed: set[Cell]) -> Iterator[Cell]:
-    """Changes that promise a lower BIC and leave Q no less identified, the best first."""
-    promises = pd.concat(
-        [model.modification_indices()["bic_change"], model.drop_evidence()["bic_change"]]
-    )
-    q, structure = model.estimate_.q, model.estimate_.structure
-    for cell in promises[promises < NEAR_MISS].sort_values(kind="stable").index:
-        unlocked = cell not in fixed
-        if unlocked and analyze_structure(q.toggled(cell)).deficiency <= structure.deficiency:
-            yield cell

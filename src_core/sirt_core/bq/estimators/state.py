@@ -1,25 +1,24 @@
-"""All that a fitted Q-matrix model knows, apart from people's rows."""
+"""All that a fitted Q-matrix model knows."""
 
-from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import cast
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.data.scales import Scales
 from sirt_core.bq.design.factors import Factors
 from sirt_core.bq.design.identification import Structure
-from sirt_core.bq.design.q_matrix import QMatrix, SkillName
+from sirt_core.bq.design.q_matrix import QMatrix
+from sirt_core.bq.estimation.fitting import Fit, Solution
 from sirt_core.bq.estimation.settings import Settings
-from sirt_core.bq.estimation.solution import Fit, Solution
+from sirt_core.bq.estimators.base import FittedState, on_first_use
 from sirt_core.bq.inference.errors import Inference, Information
 from sirt_core.bq.inference.goodness import Goodness, goodness_of_fit
 from sirt_core.bq.inference.scoring import reliability
 from sirt_core.bq.inference.sums_and_pairs import discrete_fit
-from sirt_core.irt import FitSummary, is_cheap_to_test
+from sirt_core.irt import FitSummary
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,91 +59,49 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class QMatrixState:
-    """Parameters and aggregates alone: frozen dataclasses of arrays, numbers and text."""
+class State(FittedState[Estimate]):
+    """A model from a file has no `fit`, since the file has all that follows from it."""
 
-    estimate: Estimate
-    inference: Inference
-    goodness: Goodness
-    reliability: Floats
-
-    @property
-    def indices(self) -> Inference:
-        return self.inference
-
-    @property
-    def overall_fit(self) -> dict[str, float]:
-        return self.goodness.indices
-
-    @property
-    def goodness_to_keep(self) -> Goodness:
-        return self.goodness
-
-
-@dataclass(frozen=True, eq=False)
-class LiveState:
-    """The same attributes as `QMatrixState`, each worked out from the rows when first read.
-
-    Attributes:
-        prepared: All items that were read, including those that this Q leaves out.
-        data: This Q's items.
-    """
-
-    estimate: Estimate
-    prepared: Responses
-    data: Responses
-    fit: Fit
-
-    def renamed(self, skills: tuple[SkillName, ...]) -> Self:
-        """The same fit, with all that was worked out so far, under these names."""
-        state, estimate = copy(self), self.estimate
-        vars(state)["estimate"] = replace(estimate, q=replace(estimate.q, skills=skills))
-        return state
+    fit: Fit | None = None
 
     @property
     def indices(self) -> Information | Inference:
         """The modification indices, without the cost of standard errors that are not yet known."""
         return self.inference if "inference" in vars(self) else self._information
 
-    @cached_property
+    @on_first_use
     def _information(self) -> Information:
         estimate, priors = self.estimate, self.estimate.settings.has_priors
-        return Information(self.fit, self.data, estimate.factors, estimate.structure, priors)
+        return Information(
+            cast(Fit, self.fit), self.data, estimate.factors, estimate.structure, priors
+        )
 
-    @cached_property
+    @on_first_use
     def inference(self) -> Inference:
         found = self._information.inference()
         vars(self).pop("_information", None)  # It may hold a large matrix and simulated people.
         return found
 
-    @cached_property
+    @on_first_use
     def goodness(self) -> Goodness:
-        return goodness_of_fit(
-            self.data,
-            self.fit.solution,
-            self.estimate.factors,
-            self.estimate.n_parameters,
-            lambda: self._information.effective_parameters(),
-        )
+        estimate = self.estimate
+        fitted = estimate.solution, estimate.factors, estimate.n_parameters
+        return goodness_of_fit(self.data, *fitted, lambda: self._information.covariance[1])
 
     @cached_property
+    def residuals(self) -> Floats:
+        return self.goodness.residual_correlations
+
+    @on_first_use
     def overall_fit(self) -> dict[str, float]:
         """The indices of `goodness`, with M2 or C2 if all items are discrete."""
         estimate, known = self.estimate, self.goodness.indices
-        if "df" in known or estimate.scales.is_normal.any():
+        if "df" in known or estimate.scales.is_normal.any() or self.prepared is None:
             return known
         model = estimate.solution.parameters
-        table = estimate.factors.table(model.items, rasch=estimate.scales.shares_loadings)
+        table = estimate.factors.table(model.items, rasch=estimate.scales.is_rasch)
         return discrete_fit(self.data, model, table, estimate.n_parameters) | known
 
-    @property
-    def goodness_to_keep(self) -> Goodness:
-        """With M2 or C2 if that is known already, or is quick."""
-        n_answers = self.estimate.solution.parameters.items.n_answers
-        if "overall_fit" in vars(self) or is_cheap_to_test(n_answers):
-            return replace(self.goodness, indices=self.overall_fit)
-        return self.goodness
-
-    @cached_property
+    @on_first_use
     def reliability(self) -> Floats:
-        return reliability(self.data, self.fit)
+        return reliability(cast(Fit, self.fit).likelihood, self.estimate.solution.parameters)

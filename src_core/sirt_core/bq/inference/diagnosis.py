@@ -5,7 +5,7 @@ import numpy as np
 from sirt_core.arrays import Mask
 from sirt_core.bq.design.identification import Finding, Level, Structure
 from sirt_core.bq.design.q_matrix import QMatrix
-from sirt_core.bq.estimation.solution import Solution
+from sirt_core.bq.estimation.fitting import Solution
 from sirt_core.bq.inference.errors import SMALLEST_PIVOT, Inference, on_bounds
 from sirt_core.irt import STEEPEST_SLOPE
 from sirt_core.words import counted, listed

@@ -15,13 +15,13 @@ from sirt_core.bq.design.identification import (
     places_of,
     undetermined,
 )
+from sirt_core.bq.estimation.fitting import Fit
+from sirt_core.bq.estimation.integrators import grid_for_errors
 from sirt_core.bq.estimation.parameters import FactorModel, FactorTable, ItemEntries, turns
-from sirt_core.bq.estimation.solution import Fit
-from sirt_core.bq.inference.observed_information import affordable_grid, grid_information
 from sirt_core.bq.inference.score_sample import score_sample
 from sirt_core.bq.inference.shared_residuals import shared_correlations
 from sirt_core.information import Inverse, invert_information
-from sirt_core.irt import VARIANCE_FLOOR, NormalItems, NormalLikelihood
+from sirt_core.irt import VARIANCE_FLOOR
 
 # A skill with a smaller share of its own in the root correlates at 0.999 with the earlier ones.
 SMALLEST_PIVOT = 0.05
@@ -57,31 +57,71 @@ class Inference:
         return _root(self.covariance.diagonal(axis1=1, axis2=2))
 
 
-def on_bounds(model: FactorModel) -> Mask:
+def on_bounds(model: FactorModel, entries: ItemEntries | None = None) -> Mask:
     """(items, parameters): floored variances, and loadings that are as steep as they may be."""
-    entries, table = ItemEntries(model.items, model.items.slopes != 0), model.items.table
+    entries, table = entries or ItemEntries(model.items, model.items.slopes != 0), model.items.table
     steep = np.isfinite(table) & (np.abs(table) >= np.asarray(entries.parameter.upper))
     # The likelihood is flat in the root of a variance, so a fit ends a little above the floor.
     return np.asarray(steep | (entries.is_variance & (table < 5 * VARIANCE_FLOOR)))
 
 
-def estimated_places(table: FactorTable, model: FactorModel, cells: Mask) -> Integers:
-    """The places in the vector that have an error: of the loadings, only those in `cells`."""
-    root, moving, turning = model.root, ~on_bounds(model), np.ones(table.cells["root"].shape, bool)
-    moving[:, : len(root)] &= cells
-    turning[:, : len(root)] = independent_root_cells(root) & (root.diagonal() >= SMALLEST_PIVOT)
-    return places_of(table, moving, turning)
+class Estimated:
+    """The parameters of a fit that have an error: of the loadings, only those in `cells`.
+
+    Attributes:
+        free: Their places in the table's vector.
+        slots: By array of the table, each entry's place among them, or -1.
+        unknown: What Q, and after `invert` the data too, leave undetermined.
+    """
+
+    def __init__(
+        self, model: FactorModel, table: FactorTable, cells: Mask, structure: Structure
+    ) -> None:
+        self.model, self.table, self.unknown, root = model, table, structure, model.root
+        self._on_bounds = on_bounds(model, table.entries)
+        moving, turning = ~self._on_bounds, np.ones(table.cells["root"].shape, bool)
+        moving[:, : len(root)] &= cells
+        turning[:, : len(root)] = independent_root_cells(root) & (root.diagonal() >= SMALLEST_PIVOT)
+        self.free = places_of(table, moving, turning)
+        order = np.full(table.size + 1, -1)
+        order[self.free] = np.arange(len(self.free))
+        self.slots = table.split(order[table.places])
+
+    def project(self, derivatives: Floats) -> Floats:
+        """The chain rule, from the whitened items' parameters to these."""
+        return self.table.chain(self.model, derivatives)[..., self.free]
+
+    def invert(self, information: Floats, deficiency: int) -> Inverse:
+        """With so many directions that are known to be flat."""
+        inverse = invert_information(information, SINGULAR, deficiency)
+        if inverse.flat.shape[1] > deficiency:
+            found = undetermined(inverse.null, self.free, self.table, self.model.root)
+            known = self.unknown
+            masks = found.loadings | known.loadings, found.correlations | known.correlations
+            self.unknown = Structure(found.deficiency, *masks)
+        return inverse
+
+    def among(self, covariance: Floats, cells: tuple[Integers, ...]) -> Floats:
+        """(..., n, n) from that of `free`, for (..., n) cells of `Items.table`. 0 if fixed."""
+        stretch = np.where(self._on_bounds, np.nan, self.table.stretch(self.model))
+        stretch[:, : len(self.model.root)][self.unknown.loadings] = np.nan
+        stretch[self.table.split(self.table.tie)["items"] < 0] *= -1
+        own = self.slots["items"][cells]
+        factors = stretch[cells] * (own >= 0)
+        rows, columns = (..., slice(None), None), (..., None, slice(None))
+        return np.asarray(covariance[own[rows], own[columns]] * factors[rows] * factors[columns])
+
+    def of_population(self, covariance: Floats) -> tuple[Floats, Floats, Floats]:
+        """The covariance of the root's and the means' parameters, and how each moves the
+        (skills, skills) correlations and the (skills, groups) means.
+        """
+        slots, root = self.slots["root"], self.model.root
+        moving = slots[slots >= 0]
+        by_root, by_means = np.split(1.0 * (slots == moving[:, None, None]), [len(root)], axis=2)
+        return covariance[np.ix_(moving, moving)], correlation_changes(root, by_root), by_means
 
 
-def errors_of_correlations(root: Floats, places: Integers, covariance: Floats) -> Floats:
-    """(skills, skills), from the root's `places` in a covariance, or -1 for none."""
-    turning = places[places >= 0]
-    jacobian = correlation_changes(root, 1.0 * (places == turning[:, None, None]))
-    variances = np.tensordot(covariance[np.ix_(turning, turning)], jacobian, 1) * jacobian
-    return _root(variances.sum(axis=0))
-
-
-class Information:
+class Information(Estimated):
     """The expected information at a fit, and what follows from it, each part on request.
 
     Indices use the expected information and errors the observed one, as in lavaan. With discrete
@@ -95,41 +135,27 @@ class Information:
     def __init__(
         self, fit: Fit, data: Responses, factors: Factors, structure: Structure, priors: bool
     ) -> None:
-        self._model = model = fit.solution.parameters
-        self._structure, self._data, root = structure, data, model.root
-        self._factors, cells, rasch = factors, factors.cells, data.scales.shares_loadings
+        model, cells, rasch = fit.solution.parameters, factors.cells, data.scales.shares_loadings
         # Where a skill has one loading, a cell is no parameter, and so has no index.
-        tested = ~cells & (np.arange(len(root)) < factors.n_skills) & (not rasch)
-        self._table = table = factors.table(model.items, priors, rasch, also=tested)
-        self._free = free = estimated_places(table, model, cells)
-        candidates = table.split(table.places)["items"][:, : len(root)][tested]
-        # By array: each entry's place among the free parameters, or -1.
-        order = np.full(table.size + 1, -1)
-        order[free] = np.arange(len(free))
-        self._slots = table.split(order[table.places])
-
-        self._sample = likelihood, scale = score_sample(
-            fit.likelihood, model.whitened, data, len(free)
-        )
+        tested = ~cells & (np.arange(cells.shape[1]) < factors.n_skills) & (not rasch)
+        table = factors.table(model.items, priors, rasch, also=tested)
+        super().__init__(model, table, cells, structure)
+        self._data, self._factors, items, free = data, factors, model.whitened, self.free
+        self._sample = likelihood, scale = score_sample(fit.likelihood, items, data, len(free))
         prior = table.log_prior(table.expand(table.position(model)))
-        information = likelihood.information(model.whitened, partial(table.chain, model), False)
+        information = likelihood.information(items, partial(table.chain, model), False)
         information.flat[:: table.size + 1] += table.collect(prior.precision) / scale
-        last = fit.expectation
-        self._by_items = last.gradient if last else fit.likelihood.evaluate(model.whitened)[1]
+        self._by_items = fit.likelihood.evaluate(items)[1]
         gradient = table.chain(model, self._by_items) + table.collect(prior.gradient)
         # Holding a parameter on its bound may itself remove a null direction.
-        deficiency = 0 if isinstance(likelihood, NormalLikelihood) else structure.deficiency
-        inverted = invert_information(information[np.ix_(free, free)], SINGULAR, deficiency)
-        self._inverse, self._n_null = inverted.covariance, inverted.flat.shape[1]
-        self._unknown = structure
-        if self._n_null > deficiency:
-            self._unknown = undetermined(inverted.null, free, table, root)
+        deficiency = 0 if likelihood.method == "exact" else structure.deficiency
+        self._inverse = self.invert(information[np.ix_(free, free)], deficiency)
 
+        candidates = table.split(table.places)["items"][:, : cells.shape[1]][tested]
         across = information[np.ix_(candidates, free)]
-        explained, alone = across @ self._inverse, information.diagonal()[candidates]
+        explained, alone = across @ self._inverse.covariance, information.diagonal()[candidates]
         remaining = alone - (explained * across).sum(axis=1)
-        remaining[remaining <= 1e-6 * alone] = np.nan
-        remaining *= scale
+        remaining = np.where(remaining > 1e-6 * alone, scale * remaining, np.nan)
         # Neyman's adjustment removes what is left of the free parameters' gradient.
         score = gradient[candidates] - explained @ gradient[free]
         self.modification_indices, self.expected_loadings = np.full((2, *cells.shape), np.nan)
@@ -138,71 +164,51 @@ class Information:
 
     def inference(self) -> Inference:
         """The indices together with the standard errors."""
-        model, structure, n_skills = self._model, self._structure, len(self._model.root)
-        covariance, own = np.pad(self._covariance[0], (0, 1)), self._slots["items"]
-        open_loadings = self._unknown.loadings | structure.loadings
-        stretch = np.where(on_bounds(model), np.nan, self._table.stretch(model))
-        stretch[:, :n_skills][open_loadings] = np.nan
-        stretch[self._table.split(self._table.tie)["items"] < 0] *= -1
-        blocks = covariance[own[:, :, None], own[:, None]] * stretch[:, :, None] * stretch[:, None]
-
-        correlation_errors = errors_of_correlations(model.root, self._slots["root"], covariance)
-        merged = (np.abs(model.correlations) > 0.998) & ~np.eye(n_skills, dtype=bool)
-        open_correlations = self._unknown.correlations | structure.correlations
-        correlation_errors[open_correlations | merged] = np.nan
+        model, covariance, unknown = self.model, self.covariance[0], self.unknown
+        among, changes, _ = self.of_population(covariance)
+        correlation_errors = _root((np.tensordot(among, changes, 1) * changes).sum(axis=0))
+        merged = (np.abs(model.correlations) > 0.998) & ~np.eye(len(model.root), dtype=bool)
+        correlation_errors[unknown.correlations | merged] = np.nan
+        shared = [
+            each[each != 0] @ self.among(covariance, each.nonzero()) @ each[each != 0]
+            for each in shared_correlations(model.items, self._factors)[1]
+        ]
         indices = self.modification_indices, self.expected_loadings
-        shared = []
-        for derivatives in shared_correlations(model.items, self._factors)[1]:
-            places, weights = own[derivatives != 0], (derivatives * stretch)[derivatives != 0]
-            shared.append(weights @ covariance[np.ix_(places, places)] @ weights)
-        unknown = open_loadings, open_correlations
-        return Inference(blocks, correlation_errors, *indices, *unknown, _root(np.array(shared)))
-
-    def effective_parameters(self) -> float:
-        """The trace of the information times the covariance, which sampling weights inflate."""
-        return self._covariance[1]
+        masks = unknown.loadings, unknown.correlations
+        blocks = self.among(covariance, ())
+        return Inference(blocks, correlation_errors, *indices, *masks, _root(np.array(shared)))
 
     @cached_property
-    def _covariance(self) -> tuple[Floats, float]:
-        """Of the free parameters, and `effective_parameters`."""
-        items = self._model.whitened
-        prior = self._table.prior_information(self._model, self._free)
-
-        def project(derivatives: Floats) -> Floats:
-            return self._table.chain(self._model, derivatives)[..., self._free]
-
-        def invert(observed: Floats, gradient: Floats) -> Inverse:
+    def covariance(self) -> tuple[Floats, float]:
+        """That of `free`, and the effective number of parameters, which weights inflate."""
+        (likelihood, scale), items = self._sample, self.model.whitened
+        inverse, n_null = self._inverse.covariance, self._inverse.flat.shape[1]
+        prior = self.table.prior_information(self.model, self.free)
+        is_exact = likelihood.method == "exact"
+        if precise := likelihood if is_exact else grid_for_errors(items, self._data):
+            gradient = self._by_items if is_exact else precise.evaluate(items)[1]
+            observed = precise.observed_information(items, self.project)
             observed += prior - self._hessian_of_product(gradient)
-            return invert_information(observed, SINGULAR, self._n_null)
-
-        (likelihood, scale), inverse = self._sample, self._inverse
-        if isinstance(likelihood, NormalLikelihood) and isinstance(items, NormalItems):
-            inverse = invert(
-                likelihood.observed_information(items, project), self._by_items
-            ).covariance
-        elif on_grid := affordable_grid(items, self._data):
-            found = invert(grid_information(on_grid, items, project), on_grid.evaluate(items)[1])
+            found = invert_information(observed, SINGULAR, n_null)
             # Where it curves the wrong way, the fit lies on a ridge, and it says nothing of errors.
-            if found.flat.shape[1] == self._n_null:
-                likelihood, scale, inverse = on_grid, 1.0, found.covariance
+            if is_exact or found.flat.shape[1] == n_null:
+                likelihood, scale, inverse = precise, 1.0, found.covariance
         if not self._data.sampled:
-            return inverse / scale, len(inverse) - self._n_null
-        meat = (
-            likelihood.score_products(items, project, 2) + np.diag(prior.diagonal().clip(0)) / scale
-        )
-        inflation = inverse @ meat
+            return inverse / scale, len(inverse) - n_null
+        meat = likelihood.score_products(items, self.project, 2)
+        inflation = inverse @ (meat + np.diag(prior.diagonal().clip(0)) / scale)
         return inflation @ inverse / scale, float(inflation.trace())
 
     def _hessian_of_product(self, gradient: Floats) -> Floats:
         """The part of the Hessian that comes from slopes being loadings times the root."""
-        root, n_skills = self._model.root, len(self._model.root)
+        root, n_skills = self.model.root, len(self.model.root)
         by_slopes, turning = gradient[:, :n_skills], turns(root)
-        own, shared = self._slots["items"][:, :n_skills], self._slots["root"]
-        hessian = np.zeros((len(self._free) + 1,) * 2)
+        own, shared = self.slots["items"][:, :n_skills], self.slots["root"]
+        hessian = np.zeros((len(self.free) + 1,) * 2)
         np.add.at(hessian, (own[:, :, None], shared), np.tensordot(by_slopes, turning, (1, 2)))
         hessian += hessian.T
         # The root is bent against the correlations, which counts wherever their gradient is not 0.
-        by_root = self._model.items.slopes.T @ by_slopes
+        by_root = self.model.items.slopes.T @ by_slopes
         if root.diagonal().min() < SMALLEST_PIVOT:
             # On that edge the root's own curvature holds, with its rows turning on a sphere.
             by_pair = np.diag(np.vecdot(by_root, root))

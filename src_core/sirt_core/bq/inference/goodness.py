@@ -10,10 +10,10 @@ from scipy.special import chdtrc, factorial
 from sirt_core.arrays import Floats
 from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.design.factors import Factors
-from sirt_core.bq.estimation.solution import Solution
-from sirt_core.bq.inference.robust import Misfit, complete_misfits, expected_chi_square
+from sirt_core.bq.estimation.fitting import Solution
+from sirt_core.bq.inference.robust import complete_misfits
 from sirt_core.bq.regression.normal_em import LOG_TWO_PI
-from sirt_core.irt import Items, NormalItems, even_grid, rmsea_interval, with_slopes
+from sirt_core.irt import Items, Misfit, NormalItems, approximate_fit, even_grid, with_slopes
 from sirt_core.moments import as_correlations
 
 # The last term is under 1e-3 even for two steep items that correlate at 0.9.
@@ -57,29 +57,23 @@ def goodness_of_fit(
     misfit = np.tril((saturated.covariance - implied) / spread / spread[:, None])
     mean_misfit = (saturated.mean - items.intercepts[:, 0]) / spread
     scaling = data.design_effect
-    model, baseline = Misfit(chi_square, scaling * df), Misfit(independent, scaling * baseline_df)
+    model = Misfit(chi_square, df, scaling * df)
+    baseline = Misfit(independent, baseline_df, scaling * baseline_df)
     if df > 0 and (information := data.saturated_information):
         model, baseline = complete_misfits(
-            data, saturated, information, solution.parameters, factors
+            saturated, information, solution.parameters, factors, people, df
         )
-        if (expected := expected_chi_square(information, effective_parameters())) > 0:
-            scaling = expected / df
+        # Yuan and Bentler's mean, as the difference of the two models' effective parameters.
+        expected = np.vdot(*information) - effective_parameters()
+        scaling = float(expected) / df if expected > 0 else scaling
     # A few heavy weights make the estimated scaling too small, and true models fail its test.
     cautious = max(scaling, data.design_effect)
-    testable, unexplained = df > 0 and baseline.excess > 0, model.statistic - model.expected
-    interval = dict.fromkeys(["rmsea_low", "rmsea_high"], np.nan)
-    if df > 0 and model.expected > 0:
-        inflation = model.expected / df
-        interval = rmsea_interval(model.statistic / inflation, df, people / inflation)
     indices = {
         "chi_square": chi_square / scaling,
         **({"scaling_factor": scaling} if data.sampled else {}),
         "df": df,
         "p_value": chdtrc(df, chi_square / cautious) if df > 0 else np.nan,
-        "cfi": 1 - model.excess / max(baseline.excess, model.excess, 1e-12),
-        "tli": 1 - unexplained / df * baseline_df / baseline.excess if testable else np.nan,
-        "rmsea": np.sqrt(model.excess / (df * people)) if df > 0 else np.nan,
-        **interval,
+        **approximate_fit(model, baseline, people),
         "srmr": np.sqrt(((misfit**2).sum() + mean_misfit @ mean_misfit) / moments),
     }
     return Goodness({name: float(value) for name, value in indices.items()}, residuals)

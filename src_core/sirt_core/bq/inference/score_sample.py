@@ -5,11 +5,11 @@ the information, so people who are simulated from the fit can make up the number
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from sirt_core.arrays import Floats, Integers
+from sirt_core.arrays import Floats
 from sirt_core.bq.data.responses import Responses
 from sirt_core.irt import (
     GridLikelihood,
@@ -20,6 +20,7 @@ from sirt_core.irt import (
     SampledLikelihood,
     Sampling,
     residual_variances,
+    systematic_sample,
 )
 
 # With these many, the product's noise moves an error by a few percent.
@@ -28,31 +29,25 @@ FEWEST_PEOPLE, PEOPLE_A_PARAMETER = 2000, 4
 DRAWS = 128
 
 
-class ScoreSample(NamedTuple):
-    """`scale` divides the inverse of this likelihood's information to give that of the data."""
-
-    likelihood: Likelihood[Any]
-    scale: float
-
-
 def score_sample(
     likelihood: Likelihood[Any], items: Items, data: Responses, n_parameters: int
-) -> ScoreSample:
+) -> tuple[Likelihood[Any], float]:
     """The people themselves, and if they are few, simulated ones with the same gaps.
 
-    Of very many people with gaps in normal items, a sample stands in.
+    Of very many people with gaps in normal items, a sample stands in. The number divides the
+    inverse of this likelihood's information to give that of the data.
     """
     if isinstance(likelihood, NormalLikelihood):
         if few := data.stand_ins:
             likelihood = NormalLikelihood(few.rows, few.values, few.weights)
-        return ScoreSample(likelihood, 1.0)
+        return likelihood, 1.0
     wanted, total = max(FEWEST_PEOPLE, PEOPLE_A_PARAMETER * n_parameters), data.weights.sum()
     # Large frequencies on a few rows do not make those rows span more directions.
     by_rows = data.sampled or (total >= wanted and len(data.weights) < 2 * n_parameters)
     people, share = float(len(data.weights) if by_rows else total), 1.0
     if (count := int(wanted - people)) > 0:
         values, weights = data.in_order
-        rows = _spread_over(np.ones(len(weights)) if by_rows else weights, count)
+        rows = systematic_sample(np.ones(len(weights)) if by_rows else weights, count)
         simulated = np.where(np.isnan(values[rows]), np.nan, _simulate(items, count))
         weights = np.r_[weights, weights[rows] if by_rows else np.ones(count)]
         more = replace(data, everyone=np.vstack([values, simulated]), case_weights=weights)
@@ -65,13 +60,7 @@ def score_sample(
             likelihood = SampledLikelihood(more.values, more.weights, items, Sampling(DRAWS))
         people, share = people + count, float(total / more.weights.sum())
     # The inverse of a sum of outer squares is too large by this factor (the inverse Wishart mean).
-    return ScoreSample(likelihood, share * people / (people - n_parameters))
-
-
-def _spread_over(weights: Floats, count: int) -> Integers:
-    """A systematic sample of rows, in proportion to their weights."""
-    marks: Floats = (np.arange(count) + 0.5) * weights.sum() / count
-    return np.searchsorted(weights.cumsum(), marks)
+    return likelihood, share * people / (people - n_parameters)
 
 
 def _simulate(items: Items, count: int) -> Floats:

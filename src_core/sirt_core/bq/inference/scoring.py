@@ -1,17 +1,13 @@
 """People's skills given their answers."""
 
+from typing import Any
+
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.estimation.integrators import row_likelihood
 from sirt_core.bq.estimation.parameters import FactorModel
-from sirt_core.bq.estimation.solution import Fit
-from sirt_core.irt import (
-    NormalItems,
-    Posterior,
-    normal_posterior,
-)
+from sirt_core.irt import Likelihood, NormalItems, normal_posterior
 
 
 def skill_scores(values: Floats, parameters: FactorModel) -> tuple[Floats, Floats]:
@@ -26,26 +22,14 @@ def skill_scores(values: Floats, parameters: FactorModel) -> tuple[Floats, Float
     else:
         likelihood = row_likelihood(values, items, parameters.items.slopes != 0)
         posterior = likelihood.persons(items).posterior
-    means[answered], variances = _of_skills(posterior, parameters.root)
-    spreads[answered] = np.sqrt(variances.clip(0))
+    root = parameters.root
+    means[answered] = posterior.means @ root.T
+    spreads[answered] = np.sqrt(np.vecdot(root @ posterior.covariances, root).clip(0))
     return means, spreads
 
 
-def reliability(data: Responses, fit: Fit) -> Floats:
+def reliability(likelihood: Likelihood[Any], parameters: FactorModel) -> Floats:
     """(skills,): the variance of the scores, as a share of it plus their mean error variance."""
-    parameters = fit.solution.parameters
-    if fit.expectation:
-        posterior, weights = fit.expectation.posterior, data.in_order[1]
-    elif isinstance(parameters.whitened, NormalItems):
-        posterior, weights = normal_posterior(data.values, parameters.whitened), data.weights
-    else:
-        weights, _, posterior = fit.likelihood.persons(parameters.whitened)
-    means, variances = _of_skills(posterior, parameters.root)
-    between = weights @ (means - weights @ means / weights.sum()) ** 2
-    share: Floats = between / (between + weights @ variances)
-    return share
-
-
-def _of_skills(posterior: Posterior, root: Floats) -> tuple[Floats, Floats]:
-    """Means and variances of the correlated skills."""
-    return posterior.means @ root.T, ((root @ posterior.covariances) * root).sum(axis=2)
+    root, moments = parameters.root, likelihood.score_moments(parameters.whitened)
+    between, within = (np.vecdot(root @ each, root) for each in moments)
+    return np.asarray(between / (between + within))

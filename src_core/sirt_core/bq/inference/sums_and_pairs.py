@@ -7,10 +7,10 @@ import numpy as np
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.data.responses import Responses
 from sirt_core.bq.data.scales import Scales
+from sirt_core.bq.design.factors import Factors
 from sirt_core.bq.design.identification import analyze_structure
-from sirt_core.bq.design.q_matrix import QMatrix
 from sirt_core.bq.estimation.parameters import FactorModel, FactorTable
-from sirt_core.bq.estimation.traits import TraitParameters, trait_table
+from sirt_core.bq.estimation.traits import TraitParameters
 from sirt_core.bq.inference.goodness import implied_covariance
 from sirt_core.irt import (
     INDICES,
@@ -26,7 +26,7 @@ from sirt_core.irt import (
     normal_nodes,
     with_slopes,
 )
-from sirt_core.survey import MISSING, Answers, Survey
+from sirt_core.survey import Answers, Survey
 from sirt_core.words import listed
 
 # The moments themselves are exact, and the nodes only weigh their residuals. Eight times as many
@@ -42,11 +42,9 @@ def discrete_fit(
     """M2 or C2 and its indices."""
     if not can_be_tested(model.items.n_answers):
         return dict.fromkeys(INDICES, np.nan)
-    answers = np.fmax(data.values, MISSING).astype(np.int8)
     squares = data.weights**2 if data.sampled else data.weights
-    return limited_fit(
-        [MarginGroup(*_margins(model, table), answers, data.weights, squares)], n_parameters
-    )
+    group = MarginGroup(*_margins(model, table), data.answers, data.weights, squares)
+    return limited_fit([group], n_parameters)
 
 
 def traits_fit(
@@ -60,12 +58,11 @@ def traits_fit(
     Direct effects count as free, though their prior shrinks them.
     """
     model, effects = parameters.factor_model(), parameters.has_direct_effects
-    table = trait_table(model.items, cells, models, effects, priors=False)
+    table = parameters.table(models, priors=False)
     groups = [class_group(*_margins(model, table, y), rows, y) for y in range(2)]
     # A separation does nothing that its items' direct effects could not.
-    q = QMatrix(tuple(range(len(cells))), tuple(range(cells.shape[1])), cells)
-    redundant = analyze_structure(q, "rasch" in models).deficiency + effects * cells.shape[1]
-    return limited_fit(groups, table.n_parameters - redundant)
+    deficiency = analyze_structure(Factors.unnamed(cells), "rasch" in models).deficiency
+    return limited_fit(groups, table.n_parameters - deficiency - effects * cells.shape[1])
 
 
 def _margins(

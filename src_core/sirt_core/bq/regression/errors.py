@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from sirt_core.arrays import Floats, Integers, Mask
-from sirt_core.irt import pattern_rows
+from sirt_core.arrays import Floats, Mask
+from sirt_core.bq.regression.normal_em import BLOCK_CELLS
+from sirt_core.irt import pattern_rows, person_blocks
 
 
 def standard_errors(
@@ -27,9 +28,8 @@ def standard_errors(
     # Independent outcomes share no parameter, so each is a regression of its own.
     for group in [everyone] if residuals == "full" else everyone[:, None]:
         misfit = outcomes[:, group] - predictors @ coefficients[group].T
-        sampling = _sampling_covariance(
-            predictors, misfit, weights, free[group], covariance[np.ix_(group, group)], sandwich
-        )
+        own = covariance[np.ix_(group, group)]
+        sampling = normal_information(predictors, misfit, weights, free[group], own, sandwich)[1]
         outcome, predictor = np.nonzero(free[group])
         left, right = np.nonzero(outcome[:, None] == outcome)
         spread[group[outcome[left]], predictor[left], predictor[right]] = sampling[left, right]
@@ -38,58 +38,53 @@ def standard_errors(
     return spread, errors
 
 
-def _sampling_covariance(
+def normal_information(
     predictors: Floats,
     misfit: Floats,
     weights: Floats,
     free: Mask,
     covariance: Floats,
     sandwich: bool,
-) -> Floats:
-    """Over the free coefficients, then the upper triangle of the residual covariance."""
-    rows = pattern_rows(misfit, np.ones(len(misfit)), compress=False)
-    size = len(covariance)
-    outcome, predictor = np.nonzero(free)
-    first, second = np.triu_indices(size)
-    halves = np.where(first == second, 0.5, 1.0)
-    count = len(outcome) + len(first)
-    slopes = np.zeros((size * size, free.shape[1] ** 2))
-    mixed = np.zeros((size * size, size * free.shape[1]))
-    spreads, meat = np.zeros((size * size, size * size)), np.zeros((count, count))
-    for part in np.array_split(np.arange(len(misfit)), 1 + len(misfit) * size**2 // 2_000_000):
-        patterns, member = np.unique(rows.pattern[part], return_inverse=True)
+) -> tuple[Floats, Floats]:
+    """Minus the Hessian, and the estimates' covariance, of a normal regression with gaps.
+
+    The parameters are the `free` coefficients, and then the upper triangle of `covariance`.
+    Everything is a sum over cases of their precision P, which is 0 for a gap, times a product.
+
+    Args:
+        misfit: (cases, outcomes), the residuals, NaN where missing.
+    """
+    rows, size = pattern_rows(misfit, np.ones(len(misfit)), compress=False), len(covariance)
+    (outcome, predictor), (first, second) = np.nonzero(free), np.triu_indices(size)
+    halves, n_predictors = np.where(first == second, 0.5, 1.0), free.shape[1]
+    widths = np.cumsum([n_predictors**2, size * n_predictors, len(first)])
+    sums, meat = np.zeros((len(first), widths[-1])), np.zeros((len(outcome) + len(first),) * 2)
+    order = np.argsort(rows.pattern, kind="stable")
+    for block in person_blocks(len(order), size**2 + widths[-1], BLOCK_CELLS):
+        part = order[block]
+        patterns, starts, member = np.unique(rows.pattern[part], True, True)
         both = rows.observed[patterns, :, None] & rows.observed[patterns, None]
         precisions = np.linalg.inv(np.where(both, covariance, np.eye(size))) * both
-        precision, given, weight = precisions[member], predictors[part], weights[part, None]
-        whitened = np.einsum("njl,nl->nj", precision, rows.values[part])
-        squares = whitened[:, :, None] * whitened[:, None]
-        for total, left, right in [(slopes, given, given), (mixed, whitened, given)]:
-            outer = (left[:, :, None] * right[:, None]).reshape(len(part), -1)
-            total += precisions.reshape(len(patterns), -1).T @ _sum_by(member, outer * weight)
-        bent = (squares - precision / 2).reshape(len(part), -1) * weight
-        spreads += precisions.reshape(len(patterns), -1).T @ _sum_by(member, bent)
+        whitened = np.einsum("njl,nl->nj", precisions[member], rows.values[part])
+        given, weight = predictors[part], weights[part, None]
+        precisions = precisions[:, first, second]
+        squares, own = whitened[:, first] * whitened[:, second], precisions[member]
+        with_given = np.hstack([given, whitened])[:, :, None] * given[:, None]
+        products = np.hstack([with_given.reshape(len(part), -1), squares - own / 2]) * weight
+        sums += precisions.T @ np.add.reduceat(products, starts)
         if sandwich:
-            by_covariance = (squares - precision)[:, first, second] * halves
-            scores = np.hstack([whitened[:, outcome] * given[:, predictor], by_covariance]) * weight
+            by_slopes = whitened[:, outcome] * given[:, predictor]
+            scores = np.hstack([by_slopes, (squares - own) * halves]) * weight
             meat += scores.T @ scores
-
-    slopes = slopes.reshape(size, size, free.shape[1], -1)
-    mixed, spreads = mixed.reshape(size, size, size, -1), spreads.reshape((size,) * 4)
-    row, column = outcome[:, None], predictor[:, None]
-    corner = (mixed[row, first, second, column] + mixed[row, second, first, column]) * halves
-    ends = [(first, second), (second, first)]
-    among = sum(spreads[a[:, None], c, b[:, None], d] for a, b in ends for c, d in ends)
-    information = np.block(
-        [
-            [slopes[row, outcome, column, predictor], corner],
-            [corner.T, among * np.outer(halves, halves)],
-        ]
-    )
+    slopes, mixed, spreads = np.split(sums, widths[:-1], axis=1)
+    place = np.empty((size, size), np.intp)
+    place[first, second] = place[second, first] = np.arange(len(first))
+    row, column, ends = outcome[:, None], predictor[:, None], [(first, second), (second, first)]
+    corner = halves * sum(mixed[place[row, a], b * n_predictors + column] for a, b in ends)
+    spreads = spreads + spreads.T
+    among = sum(spreads[place[first][:, c], place[second][:, d]] for c, d in ends)
+    among = among * np.outer(halves, halves)
+    of_slopes = slopes[place[row, outcome], column * n_predictors + predictor]
+    information = np.block([[of_slopes, corner], [corner.T, among]])
     bread = np.linalg.inv(information)
-    return bread @ meat @ bread if sandwich else bread
-
-
-def _sum_by(member: Integers, values: Floats) -> Floats:
-    order = np.argsort(member, kind="stable")
-    starts = np.searchsorted(member[order], np.arange(member.max() + 1))
-    return np.add.reduceat(values[order], starts)
+    return information, bread @ meat @ bread if sandwich else bread

@@ -5,40 +5,53 @@ SciPy's takes no preconditioner, and needs 18 evaluations where this takes 5.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from sirt_core.arrays import Floats
+from sirt_core.irt.estimation.maximize import Evaluated
 
 # A step that fails at 1/4000 of its length does not lead up.
 MOST_HALVINGS = 12
 
 
-class Point(Protocol):
-    """An objective, evaluated."""
+class Differentiated(Evaluated, Protocol):
+    """What `ascend` needs of an objective at one position. `Point` says what each is."""
 
     @property
     def position(self) -> Floats: ...
 
     @property
-    def value(self) -> float: ...
-
-    @property
     def gradient(self) -> Floats: ...
 
-    @property
-    def noise(self) -> float:
-        """How far rounding alone can move `value`."""
-
-    def solve(self, vector: Floats) -> Floats:
-        """A positive semidefinite approximation of the inverse information, times `vector`."""
+    def solve(self, vector: Floats, /) -> Floats: ...
 
 
-PointT = TypeVar("PointT", bound=Point)
+class Point(NamedTuple):
+    """An objective at one position.
+
+    Attributes:
+        value: `log_likelihood` plus the log prior.
+        noise: How far rounding alone can move `value`.
+        solve: A positive semidefinite approximation of the inverse information, times a vector.
+    """
+
+    position: Floats
+    log_likelihood: float
+    value: float
+    gradient: Floats
+    noise: float
+    solve: Callable[[Floats], Floats]
 
 
-def straight(point: Point, step: Floats) -> Floats:
+PointT = TypeVar("PointT", bound=Differentiated)
+
+
+def straight(point: Differentiated, step: Floats, longest: float = np.inf) -> Floats:
+    """The position after a step, shortened if it moves any coordinate further than `longest`."""
+    if longest < np.inf:
+        step = step / max(1, np.abs(step).max() / longest)
     return point.position + step
 
 
@@ -79,7 +92,7 @@ def ascend(
         point = reached
 
 
-def _direction(point: Point, history: Sequence[tuple[Floats, Floats, float]]) -> Floats:
+def _direction(point: Differentiated, history: Sequence[tuple[Floats, Floats, float]]) -> Floats:
     """The two-loop recursion."""
     vector = point.gradient
     shares = []

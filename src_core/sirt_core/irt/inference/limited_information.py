@@ -8,6 +8,7 @@ parameters could remove, squared in the metric of their sampling covariance.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from sirt_core.irt.population.people import variance_weights
 from sirt_core.irt.sample import answer_counts
 from sirt_core.moments import as_correlations, cross_correlations, ratio
 from sirt_core.survey.survey import MISSING, Answers, Survey
-from sirt_core.threads import one_pool
+from sirt_core.threads import threads_for
 
 INDICES = ("chi_square", "df", "p_value", "cfi", "tli", "rmsea", "rmsea_low", "rmsea_high", "srmr")
 # 100 items of six answers. Their covariance takes 240 MB, and its factor some seconds.
@@ -79,13 +80,17 @@ def limited_fit(groups: Sequence[MarginGroup], n_parameters: int | None = None) 
         return indices
     indices["srmr"] = np.sqrt(sum(each.n_people * each.mean_square for each in seen) / people)
     if all(each.is_within_reach for each in seen):
-        statistic, df = _statistic(np.vstack([each.whitened() for each in seen]), n_parameters)
+        with threads_for(sum(group.answers.size for group in groups)):
+            statistic, df = _statistic(np.vstack([each.whitened() for each in seen]), n_parameters)
         indices["df"] = df
         if df > 0:
             # Independent items leave just the pairs' correlations, which then do not covary.
-            baseline = sum(each.baseline for each in seen), sum(each.n_pairs for each in seen)
+            pairs = sum(each.n_pairs for each in seen)
+            baseline = Misfit(sum(each.baseline for each in seen), pairs, pairs)
             # Steiger's (1998) RMSEA for several groups does not fall when a sample is split.
-            indices |= _from_statistic(statistic, df, *baseline, max(people - 1, 1) / len(groups))
+            size = max(people - 1, 1) / len(groups)
+            indices |= approximate_fit(Misfit(statistic, df, df), baseline, size)
+            indices |= {"chi_square": statistic, "p_value": float(chdtrc(df, statistic))}
     return {name: float(value) for name, value in indices.items()}
 
 
@@ -117,29 +122,28 @@ def fit_note(
     return f"There is no {name}, RMSEA, CFI or TLI: {why}."
 
 
-def rmsea_interval(statistic: float, df: float, n_people: float) -> dict[str, float]:
-    """`rmsea_low` and `rmsea_high`, the usual 90% interval, from the noncentral chi-square."""
+class Misfit(NamedTuple):
+    """A chi-square statistic, its degrees of freedom, and its mean if the model were true."""
 
-    def bound(level: float) -> float:
-        if chdtr(df, statistic) <= level:
-            return 0.0
-        return float(np.sqrt(chndtrinc(statistic, df, level) / (df * n_people)))
-
-    return {"rmsea_low": bound(0.95), "rmsea_high": bound(0.05)}
+    statistic: float
+    df: int
+    expected: float
 
 
-def _from_statistic(
-    statistic: float, df: int, baseline: float, baseline_df: int, n_people: float
-) -> dict[str, float]:
-    excess, worst = max(statistic - df, 0), baseline - baseline_df
-    return {
-        "chi_square": statistic,
-        "p_value": chdtrc(df, statistic),
-        "cfi": 1 - excess / max(worst, excess, 1e-12),
-        "tli": 1 - (statistic - df) / df * baseline_df / worst if worst > 0 else np.nan,
-        "rmsea": np.sqrt(excess / (df * n_people)),
-        **rmsea_interval(statistic, df, n_people),
-    }
+def approximate_fit(model: Misfit, baseline: Misfit, n_people: float) -> dict[str, float]:
+    """CFI, TLI, and RMSEA with its usual 90% interval from the noncentral chi-square."""
+    (statistic, df, expected), worst = model, baseline.statistic - baseline.expected
+    excess = max(statistic - expected, 0)
+    indices = dict.fromkeys(INDICES[3:8], np.nan) | {"cfi": 1 - excess / max(worst, excess, 1e-12)}
+    if df > 0:
+        indices["rmsea"] = np.sqrt(excess / (df * n_people))
+        if worst > 0:
+            indices["tli"] = 1 - (statistic - expected) / df * baseline.df / worst
+    for name, level in (("rmsea_low", 0.95), ("rmsea_high", 0.05)) if min(df, expected) > 0 else ():
+        scaled = statistic * df / expected
+        shift = chndtrinc(scaled, df, level) if chdtr(df, scaled) > level else 0.0
+        indices[name] = np.sqrt(shift * expected / n_people) / df
+    return indices
 
 
 def _statistic(whitened: Floats, n_parameters: int | None) -> tuple[float, int]:
@@ -202,8 +206,7 @@ class _Observed:
             covariance, columns = covariance[np.ix_(kept, kept)], columns[kept]
         covariance[np.diag_indices(len(columns))] *= 1 + _RIDGE
         root = np.linalg.cholesky(covariance)
-        with one_pool():
-            return np.asarray(solve_triangular(root, columns, lower=True, check_finite=False))
+        return np.asarray(solve_triangular(root, columns, lower=True, check_finite=False))
 
     @cached_property
     def _patterns(self) -> tuple[Mask, Floats]:

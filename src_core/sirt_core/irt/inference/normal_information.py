@@ -33,12 +33,10 @@ class Conditional(NamedTuple):
     Attributes:
         means: (rows, skills).
         covariances: (patterns, skills, skills), V.
-        whitened: (rows, items), P times the residuals.
     """
 
     means: Floats
     covariances: Floats
-    whitened: Floats
 
 
 def expected(observed: Mask, weight: Floats, items: NormalItems) -> Floats:
@@ -58,6 +56,11 @@ def observed(rows: PatternRows, items: NormalItems, given: Conditional) -> Float
     n_items, n_skills = items.slopes.shape
     scaled, each = _scaled(items), np.arange(n_items)
     all_predictors = np.column_stack([given.means, rows.constant])
+    # P times the residuals.
+    all_whitened = all_predictors @ items.table[:, :-1].T
+    all_whitened *= rows.present
+    np.subtract(rows.values, all_whitened, out=all_whitened)
+    all_whitened /= items.variances
     first, second = np.triu_indices(n_skills)
     moments = np.empty((len(rows.weight), n_skills + 1, n_skills + 1))
     crossed = np.zeros((n_skills, n_items, n_skills + 1, n_items))
@@ -65,7 +68,7 @@ def observed(rows: PatternRows, items: NormalItems, given: Conditional) -> Float
     for groups in _row_groups(rows.pattern, n_items * (n_skills + 1)):
         pattern = rows.pattern[groups[:, 0]]
         covariances = given.covariances[pattern]
-        whitened, predictors = given.whitened[groups], all_predictors[groups]
+        whitened, predictors = all_whitened[groups], all_predictors[groups]
         moments[pattern] = predictors.mT @ predictors
         gain = _gain(rows.observed[pattern], covariances, scaled)
         crossed += _summed(gain, predictors.mT @ whitened)
@@ -85,19 +88,9 @@ def observed(rows: PatternRows, items: NormalItems, given: Conditional) -> Float
     total[:, :-1, :, -1] -= np.einsum("ajkl,la->jkl", crossed, scaled)
     total[:, -1, :, -1] -= np.einsum("jkl,jk->jl", by_variance, scaled)
     variances = items.variances
-    total[each, :-1, each, -1] += given.whitened.T @ all_predictors / variances[:, None]
-    total[each, -1, each, -1] += np.einsum("nj,nj->j", given.whitened, given.whitened) / variances
+    total[each, :-1, each, -1] += all_whitened.T @ all_predictors / variances[:, None]
+    total[each, -1, each, -1] += np.einsum("nj,nj->j", all_whitened, all_whitened) / variances
     return _mirrored(total)
-
-
-def scores(rows: PatternRows, items: NormalItems, given: Conditional) -> Floats:
-    """(rows, items, parameters): the gradient of each uncompressed, unweighted row."""
-    precisions = rows.present / items.variances
-    gain = precisions[:, :, None] * (items.slopes @ given.covariances[rows.pattern])
-    diagonal = precisions * (1 - (gain * items.slopes).sum(axis=2))
-    whitened = given.whitened[:, :, None]
-    by_variance = (whitened**2 - diagonal[:, :, None]) / 2
-    return np.concatenate([whitened * given.means[:, None] - gain, whitened, by_variance], axis=2)
 
 
 def _without_answers(seen: Mask, weight: Floats, covariances: Floats, items: NormalItems) -> Floats:

@@ -62,12 +62,6 @@ class BifactorLikelihood(Likelihood[Items]):
         )
 
     @property
-    def n_cells(self) -> int:
-        """The (person, scale, node) cells of a pass."""
-        people = len(self._weights) * len(self._members)
-        return people * len(self._general.nodes) * len(self._own.nodes)
-
-    @property
     def rounding(self) -> float:
         return SINGLE_ROUNDING
 

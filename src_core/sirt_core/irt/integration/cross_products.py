@@ -63,11 +63,6 @@ class PatternRows:
         """(variables,): the weight of the cases that have each."""
         return self.weight @ self.seen
 
-    @cached_property
-    def is_complete(self) -> bool:
-        """Whether nothing is missing."""
-        return bool(self.observed.all())
-
     def residuals(self, means: Floats) -> Floats:
         """(rows, variables): the values less their means, 0 where missing."""
         return self.values - self.constant[:, None] * means * self.present
@@ -87,29 +82,31 @@ def pattern_rows(values: Floats, weights: Floats, *, compress: bool = True) -> P
         packed = np.ascontiguousarray(np.packbits(seen, axis=1))
         keys = packed.view(f"V{packed.shape[1]}")[:, 0]
         _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
-        observed, values = seen[first], np.where(seen, values, 0)
-    rows = np.column_stack([np.ones(len(values)), values])
-    rows *= np.sqrt(weights)[:, None]
-    weight = np.bincount(pattern, weights).astype(float)
+        observed = seen[first]
+    constant, weight = np.sqrt(weights), np.bincount(pattern, weights).astype(float)
+    values = values * constant[:, None]
+    values[~seen] = 0
     if compress:
-        rows, pattern = _compress(rows, pattern, observed)
-    present = observed[pattern].astype(float)
-    return PatternRows(rows[:, 0].copy(), rows[:, 1:] * present, present, pattern, observed, weight)
+        constant, values, pattern = _compress(constant, values, pattern, observed)
+    return PatternRows(constant, values, observed[pattern].astype(float), pattern, observed, weight)
 
 
-def _compress(rows: Floats, pattern: Integers, observed: Mask) -> tuple[Floats, Integers]:
+def _compress(
+    constant: Floats, values: Floats, pattern: Integers, observed: Mask
+) -> tuple[Floats, Floats, Integers]:
     counts, ranks = np.bincount(pattern), observed.sum(axis=1) + 1
     large = counts > 2 * ranks
     kept = ~large[pattern]
-    blocks, patterns = [rows[kept]], [pattern[kept]]
+    parts = [(constant[kept], values[kept], pattern[kept])]
     order, ends = np.argsort(pattern, kind="stable"), counts.cumsum()
     for index in np.flatnonzero(large):
         own = order[ends[index] - counts[index] : ends[index]]
-        members = rows if len(own) == len(rows) else rows[own]
+        members = np.column_stack([constant[own], values[own]])
         squares, axes = np.linalg.eigh(members.T @ members)
-        blocks.append((axes * np.sqrt(squares.clip(0))).T[-ranks[index] :])
-        patterns.append(np.full(ranks[index], index))
-    return np.concatenate(blocks), np.concatenate(patterns)
+        root = (axes * np.sqrt(squares.clip(0))).T[-ranks[index] :]
+        parts.append((root[:, 0], root[:, 1:] * observed[index], np.full(len(root), index)))
+    constant, values, rows = map(np.concatenate, zip(*parts, strict=True))
+    return constant, values, rows
 
 
 def column_scales(values: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -131,17 +131,21 @@ class NormalValues(Kernel):
 
         def scores(weights: Floats, cases: Floats | None = None) -> Floats:
             weighted = draws * weights[:, :, None]
-            means, table = weighted.sum(axis=1), np.empty((*values.shape, slopes.shape[1] + 2))
-            table[..., :-2] = residuals[:, :, None] * means[:, None] - slopes @ (
-                weighted.mT @ draws
-            )
-            table[..., -2] = residuals - means @ slopes.T
-            misfit = residuals * table[..., -2] - np.vecdot(table[..., :-2], slopes)
-            table[..., -1] = (misfit * precisions - 1) / 2
-            table *= precisions[:, :, None]
+            table = self.scores(values, weighted.sum(axis=1), weighted.mT @ draws)
             return table if cases is None else np.tensordot(cases, table, 1)
 
         return logs + at_zero[:, None], scores
+
+    def scores(self, values: Floats, means: Floats, squares: Floats) -> Floats:
+        """(people, items, parameters), from the means of each one's skills and of their squares."""
+        (residuals, precisions), slopes = self._residuals(values), self._items.slopes
+        table = np.empty((*values.shape, slopes.shape[1] + 2))
+        table[..., :-2] = residuals[:, :, None] * means[:, None] - slopes @ squares
+        table[..., -2] = residuals - means @ slopes.T
+        misfit = residuals * table[..., -2] - np.vecdot(table[..., :-2], slopes)
+        table[..., -1] = (misfit * precisions - 1) / 2
+        table *= precisions[:, :, None]
+        return table
 
     def gradient_and_information(self, values: Floats, skills: Floats) -> tuple[Floats, Floats]:
         (residuals, precisions), slopes = self._residuals(values), self._items.slopes

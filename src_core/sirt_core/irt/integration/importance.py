@@ -97,12 +97,15 @@ class SampledLikelihood(Likelihood[Items]):
         self._keeps = len(values) * cells <= KEPT_CELLS
         self._cells_each = sampling.n_draws * int((~np.isnan(values)).sum(axis=1).max(initial=1))
         self._kept: dict[int, Draws] = {}
+        self._expected: tuple[Items, SampledExpectation] | None = None
 
     @property
     def rounding(self) -> float:
         return SINGLE_ROUNDING if self._precision is np.float32 else super().rounding
 
     def evaluate(self, items: Items) -> tuple[float, Floats]:
+        if self._expected and self._expected[0] is items:
+            return self._expected[1][:2]
         value, gradient = 0.0, np.zeros(items.table.shape)
         for block in self._blocks(items):
             value += float(block.weights @ block.log_likelihood)
@@ -114,7 +117,9 @@ class SampledLikelihood(Likelihood[Items]):
             yield block.weights, block.scores(block.posterior)
 
     def expect(self, items: Items) -> SampledExpectation:
-        """The E-step, with what is needed to judge its error."""
+        """The E-step, with what is needed to judge its error. The last one is remembered."""
+        if self._expected and self._expected[0] is items:
+            return self._expected[1]
         gradient, parts = np.zeros(items.table.shape), []
         for block in self._blocks(items):
             difference = half_difference(block.posterior)
@@ -128,7 +133,9 @@ class SampledLikelihood(Likelihood[Items]):
             parts.append((means, covariances, deviations, effective, block.log_likelihood - bias))
         means, covariances, *by_person = map(np.concatenate, zip(*parts, strict=True))
         value = float(self._weights @ by_person[-1])
-        return SampledExpectation(value, gradient, Posterior(means, covariances), *by_person)
+        found = SampledExpectation(value, gradient, Posterior(means, covariances), *by_person)
+        self._expected = items, found
+        return found
 
     def log_likelihood(self, items: Items) -> float:
         return self.expect(items).log_likelihood

@@ -65,6 +65,16 @@ class Likelihood(ABC, Generic[ItemsT]):
         """What the answers say of each row."""
         raise NotImplementedError
 
+    def score_moments(self, items: ItemsT) -> tuple[Floats, Floats]:
+        """(skills, skills): the covariance of people's posterior means, and their mean one."""
+        weights, _, (means, covariances) = self.persons(items)
+        between = np.atleast_2d(np.cov(means.T, ddof=0, aweights=weights))
+        return between, np.average(covariances, axis=0, weights=weights)
+
+    def observed_information(self, items: ItemsT, project: Projection) -> Floats:
+        """Minus the Hessian by the items' parameters, projected."""
+        raise NotImplementedError
+
     def information(self, items: ItemsT, project: Projection, rough: bool) -> Floats:
         """The information matrix. A `rough` one need only be good enough to steer the ascent."""
         return self.score_products(items, project, 1)
@@ -81,3 +91,8 @@ class Likelihood(ABC, Generic[ItemsT]):
             waiting.append(project(scores) * weights[:, None] ** (power / 2))
         rows = np.concatenate(waiting)
         return total + rows.T @ rows
+
+
+def both_sides(matrix: Floats, project: Projection) -> Floats:
+    """Apply the chain rule to both sides of (items, parameters, items, parameters)."""
+    return project(project(matrix).transpose(2, 0, 1))

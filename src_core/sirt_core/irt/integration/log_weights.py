@@ -1,8 +1,8 @@
-"""Importance weights, kept in logs until they are normalized."""
+"""Weights of draws or of people: normalizing them, their worth, and a sample by them."""
 
 import numpy as np
 
-from sirt_core.arrays import Floats
+from sirt_core.arrays import Floats, Integers
 
 
 def normalize_log_weights(log_weights: Floats) -> tuple[Floats, Floats]:
@@ -24,3 +24,9 @@ def effective_sample_size(weights: Floats) -> Floats:
     """How many equally weighted draws the normalized weights (..., draws) are worth (Kish)."""
     size: Floats = 1 / np.einsum("...r,...r->...", weights, weights)
     return size
+
+
+def systematic_sample(weights: Floats, count: int) -> Integers:
+    """`count` rows at even steps through the summed (rows,) weights."""
+    marks: Floats = (np.arange(count) + 0.5) * weights.sum() / count
+    return np.searchsorted(weights.cumsum(), marks)

@@ -1,5 +1,7 @@
 """Nodes for a mean over a whole population of several standard normal traits."""
 
+from functools import cache
+
 import numpy as np
 from scipy.special import ndtri, softmax
 
@@ -20,10 +22,17 @@ def normal_nodes(n_traits: int, n_nodes: int, spacing: float) -> tuple[Floats, F
     if n_traits == 1:
         grid = even_grid(spacing, REACH + 1)
         return grid.nodes[:, None], grid.weights
+    return sobol_nodes(n_traits, n_nodes, 1 + _WIDENING / n_traits)
+
+
+@cache
+def sobol_nodes(n_traits: int, n_nodes: int, variance: float = 1.0) -> tuple[Floats, Floats]:
+    """Opposite pairs of nodes with about this `variance`, weighted to stand for the traits."""
+    # Imported here, so that drawing a curve never waits for it.
     from scipy.stats import qmc
 
     half = ndtri(qmc.Sobol(n_traits, seed=0).random(n_nodes // 2))
-    standard, variance = np.vstack([half, -half]), 1 + _WIDENING / n_traits
+    standard = np.vstack([half, -half])
     weights = softmax((1 - variance) * np.vecdot(standard, standard) / 2)
     # Turned so that their covariance is exactly that of the traits.
     root = np.linalg.cholesky((standard.T * weights) @ standard)

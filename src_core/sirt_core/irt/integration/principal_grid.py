@@ -7,19 +7,27 @@ others. A grid that is fine only where it must be needs a tenth of the nodes of 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil, log
+from typing import Any
 
 import numpy as np
 
-from sirt_core.arrays import Floats, Integers, Mask, weighted_squares
+from sirt_core.arrays import Floats, Integers, weighted_squares
+from sirt_core.irt.inference.grid_information import score_squares
 from sirt_core.irt.inference.observed_information import answer_scores
 from sirt_core.irt.integration.cross_products import PatternRows
 from sirt_core.irt.integration.e_step import Block, e_step, posteriors
-from sirt_core.irt.integration.likelihood import SINGLE_ROUNDING, Likelihood, Persons, Posterior
+from sirt_core.irt.integration.likelihood import (
+    SINGLE_ROUNDING,
+    Likelihood,
+    Persons,
+    Posterior,
+    Projection,
+    both_sides,
+)
 from sirt_core.irt.integration.patterns import Patterns
 from sirt_core.irt.integration.quadrature import Grid, even_grid, gauss_hermite, needed_spacing
 from sirt_core.irt.items.base import Items
 from sirt_core.irt.items.compensatory import with_slopes
-from sirt_core.irt.items.normal import NormalItems
 from sirt_core.survey.survey import Answers
 
 # Beyond this, a pass over the grid costs more than one over each person's own draws.
@@ -33,27 +41,17 @@ HERMITE_ERROR = 1e-5
 BEST_MEASURED = 0.7
 # A group of like people has at most this many rows, and skips nodes where it has less posterior.
 GROUP_ROWS, LEAST_MASS = 700, 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class SkillGrid:
-    """Nodes (nodes, skills) for a standard normal vector, and their log-weights (nodes,)."""
-
-    nodes: Floats
-    log_weights: Floats
+# From this many (person, node) cells on, a pass takes some 20 ms, and such groups pay.
+COSTLY_GRID = 3_000_000
 
 
 def plan_grid(
     items: Items, rows: PatternRows | None = None, most: int | None = None, fine: bool = False
-) -> SkillGrid | None:
-    """A grid for people with the gaps of these `rows`, or None if it would be too large.
-
-    Normal items have no answers to count at a node, so with any of them there is none either.
+) -> Grid | None:
+    """(nodes, skills) for people with the gaps of these `rows`, or None if it would be too large.
 
     A `fine` one is for second derivatives, whose errors a nearly flat direction magnifies.
     """
-    if any(isinstance(block, NormalItems) for _, block in items.blocks):
-        return None
     peak, sharpness = most_information(items)
     answered = rows.answered if rows else 1.0
     information, axes = np.linalg.eigh((items.slopes.T * (answered * peak)) @ items.slopes)
@@ -73,7 +71,7 @@ def plan_grid(
         if len(old) > (MOST_NODES if most is None else most) and len(axes) > 1:
             return None
         nodes, log_weights = np.column_stack([nodes[old], axis.nodes[new]]), joint[old, new]
-    return SkillGrid(nodes @ axes.T, log_weights - np.log(np.exp(log_weights).sum()))
+    return Grid(nodes @ axes.T, log_weights - np.log(np.exp(log_weights).sum()))
 
 
 def most_information(items: Items) -> tuple[Floats, Floats]:
@@ -100,15 +98,16 @@ class GridLikelihood(Likelihood[Items]):
     """The E-step of `irt` on a grid over the skills. `patterns` are made from `answers`.
 
     Attributes:
-        groups: If any, `evaluate` takes these people at these nodes instead of all at all.
+        groups: If any, `evaluate` and `scores` take the people in this order, and each group only
+            at its own nodes.
     """
 
     method = "quadrature"
 
     answers: Answers
     patterns: Patterns
-    grid: SkillGrid
-    groups: tuple[tuple[Patterns, Integers], ...] = ()
+    grid: Grid
+    groups: tuple[tuple[Answers, Patterns, Integers], ...] = ()
 
     @property
     def rounding(self) -> float:
@@ -119,7 +118,7 @@ class GridLikelihood(Likelihood[Items]):
         logs, log_weights = np.log(curves.probabilities), self.grid.log_weights
         if self.groups:
             value, by_node = 0.0, np.zeros((len(log_weights), *logs.shape[:2]))
-            for patterns, nodes in self.groups:
+            for _, patterns, nodes in self.groups:
                 expected = e_step(patterns, logs.take(nodes, axis=2), log_weights[nodes])
                 value += expected.log_likelihood
                 by_node[nodes] += expected.counts.transpose(2, 0, 1)
@@ -130,10 +129,13 @@ class GridLikelihood(Likelihood[Items]):
 
     def narrowed(self, items: Items) -> "GridLikelihood":
         """Much the same likelihood near these items, for a fraction of the work in a pass."""
+        n_nodes, n_skills = self.grid.nodes.shape
+        if n_skills < 3 or len(self.answers) * n_nodes < COSTLY_GRID:
+            return self
         answered = self.answers >= 0
         logs = np.log(items.probabilities(self.grid.nodes))
         middles = self.answers.sum(axis=0, where=answered) / answered.sum(axis=0)
-        precision = np.eye(items.slopes.shape[1]) + items.slopes.T @ items.slopes / 4
+        precision = np.eye(n_skills) + items.slopes.T @ items.slopes / 4
         scores = (self.answers - middles) * answered @ items.slopes @ np.linalg.inv(precision)
         groups = []
         for rows in _alike(scores @ np.linalg.cholesky(precision), np.arange(len(scores))):
@@ -141,28 +143,40 @@ class GridLikelihood(Likelihood[Items]):
             patterns = Patterns(self.answers[rows], items.n_answers, weights, dtype)
             blocks = posteriors(patterns, patterns.coefficients(logs, self.grid.log_weights))
             mass = sum(block.odds @ (1 / block.total) for block in blocks)
-            groups.append((patterns, np.flatnonzero(mass > LEAST_MASS)))
+            groups.append((self.answers[rows], patterns, np.flatnonzero(mass > LEAST_MASS)))
         return replace(self, groups=tuple(groups))
 
     def scores(self, items: Items) -> Iterator[tuple[Floats, Floats]]:
-        nodes = self.grid.nodes
-        table = answer_scores(items.curves(nodes))[:, :, :-1]
+        curves = items.curves(self.grid.nodes)
+        logs, each = np.log(curves.probabilities), np.arange(len(items.slopes))
         # Single precision is ample for an information matrix, and this product is the largest.
-        table = np.where(np.abs(table) > 1e-12, table, 0).astype(np.float32, order="C")
-        for rows, posterior in self.posteriors(items):
-            answers = self.answers[rows]
-            single = (posterior * (posterior > 1e-12)).astype(np.float32, copy=False)
-            means = (single @ table.reshape(len(nodes), -1)).reshape(-1, *table.shape[1:])
-            own = np.take_along_axis(means, answers[:, :, None, None], axis=2)[:, :, 0]
-            yield (
-                self.patterns.weights[rows],
-                np.where(answers[:, :, None] >= 0, own, np.float64(0)),
-            )
+        table = answer_scores(curves).transpose(2, 1, 3, 0).astype(np.float32)
+        table[np.abs(table) < 1e-12] = 0
+        # A graded answer moves only two intercepts, and a missing one nothing.
+        used: Any = table.any(axis=3)
+        for answers, patterns, nodes in self.groups or [(self.answers, self.patterns, slice(None))]:
+            by_node, prior = table[used][:, nodes], self.grid.log_weights[nodes]
+            for block in posteriors(patterns, patterns.coefficients(logs[..., nodes], prior)):
+                posterior = (block.odds / block.total).astype(np.float32, copy=False)
+                means = np.zeros((*used.shape, len(block.total)))
+                means[used] = by_node @ (posterior * (posterior > 1e-12))
+                people = np.arange(len(block.total))[:, None]
+                yield patterns.weights[block.rows], means[answers[block.rows], each, :, people]
 
-    def mirrored(self, skills: Mask) -> "GridLikelihood":
-        """The same likelihood for items whose loadings on these skills have changed sign."""
-        nodes = np.where(skills, -self.grid.nodes, self.grid.nodes)
-        return replace(self, grid=SkillGrid(nodes, self.grid.log_weights))
+    def observed_information(self, items: Items, project: Projection) -> Floats:
+        """That of known skills, less the posterior covariance of people's scores (Louis, 1982).
+
+        Only for items that have nothing but slopes and intercepts.
+        """
+        nodes, logs = self.grid.nodes, np.log(items.probabilities(self.grid.nodes))
+        counts = e_step(self.patterns, logs, self.grid.log_weights).counts
+        posterior = np.empty((len(nodes), len(self.answers)), np.float32)
+        for block in self._blocks(items):
+            posterior[:, block.rows] = block.odds / block.total
+        information = -score_squares(items, nodes, self.answers, self.patterns.weights, posterior)
+        own = np.arange(len(information))
+        information[own, :, own] += items.complete_information(nodes, counts)
+        return both_sides(information, project) + self.score_products(items, project, 1)
 
     def persons(self, items: Items) -> Persons:
         nodes, parts = self.grid.nodes, []
@@ -172,11 +186,6 @@ class GridLikelihood(Likelihood[Items]):
         logs, means, squares = map(np.concatenate, zip(*parts, strict=True))
         posterior = Posterior(means, squares - means[:, :, None] * means[:, None])
         return Persons(self.patterns.weights, logs, posterior)
-
-    def posteriors(self, items: Items) -> Iterator[tuple[slice, Floats]]:
-        """Blocks of rows, and their (rows, nodes) posteriors."""
-        for block in self._blocks(items):
-            yield block.rows, (block.odds / block.total).T
 
     def _blocks(self, items: Items) -> Iterator[Block]:
         logs = np.log(items.probabilities(self.grid.nodes))

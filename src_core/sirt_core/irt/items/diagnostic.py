@@ -114,7 +114,7 @@ class DiagnosticItems:
         return np.asarray(np.minimum(counts, np.bincount(self.item_of_parameter)))
 
     def logits(self, values: Floats) -> Floats:
-        """(states,), from the (parameters,)."""
+        """(states,), from a vector that begins with the parameters."""
         return np.concatenate(
             [(b.by_item(values[b.parameters]) @ b.shape.design.T).ravel() for b in self.blocks]
         )

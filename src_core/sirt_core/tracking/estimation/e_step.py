@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.irt import Evidence, Items, NormalItems, Stage, item_gradient, maximize
+from sirt_core.irt import (
+    Evidence,
+    Items,
+    NormalItems,
+    Stage,
+    expected_sums,
+    maximize,
+    normal_expectation,
+    normal_factors,
+    pattern_rows,
+)
 from sirt_core.tracking.dynamics import Dynamics
 from sirt_core.tracking.estimation.propagation import match_moments
 from sirt_core.tracking.estimation.regression import Moments
@@ -70,30 +80,27 @@ class EStep:
         self.steps = still_ahead(self._answered)[:-1]
         self.factors: Factor | None = None
         self.fine = False
-        # The cells of the grid that have an answer, and (cells, items) arrays for them.
-        self._cells, self._rows = np.flatnonzero(self._answered), panel.grid.rows[self._answered]
-        self._filled = panel.values[self._rows]
-        missing = np.isnan(self._filled)
-        self._filled[missing] = 0
-        self._seen = (~missing).astype(float)
+        # The cells of the grid that have an answer, and their (cells, items) values.
+        self._cells = np.flatnonzero(self._answered)
+        self._values = panel.values[panel.grid.rows[self._answered]]
         self._persons = self._cells % len(weights)
-        self._cell_weights = by_cell = weights[self._persons]
-        self.counts, self._totals = by_cell @ self._seen, by_cell @ self._filled
-        self._squares = np.einsum("n,nj,nj->j", by_cell, self._filled, self._filled)
+        self._cell_weights = weights[self._persons]
+        self._rows = pattern_rows(self._values, self._cell_weights, compress=False)
+        self.counts = self._rows.counts
 
     def __call__(self, items: Items, dynamics: Dynamics) -> Expectation:
         if isinstance(items, NormalItems):
-            log_likelihood, paths = self._smooth_exactly(items, dynamics)
+            paths = self._smooth_exactly(items, dynamics)
         else:
             log_likelihood, _, paths, gradient, *_ = self._propagate(items, dynamics)
+        means, covariances = self._at_cells(paths)
+        sums = expected_sums(self._rows, means.T * self._rows.constant, covariances.T)
+        if isinstance(items, NormalItems):
+            at_zero, gradient = normal_expectation(self._rows, items, sums)
+            log_likelihood = at_zero + float(self.weights @ paths.log_mass)
         if not np.isfinite(log_likelihood):
             raise np.linalg.LinAlgError("The likelihood is not finite.")
-        predictors, squares = self._cell_moments(paths)
-        if isinstance(items, NormalItems):
-            products = (squares.reshape(-1, len(self._cells)) @ self._seen).T
-            products, cross = products.reshape(-1, *squares.shape[:2]), predictors @ self._filled
-            gradient = item_gradient(items, products, cross.T, self._squares, self.counts)
-        moments = squares.sum(axis=2) / self._cell_weights.sum()
+        moments = sums.overall / sums.overall[-1, -1]
         mean = moments[-1, :-1]
         pooled = mean, moments[:-1, :-1] - np.outer(mean, mean)
         return Expectation(log_likelihood, gradient, self.counts, pooled, self._moments(paths))
@@ -103,21 +110,12 @@ class EStep:
         if not isinstance(items, NormalItems):
             return self._propagate(items, dynamics).log_likelihoods
         levels = log_levels(Evidence(items), self.panel, items.slopes.shape[1])
-        return self._smooth_exactly(items, dynamics)[1].log_mass + levels
+        return self._smooth_exactly(items, dynamics).log_mass + levels
 
-    def _smooth_exactly(self, items: NormalItems, dynamics: Dynamics) -> tuple[float, Smoothed]:
-        """Normal items' factors take two matrix products."""
-        intercepts, precisions = items.intercepts[:, 0], 1 / items.variances
-        weights = items.slopes.T * precisions
-        size = len(weights)
-        by_item = np.vstack([weights * intercepts, *(weights * items.slopes.T[:, None])])
-        sums = by_item @ self._seen.T
-        linear = weights @ self._filled.T - sums[:size]
-        own = Factor(linear.T, sums[size:].reshape(size, size, -1).T)
-        paths = smooth(dynamics, dynamics.offsets(self.panel.inputs), self._on_grid(own))
-        squares = self._squares - intercepts * (2 * self._totals - intercepts * self.counts)
-        at_zero = (self.counts @ np.log(precisions / (2 * np.pi)) - squares @ precisions) / 2
-        return float(self.weights @ paths.log_mass + at_zero), paths
+    def _smooth_exactly(self, items: NormalItems, dynamics: Dynamics) -> Smoothed:
+        (linear, precisions), rows = normal_factors(self._rows, items), self._rows
+        own = Factor((linear / rows.constant).T, precisions.take(rows.pattern, axis=2).T)
+        return smooth(dynamics, dynamics.offsets(self.panel.inputs), self._on_grid(own))
 
     def _propagate(self, items: Items, dynamics: Dynamics) -> Sweep:
         if not items.is_valid():
@@ -131,14 +129,18 @@ class EStep:
 
     def _sweeps(self, evidence: Evidence, dynamics: Dynamics) -> Iterator[tuple[Sweep, float]]:
         """Each with how far it moved the posteriors."""
-        offsets, values = dynamics.offsets(self.panel.inputs), self.panel.values[self._rows]
+        offsets = dynamics.offsets(self.panel.inputs)
         start = self.factors or normal_filter(dynamics, evidence, self.panel, False)[1]
         factors = Factor(*map(self._at_answers, start))
         paths = smooth(dynamics, offsets, self._on_grid(factors))
         while True:
-            means, covariances = map(self._at_answers, (paths.means, paths.covariances))
             factors, log_ratios, gradient, change = match_moments(
-                evidence, values, self._cell_weights, factors, means, covariances, self.fine
+                evidence,
+                self._values,
+                self._cell_weights,
+                factors,
+                *self._at_cells(paths),
+                self.fine,
             )
             logs = paths.log_mass + np.bincount(self._persons, log_ratios, len(self.weights))
             paths = smooth(dynamics, offsets, self._on_grid(factors))
@@ -158,13 +160,8 @@ class EStep:
         turned = grid.swapaxes(0, 1).T
         return turned.reshape(*turned.shape[:-2], -1).take(self._cells, axis=-1).T
 
-    def _cell_moments(self, paths: Smoothed) -> tuple[Floats, Floats]:
-        """With u = (skills, 1): the weighted means of u (u, cells) and of uu' (u, u, cells)."""
-        predictors = np.ones((paths.means.shape[2] + 1, len(self._cells)))
-        predictors[:-1] = self._at_answers(paths.means).T
-        squares = predictors[:, None] * predictors
-        squares[:-1, :-1] += self._at_answers(paths.covariances).T
-        return predictors * self._cell_weights, squares * self._cell_weights
+    def _at_cells(self, paths: Smoothed) -> tuple[Floats, Floats]:
+        return self._at_answers(paths.means), self._at_answers(paths.covariances)
 
     def _moments(self, paths: Smoothed) -> tuple[Moments, Moments]:
         """`Expectation.regressions`."""

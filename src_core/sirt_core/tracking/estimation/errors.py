@@ -5,6 +5,7 @@ import numpy as np
 from sirt_core.arrays import Floats, Mask
 from sirt_core.information import invert_information
 from sirt_core.irt import Items, NormalItems, PartialCredit
+from sirt_core.threads import threads_for
 from sirt_core.tracking.estimation.e_step import EStep
 from sirt_core.tracking.estimation.objective import gradient
 from sirt_core.tracking.estimation.parameters import REGRESSIONS, Arrays, GrowthTable
@@ -35,23 +36,26 @@ def growth_errors(
     e_step(items, dynamics)
     settled = e_step.factors
     curvature, changes, scores = [], [], []
-    for place, step in enumerate(_steps(table, items)):
-        gradients, coefficients, logs = [], [], []
-        for sign in (1, -1):
-            moved = position.copy()
-            moved[place] += sign * step
-            arrays = table.unpack(moved)
-            model = table.model(arrays)
-            by_prior = table.collect(table.log_prior(table.expand(moved)).gradient)
-            gradients.append(table.pull_back(gradient(e_step(*model), table, arrays)) + by_prior)
-            coefficients.append(table.standardized(arrays)["coefficients"].ravel())
+    with threads_for(e_step.panel.values.size):
+        for place, step in enumerate(_steps(table, items)):
+            gradients, coefficients, logs = [], [], []
+            for sign in (1, -1):
+                moved = position.copy()
+                moved[place] += sign * step
+                arrays = table.unpack(moved)
+                model = table.model(arrays)
+                by_prior = table.collect(table.log_prior(table.expand(moved)).gradient)
+                gradients.append(
+                    table.pull_back(gradient(e_step(*model), table, arrays)) + by_prior
+                )
+                coefficients.append(table.standardized(arrays)["coefficients"].ravel())
+                if sampled:
+                    logs.append(e_step.log_likelihoods(*model))
+                e_step.factors = settled
+            curvature.append((gradients[1] - gradients[0]) / (2 * step))
+            changes.append((coefficients[0] - coefficients[1]) / (2 * step))
             if sampled:
-                logs.append(e_step.log_likelihoods(*model))
-            e_step.factors = settled
-        curvature.append((gradients[1] - gradients[0]) / (2 * step))
-        changes.append((coefficients[0] - coefficients[1]) / (2 * step))
-        if sampled:
-            scores.append(e_step.weights * (logs[0] - logs[1]) / (2 * step))
+                scores.append(e_step.weights * (logs[0] - logs[1]) / (2 * step))
     information = (np.array(curvature) + np.array(curvature).T) / 2
     roots = {root: np.ones(estimate[root].shape) for _, root in REGRESSIONS}
     is_root = table.pull_back(roots | {"items": 1.0 * table.entries.is_variance})

@@ -1,7 +1,6 @@
 """From a panel to estimates: codes it, checks what it can determine, and finds the maximum."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -21,6 +20,7 @@ from sirt_core.bq import (
 )
 from sirt_core.irt import Progress, maximize, response_sds
 from sirt_core.survey import WeightKind
+from sirt_core.threads import threads_for
 from sirt_core.tracking.estimation.e_step import EStep
 from sirt_core.tracking.estimation.errors import growth_errors
 from sirt_core.tracking.estimation.objective import Objective
@@ -34,8 +34,6 @@ from sirt_core.words import listed
 
 # With this many items for a skill, single items' errors no longer matter to growth's.
 LONG_SCALE = 6
-# Correlations from this many answers are within 0.03, which is close enough for a start.
-STARTING_ANSWERS = 1000
 
 
 def fit_growth(
@@ -66,15 +64,14 @@ def fit_growth(
 
     coefficients = free_coefficients(mask, q.skills, design, panel)
     start = free_start(len(q.skills), design, panel)
-    pooled = cold_start(_enough_to_start(data), q)
+    pooled = cold_start(data, q)
     is_rasch = data.scales.shares_loadings
     entries = ItemEntries(pooled.items, q.cells, priors, q.cells & is_rasch)
-    e_step, table = (
-        EStep(panel, weights),
-        GrowthTable.at_start(entries, pooled.root, start, coefficients),
-    )
-    objective = Objective(e_step, table)
-    found = maximize(objective.stage(objective.start()), progress and partial(progress, "Fitting"))
+    table = GrowthTable.at_start(entries, pooled.root, start, coefficients)
+    e_step = EStep(panel, weights)
+    with threads_for(panel.values.size):
+        stage = Objective(e_step, table).stage(table.pack())
+        found = maximize(stage, progress and partial(progress, "Fitting"))
     arrays = table.unpack(found.point.position)
     # Each skill points the way that makes its standardized loadings sum above 0.
     items = entries.items(arrays["items"])
@@ -89,7 +86,7 @@ def fit_growth(
         log_likelihood=found.point.log_likelihood
         - float(e_step.counts @ np.log(data.scales.units)),
         converged=found.converged,
-        steps=found.n_iter,
+        n_iterations=found.n_iter,
         n_people=len(counted) if sampled else round(counted.sum()),
         n_waves=len(grid.waves),
         notes=notes,
@@ -113,15 +110,3 @@ def _read_items(
     if empty := list(compress(q.skills, q.cells.sum(axis=0) == 0)):
         raise ValueError(f"No item with two different answers measures {listed(empty)}.")
     return data, q
-
-
-def _enough_to_start(data: Responses) -> Responses:
-    """A sample of rows, since the start's correlations cost the square of the items.
-
-    Binary and graded items keep all rows, because even their rarest answer needs a threshold.
-    """
-    share = STARTING_ANSWERS / (~np.isnan(data.everyone)).sum(axis=0).min()
-    if share >= 1 or not data.scales.is_normal.all():
-        return data
-    chosen = np.random.default_rng(0).random(len(data.everyone)) < share
-    return replace(data, case_weights=chosen.astype(float))

@@ -1,16 +1,14 @@
 """What the engine maximizes: a panel's log-likelihood plus the log prior, with its gradient."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.bq import regress_jointly
-from sirt_core.irt import NormalItems, Stage, ascend
+from sirt_core.irt import NormalItems, Point, Stage, ascend, straight
 from sirt_core.tracking.estimation.e_step import EStep, Expectation
-from sirt_core.tracking.estimation.parameters import REGRESSIONS, Arrays, GrowthTable, covariance_of
+from sirt_core.tracking.estimation.parameters import REGRESSIONS, Arrays, GrowthTable
 from sirt_core.tracking.estimation.preconditioner import preconditioner
 from sirt_core.tracking.estimation.regression import regression_gradient
 
@@ -25,17 +23,8 @@ MAX_ITER = 200
 COARSE_SLOPE = 6.0
 # A step costs far more than remembering it, and the preconditioner knows no cross terms.
 MEMORY = 50
-
-
-class Point(NamedTuple):
-    """The objective at one position, as `irt.ascend` wants it."""
-
-    position: Floats
-    value: float
-    gradient: Floats
-    noise: float
-    solve: Callable[[Floats], Floats]
-    log_likelihood: float
+# In SDs or logits. The curvature holds no further.
+LONGEST_STEP = 1.0
 
 
 def gradient(expectation: Expectation, table: GrowthTable, arrays: Arrays) -> Arrays:
@@ -53,20 +42,11 @@ class Objective:
         self._e_step, self._table = e_step, table
         self._is_exact = isinstance(table.model(table.split(table.values))[0], NormalItems)
 
-    def start(self) -> Floats:
-        """The table's values after one EM step for the regressions, which saves up to three."""
-        table = self._table
-        arrays, free = table.unpack(table.pack()), table.split(table.free)
-        expectation = self._e_step(*table.model(arrays))
-        for moments, (slopes, root) in zip(expectation.regressions, REGRESSIONS, strict=True):
-            before = covariance_of(arrays[root])
-            arrays[slopes], covariance = regress_jointly(moments.products, free[slopes], before)
-            arrays[root] = np.linalg.cholesky(covariance)
-        return table.pack(arrays)
-
     def stage(self, position: Floats) -> Stage[Point]:
         """L-BFGS from this position, with the E-step's present nodes."""
-        steps = ascend(self._try, self.evaluate(position), MEMORY, _short_move)
+        steps = ascend(
+            self._try, self.evaluate(position), MEMORY, partial(straight, longest=LONGEST_STEP)
+        )
         if self._is_exact:
             return Stage(steps, 0, MAX_ITER)
         # The value's error may excuse a step, but not end the search: the gradient is far finer.
@@ -86,13 +66,10 @@ class Objective:
         moving = table.free & (values != np.where(by_entry > 0, table.upper, table.lower))
         by_array = table.through_standardizing(arrays, table.split(np.where(moving, by_entry, 0)))
         value = expectation.log_likelihood + prior.value
+        noise = abs(value) * (ROUNDING if self._is_exact else QUADRATURE_ERROR)
+        solve = preconditioner(expectation, table, arrays, moving, prior.precision)
         return Point(
-            position,
-            value,
-            table.pull_back(by_array),
-            abs(value) * (ROUNDING if self._is_exact else QUADRATURE_ERROR),
-            preconditioner(expectation, table, arrays, moving, prior.precision),
-            expectation.log_likelihood,
+            position, expectation.log_likelihood, value, table.pull_back(by_array), noise, solve
         )
 
     def _is_steep(self, point: Point) -> bool:
@@ -112,9 +89,3 @@ class Objective:
         with suppress(np.linalg.LinAlgError):
             return self.evaluate(position)
         return None
-
-
-def _short_move(point: Point, step: Floats) -> Floats:
-    """No parameter moves by more than 1, an SD or a logit: the curvature holds no further."""
-    moved: Floats = point.position + step / max(1, np.abs(step).max())
-    return moved

@@ -8,19 +8,18 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from sirt_core.arrays import Floats, weighted_squares
-from sirt_core.irt import Evidence, normalize_log_weights, person_blocks
+from sirt_core.irt import Evidence, gauss_hermite, normalize_log_weights, person_blocks, sobol_nodes
 from sirt_core.sweep import invert_stack
-from sirt_core.tracking.dynamics import square_root, times
+from sirt_core.tracking.dynamics import times
 from sirt_core.tracking.filters.kalman import Factor
 
 # Gauss-Hermite nodes for each skill, by the number of skills: few, since they sit on a posterior
 # that is nearly normal, and then more for items that are too steep for those.
 NODES = {1: (11, 31), 2: (5, 11), 3: (4, 7), 4: (3, 5)}
-# More skills take pairs of Sobol points, since even the coarse grid would have 243.
-SOBOL_PAIRS = (64, 256)
+# More skills take Sobol points, since even the coarse grid would have 243.
+SOBOL_NODES = (128, 512)
 
 
 class Match(NamedTuple):
@@ -76,11 +75,8 @@ def match_moments(
 def standard_nodes(n_skills: int, fine: bool) -> tuple[Floats, Floats]:
     """Points (points, skills) and log weights, with a standard normal's mean and covariance."""
     if n_skills in NODES:
-        line, weights = np.polynomial.hermite_e.hermegauss(NODES[n_skills][fine])
-        places = np.indices([len(line)] * n_skills).reshape(n_skills, -1).T
-        return line[places], np.log(weights / weights.sum())[places].sum(axis=1)
-    from scipy.stats import qmc
-
-    half = ndtri(qmc.Sobol(n_skills, seed=0).random(SOBOL_PAIRS[fine]))
-    half = half @ np.linalg.inv(square_root(half.T @ half / len(half)))
-    return np.vstack([half, -half]), np.full(2 * len(half), -np.log(2 * len(half)))
+        line = gauss_hermite(NODES[n_skills][fine])
+        places = np.indices([len(line.nodes)] * n_skills).reshape(n_skills, -1).T
+        return line.nodes[places], line.log_weights[places].sum(axis=1)
+    nodes, weights = sobol_nodes(n_skills, SOBOL_NODES[fine])
+    return nodes, np.log(weights)

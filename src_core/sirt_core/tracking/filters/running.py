@@ -9,6 +9,7 @@ import pandas as pd
 
 from sirt_core.arrays import Floats
 from sirt_core.irt import Evidence, NormalItems
+from sirt_core.threads import threads_for
 from sirt_core.tracking.filters.kalman import guided_kernel, smooth, smoothing_kernels
 from sirt_core.tracking.filters.laplace import log_levels, normal_filter
 from sirt_core.tracking.filters.particles import Sampler, run_particles
@@ -68,10 +69,10 @@ def track_panel(state: GrowthState, panel: Panel, how: FilterSettings) -> Tracks
         raise ValueError(
             'Only normal items under linear growth have an exact answer. Use "particles".'
         )
-    if is_linear_normal and how.method != "particles":
-        method, (summary, logs) = "exact", _exact_summary(state, panel, how)
-    else:
-        method, (summary, logs) = "particles", _particle_summary(state, panel, how)
+    method = "exact" if is_linear_normal and how.method != "particles" else "particles"
+    summarize = _exact_summary if method == "exact" else _particle_summary
+    with threads_for(panel.values.size):
+        summary, logs = summarize(state, panel, how)
     if how.evidence is None:
         logs = logs - (~np.isnan(panel.values) @ np.log(state.scales.units))[panel.grid.rows].sum(0)
     if (lost := np.isneginf(logs)).any():
