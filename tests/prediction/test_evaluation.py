@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from joblib import parallel_config
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -13,7 +16,7 @@ from shared_files import shared_data
 from sirt_core.prediction import parallel
 from sirt_core.prediction.bootstrap import intervals
 from sirt_core.prediction.cases.cases import cases_in_file_order
-from sirt_core.prediction.evaluation import baselines, evaluation, methods
+from sirt_core.prediction.evaluation import baselines, evaluation, lasso, methods
 from sirt_core.prediction.evaluation.estimates import Judge
 from sirt_core.prediction.evaluation.methods import METHODS, predict_fold
 from sirt_core.prediction.rules import tuning
@@ -108,13 +111,29 @@ def test_the_l1_path_matches_scikit_learn():
     random = np.random.default_rng(0)
     features = random.normal(size=(300, 8))
     classes = (features[:, 0] + random.logistic(size=300) > 0).astype(np.int8)
-    path = baselines.l1_path(features, classes, np.full(300, 1 / 300), [1.0, 0.1])
-    strongest = np.abs((classes - classes.mean()) @ features).max()
+    weights = 150 / np.bincount(classes)[classes]
+    path = lasso.l1_path(np.insert(features, 0, 1, axis=1), classes, weights / 300, [1.0, 0.1])
+    strongest = np.abs((weights * (classes - 0.5)) @ features).max()
     peer = LogisticRegression(C=10 / strongest, l1_ratio=1, solver="saga", tol=1e-8, max_iter=999)
     if peer.get_params().get("penalty") == "l2":  # Before 1.8, l1_ratio alone is ignored.
         peer.set_params(penalty="elasticnet")
     assert np.allclose(path[0, 1:], 0, atol=5e-3)
-    assert np.allclose(path[1, 1:], peer.fit(features, classes).coef_, atol=5e-3)
+    assert np.allclose(path[1, 1:], peer.fit(features, classes, weights).coef_, atol=5e-3)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([12, 200]))
+def test_the_l1_path_is_optimal_with_copied_items_and_more_items_than_people(seed, n_people):
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(n_people, 20)) + random.normal(size=(n_people, 1))
+    classes = (np.arange(n_people) % 2).astype(np.int8)
+    features = np.column_stack([np.ones(n_people), features + classes[:, None], features[:, :2]])
+    features[:, -1] = features[:, 1]
+    shares = np.array(baselines.PENALTIES)
+    path = lasso.l1_path(features, classes, np.full(n_people, 1 / n_people), shares)
+    strongest = np.abs((classes - 0.5) @ features).max()
+    slopes = (classes - expit(path @ features.T)) @ features[:, 1:] / strongest
+    held = np.where(path[:, 1:], np.sign(path[:, 1:]), (slopes / shares[:, None]).clip(-1, 1))
+    assert np.allclose(slopes, held * shares[:, None], atol=0.005)
 
 
 def test_bad_requests_are_refused_in_words():

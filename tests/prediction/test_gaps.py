@@ -108,7 +108,7 @@ def test_the_factors_give_the_normal_distributions_conditional_moments(seed):
     regression = covariance[gaps][:, ~gaps] @ np.linalg.inv(covariance[~gaps][:, ~gaps])
     left = covariance[gaps][:, gaps] - regression @ covariance[~gaps][:, gaps]
     expected = regression @ (2.0 * answers[0, ~gaps] - 1)
-    assert np.allclose(factors.gaps(answers).expected_answers[0, gaps], expected.clip(-1, 1))
+    assert np.allclose(factors.gaps(answers).expected_answers, expected.clip(-1, 1))
     doubt = factors.gaps(answers).hidden_variance(slopes[:, None] * standardized)
     assert np.allclose(doubt, slopes[gaps] @ left @ slopes[gaps])
 

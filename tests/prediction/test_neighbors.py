@@ -33,7 +33,7 @@ def test_votes_share_the_last_places_among_all_who_tie(seed, n_answers, missing)
     expected = brute_distances(X, X, diagonal, n_answers - 1)
     assert np.allclose(distances, np.where(np.isnan(expected), np.inf, expected), rtol=1e-3)
 
-    scores = votes.neighbor_scores(metric, cases, survey.answers, ks)
+    scores = votes.neighbor_scores(metric.to, cases, survey.answers, ks)
     for k, by_person in zip(ks, scores, strict=True):
         for row, score in zip(distances, by_person, strict=True):
             nearer, tied = (row < row[:, None]).sum(axis=1), (row == row[:, None]).sum(axis=1)

@@ -30,10 +30,10 @@ def test_the_regression_matches_scikit_learn_and_its_shortcut_matches_refits():
     assert np.allclose(scores, peer.decision_function(features[:, 1:]), atol=2e-3)
 
     folds = [np.arange(600) % 10 == fold for fold in range(10)]
-    parts = [(rows, logistic.in_one_block(features[rows])) for rows in folds]
-    quick = logistic.held_out_scores(fit, blocks, parts)
-    exact = np.empty(600)
+    expansion, (quick, exact) = logistic.Expansion(fit, blocks), np.empty((2, 600))
     for rows in folds:
+        own = logistic.in_one_block(features[rows]), fit.residuals[rows], fit.working_weights[rows]
+        quick[rows] = features[rows] @ expansion.without(*own)
         exact[rows] = features[rows] @ regression(features[~rows], classes[~rows])[0].coefficients
     assert np.std(quick - exact) < 0.05 * np.std(scores - exact)
 

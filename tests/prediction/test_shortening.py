@@ -1,6 +1,7 @@
 """Short forms: the search against brute force, its constraints, the holdout and the sheet."""
 
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import sirt_widgets as sw
+from sirt_core.prediction.scorecard import nearby
 from sirt_core.prediction.short_forms import shortening
 from sirt_core.prediction.short_forms.constraints import Constraints
 from sirt_core.prediction.short_forms.search import Target, best_forms
@@ -67,6 +69,27 @@ def test_a_ticked_set_has_the_accuracy_of_its_model_refitted_in_each_fold(result
         scores = model.fit(SURVEY.select(items).take(~rows)).decision_function(SURVEY)
         areas.append(roc_auc_score(SURVEY.outcome[rows], scores[rows]))
     assert result.accuracy(items)["auc"] == pytest.approx(np.mean(areas), abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["phq9", "simulated"])
+def test_one_step_from_the_full_scorecard_gives_the_curve_of_refits(name, monkeypatch):
+    simulated = sw.simulate(600, 8, "graded", separation=1.0, direct_effect_sd=0.5, missing=0.1)
+    survey = sw.datasets.load(name) if name == "phq9" else simulated.survey
+    stepped = sw.shorten(survey)
+    monkeypatch.setattr(nearby, "FEWEST_PEOPLE", np.inf)
+    refitted = sw.shorten(survey)
+    assert 0 < (stepped.curve["auc"] - refitted.curve["auc"]).abs().max() < 0.002
+    assert stepped.form().items == refitted.form().items
+
+
+@pytest.mark.parametrize(("options", "n_fits"), [({}, 1), ({"seed": 1}, 6), ({"holdout": 0.3}, 6)])
+def test_shorten_takes_over_the_same_folds_from_evaluate_and_no_others(options, n_fits):
+    model = sw.SupervisedIRT().fit(SURVEY)
+    sw.evaluate(model, methods=[])
+    with patch.object(nearby.Nearby, "of", wraps=nearby.Nearby.of) as fits:
+        curve = sw.shorten(model, **options).curve
+    assert fits.call_count == n_fits
+    pd.testing.assert_frame_equal(curve, sw.shorten(SURVEY, **options).curve, check_exact=True)
 
 
 def test_a_near_duplicate_is_not_taken_with_its_twin_whatever_the_order(result):

@@ -20,6 +20,7 @@ from sirt_core.prediction.neighbors.metric import METRICS, informativeness_of
 from sirt_core.prediction.parallel import Progress, run
 from sirt_core.prediction.several_traits import SeveralTraits
 from sirt_core.survey import MISSING, Question
+from sirt_core.threads import threads_for
 
 # Enough work to be worth sending to a worker, and little enough for the progress to move.
 REFITS_A_TASK, STEPS_A_TASK = 5, 20
@@ -44,11 +45,12 @@ def bootstrap_columns(
 ) -> dict[str, Floats]:
     """By fitted item: each measure and its rank, with their 95% percentile intervals."""
     resampler = Resampler(model, cases, seed)
-    steps = resampler.sound_steps()
-    work = resampler.refitted if steps is None else partial(resampler.stepped, steps)
-    size = REFITS_A_TASK if steps is None else STEPS_A_TASK
-    batches = [range(n_resamples)[first : first + size] for first in range(0, n_resamples, size)]
-    results = run(work, batches, len(batches), "Resampling", progress, n_jobs)
+    with threads_for(cases.answers.size):
+        steps = resampler.sound_steps()
+        work = resampler.refitted if steps is None else partial(resampler.stepped, steps)
+        size, numbers = REFITS_A_TASK if steps is None else STEPS_A_TASK, range(n_resamples)
+        batches = [numbers[first : first + size] for first in numbers[::size]]
+        results = run(work, batches, len(batches), "Resampling", progress, n_jobs)
     if unconverged := sum(count for _, count in results):
         message = f"{unconverged} of {n_resamples} resampled fits stopped short of the optimum."
         warnings.warn(message, ConvergenceWarning, stacklevel=3)

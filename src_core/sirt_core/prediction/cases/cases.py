@@ -40,11 +40,11 @@ class Cases:
     def __len__(self) -> int:
         return len(self.classes)
 
-    @property
+    @cached_property
     def n_answers(self) -> Integers:
         return np.array([len(question.codes) for question in self.questions])
 
-    @property
+    @cached_property
     def ordered(self) -> Mask:
         """(items,): False for the nominal ones."""
         return np.array([question.ordered for question in self.questions])
@@ -59,11 +59,13 @@ class Cases:
         """(2,), the weight of each class."""
         return np.bincount(self.classes, self.weights, 2).astype(float)
 
-    @property
+    @cached_property
     def effective_sizes(self) -> Floats:
         """(2,): how many independent rows of equal weight each class is worth, at the least."""
-        totals = np.add.reduceat(np.eye(2)[self.classes] * self.weights[:, None], self.starts)
-        return np.asarray(totals.sum(axis=0) ** 2 / ((totals**2).sum(axis=0) + 1e-300))
+        cells = 2 * self.groups + self.classes
+        totals = np.bincount(cells, self.weights, 2 * self.groups.max(initial=0) + 2)
+        squares = [totals[y::2] @ totals[y::2] + 1e-300 for y in (0, 1)]
+        return self.class_sizes**2 / squares
 
     @property
     def prevalence(self) -> float:
@@ -84,8 +86,9 @@ class Cases:
         return bool(self.class_sizes.all() and (np.count_nonzero(self.counts, axis=1) > 1).any())
 
     def take(self, chosen: Mask | Integers | slice) -> Self:
+        rows = np.arange(len(self))[chosen]
         by_row = ("answers", "classes", "weights", "groups", "rows")
-        return replace(self, **{name: getattr(self, name)[chosen] for name in by_row})
+        return replace(self, **{name: getattr(self, name).take(rows, axis=0) for name in by_row})
 
     def select(self, items: Sequence[int]) -> Self:
         questions = tuple(self.questions[item] for item in items)
@@ -161,13 +164,6 @@ def is_blank(answers: Answers) -> Mask:
     blank: Mask = answers[:, 0] == MISSING
     blank[blank] = answers[blank].max(axis=1) == MISSING
     return blank
-
-
-def has_gaps(answers: Answers) -> Mask:
-    """(people,): who skipped something."""
-    gappy = np.zeros(len(answers), bool)
-    gappy[np.flatnonzero(answers == MISSING) // answers.shape[1]] = True
-    return gappy
 
 
 def cases_in_file_order(survey: Survey, questions: tuple[Question, ...]) -> Cases:

@@ -1,6 +1,6 @@
 """Plain methods to compare with. Each learns from training cases and scores other answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,21 +8,12 @@ from threadpoolctl import threadpool_limits
 
 from sirt_core.arrays import Floats
 from sirt_core.prediction.cases.cases import Cases
+from sirt_core.prediction.evaluation.lasso import l1_path
 from sirt_core.prediction.neighbors.metric import Metric
 from sirt_core.prediction.neighbors.votes import neighbor_scores
 from sirt_core.prediction.rules.tuning import MOST_ROWS
-from sirt_core.prediction.scorecard.coding import (
-    Coding,
-    contrasts,
-    totals,
-)
-from sirt_core.prediction.scorecard.logistic import (
-    FREE,
-    NORMAL,
-    evaluated,
-    fit_logistic,
-    in_one_block,
-)
+from sirt_core.prediction.scorecard.coding import Coding, contrasts, row_blocks, totals
+from sirt_core.prediction.scorecard.logistic import FREE, NORMAL, fit_logistic, in_one_block
 from sirt_core.prediction.scorecard.terms import Terms
 from sirt_core.survey import MISSING, Answers
 
@@ -62,7 +53,7 @@ def sum_scores(training: Cases, answers: Answers, _: object = None) -> Floats:
 def euclidean_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
     """(ks, people): Eq. 31 with A = I."""
     metric = Metric(np.ones(answers.shape[1]), training.questions)
-    return neighbor_scores(metric, training, answers, ks)
+    return neighbor_scores(metric.to, training, answers, ks)
 
 
 def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
@@ -75,20 +66,21 @@ def lmnn_scores(training: Cases, answers: Answers, ks: Sequence[int]) -> Floats:
     sample = training.sample(LMNN_ROWS)
     mapping = learn_map(coded(sample.answers), sample.classes, sample.weights)
 
-    def distances(people: Answers, others: Answers) -> Floats:
-        mapped = [coded(rows) @ mapping for rows in (people, others)]
-        return np.asarray(cdist(mapped[0], mapped[1], "sqeuclidean").round(9), np.float32)
+    def distances_to(others: Answers) -> Callable[[Answers], Floats]:
+        theirs = coded(others) @ mapping
+        return lambda people: np.asarray(
+            cdist(coded(people) @ mapping, theirs, "sqeuclidean").round(9), np.float32
+        )
 
-    return neighbor_scores(distances, training, answers, ks)
+    return neighbor_scores(distances_to, training, answers, ks)
 
 
 def ridge_odds(training: Cases, answers: Answers) -> Floats:
     """(people,): log-odds by ridge regression on standardized answers, with gaps at the mean."""
-    coded = _plain_coding(training).in_working_precision(training)
-    design = np.insert(coded(training.answers), 0, 1, axis=1)
+    coded = _plain_coding(training)
     weights = training.weights * training.effective_sizes.sum() / training.weights.sum()
     priors = np.repeat([FREE, NORMAL], [1, len(coded)])
-    fit = fit_logistic(in_one_block(design), training.classes, weights, priors)
+    fit = fit_logistic(in_one_block(_design(coded, training)), training.classes, weights, priors)
     points = coded.points(fit.coefficients[1:], answers.shape[1])
     return np.asarray(fit.coefficients[0] + totals(points, answers))
 
@@ -120,44 +112,19 @@ def tree_odds(training: Cases, answers: Answers) -> Floats:
 
 def l1_scores(training: Cases, answers: Answers, penalties: Sequence[float]) -> Floats:
     """(penalties, people): L1 logistic regression on standardized answers, classes balanced."""
-    coded = _plain_coding(training).in_working_precision(training)
+    coded = _plain_coding(training)
     weights = training.weights / training.class_sizes[training.classes] / 2
-    path = l1_path(coded(training.answers), training.classes, weights, penalties)
+    path = l1_path(_design(coded, training), training.classes, weights, penalties)
     return np.asarray(path[:, :1] + path[:, 1:] @ coded(answers).T)
 
 
-def l1_path(
-    features: Floats, classes: Answers, weights: Floats, penalties: Sequence[float]
-) -> Floats:
-    """(penalties, 1 + features), by L-BFGS-B on the coefficients' positive and negative parts.
-
-    It stays in place of scikit-learn's liblinear because each solution starts the next, which
-    makes the path three times as fast.
-    """
-    from scipy.optimize import minimize
-
-    n_features = features.shape[1]
-    design = np.column_stack([np.ones(len(features), features.dtype), features])
-    blocks = in_one_block(design)
-    strongest = np.abs((weights * (classes - weights @ classes)) @ features).max()
-
-    def coefficients(parts: Floats) -> Floats:
-        return np.append(parts[0], parts[1 : 1 + n_features] - parts[1 + n_features :])
-
-    def loss(parts: Floats, penalty: float) -> tuple[float, Floats]:
-        value, slopes, _, _ = evaluated(blocks, coefficients(parts), 2.0 * classes - 1, weights)
-        gradient = np.concatenate([-slopes[:1], penalty - slopes[1:], penalty + slopes[1:]])
-        return float(penalty * parts[1:].sum() - value), gradient
-
-    parts, path = np.zeros(1 + 2 * n_features), []
-    bounds = [(None, None)] + [(0, None)] * (2 * n_features)
-    for share in penalties:
-        options = {"ftol": 1e-10, "gtol": 3e-4}
-        parts = minimize(
-            loss, parts, (share * strongest,), "L-BFGS-B", True, bounds=bounds, options=options
-        ).x  # type: ignore[call-overload]
-        path.append(coefficients(parts))
-    return np.array(path)
+def _design(coded: Coding, cases: Cases) -> Floats:
+    """(rows, 1 + features), with a 1 first and each feature's values side by side."""
+    coded = coded.in_working_precision(cases)
+    design = np.ones((1 + len(coded), len(cases)), coded.table.dtype)
+    for rows in row_blocks(len(cases)):
+        design[1:, rows] = coded(cases.answers[rows]).T
+    return design.T
 
 
 def _plain_coding(training: Cases) -> Coding:

@@ -22,6 +22,7 @@ from sirt_core.prediction.evaluation.methods import (
     predict_fold,
 )
 from sirt_core.prediction.evaluation.study import (
+    fold_fits,
     given_survey,
     in_words,
     read_study,
@@ -34,6 +35,7 @@ from sirt_core.prediction.parallel import Progress, run
 from sirt_core.prediction.rules.tuning import unconverged_folds_note
 from sirt_core.summary import summary_html
 from sirt_core.survey import AnswerTable, ItemName, PerPerson
+from sirt_core.threads import threads_for
 from sirt_core.words import listed
 
 SHOWN = ["auc", "auc_low", "auc_high", "f_score", "sensitivity", "specificity"]
@@ -211,14 +213,19 @@ def evaluate(
         names, notes = _method_names(template.rule, methods), notes + of_study
         folds = sound_folds(cases, n_folds, seed)
         work = partial(predict_fold, template, names, cases)
-        results = run(work, folds, len(folds), "Evaluating", progress, n_jobs)
+        with threads_for(cases.answers.size):
+            results = run(work, folds, len(folds), "Evaluating", progress, n_jobs)
+        kept = fold_fits(model, survey)
+        kept.clear()
+        kept.update(fit for result in results for fit in result.fits.items())
         items, n_taught = survey.items, len(cases) - int(np.sum(folds, axis=1).min())
     else:
         names = _method_names(model.rule_.name, methods)
         if model.survey_ is None:
             names, notes = names[:1], (_NO_PEOPLE, *notes)
         folds = [np.ones(len(cases), bool)]
-        results = run(partial(predict_new, model, names), [cases], 1, "Evaluating", progress, 1)
+        with threads_for(cases.answers.size):
+            results = run(partial(predict_new, model, names), [cases], 1, "Evaluating", progress, 1)
         items = [question.name for question in (*model.questions_, *model.set_aside_)]
         n_taught = len(model.survey_ or ())
 

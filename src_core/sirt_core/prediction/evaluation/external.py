@@ -79,7 +79,7 @@ def predict_new(model: SupervisedIRT, methods: Sequence[str], cases: Cases) -> F
     people = cases.survey()
     scores = model.rule_scores(people).to_numpy(float)[None]
     predicted = margins(scores, model.threshold_, cases.answers) > 0
-    own = FoldResult(scores, model.predict_proba(people)[None, :, 1], predicted, 0)
+    own = FoldResult(scores, model.predict_proba(people)[None, :, 1], predicted, 0, {})
     if not methods[1:]:
         return own
     fitted = model._predictor()
@@ -90,6 +90,7 @@ def predict_new(model: SupervisedIRT, methods: Sequence[str], cases: Cases) -> F
         np.vstack([own.chances, others.chances]),
         np.vstack([own.predicted, others.predicted]),
         others.unconverged,
+        {},
     )
 
 

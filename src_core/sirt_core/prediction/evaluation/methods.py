@@ -20,6 +20,8 @@ from sirt_core.prediction.rules.rule import (
     scorecard_rule,
 )
 from sirt_core.prediction.rules.tuning import ENOUGH_ROWS, Tuner, rule_scores
+from sirt_core.prediction.scorecard.nearby import Nearby
+from sirt_core.prediction.scorecard.scorecard import ScorecardFit
 from sirt_core.survey import Answers
 
 METHOD_TITLES = TITLES | {
@@ -48,12 +50,14 @@ class FoldResult:
     Attributes:
         scores, chances, predicted: (methods, rows). Rows that are not judged get NaN scores.
         unconverged: How many of the fold's item fits stopped short.
+        fits: The scorecard, if that is among the methods, as in `Predictor.fold_fits`.
     """
 
     scores: Floats
     chances: Floats
     predicted: Mask
     unconverged: int
+    fits: dict[bytes, Nearby]
 
 
 def predict_fold(
@@ -83,13 +87,14 @@ def predict_people(
         )
     chances[np.isfinite(chances) & is_blank(answers)] = training.prevalence
     predicted = margins(scores, thresholds[:, None], answers) > 0
-    return FoldResult(scores, chances, predicted, fold.tuner.unconverged)
+    return FoldResult(scores, chances, predicted, fold.tuner.unconverged, fold.fits)
 
 
 class _Fold:
     def __init__(self, template: SupervisedIRT, training: Cases) -> None:
         self._template, self._training = template, training
         self.tuner = Tuner(template, training)
+        self.fits: dict[bytes, Nearby] = {}
 
     def predict(self, method: str, answers: Answers) -> tuple[Floats, Floats, float]:
         """The method's (people,) scores and chances of the held-out answers, and its threshold."""
@@ -103,9 +108,9 @@ class _Fold:
     def _scored(self, method: str, answers: Answers) -> tuple[Rule, Floats]:
         """The method's rule, and its (people,) scores of the held-out answers."""
         if method == "scorecard":
-            rule = scorecard_rule(self._training)
-            assert rule.scorecard is not None
-            return rule, rule.scorecard.scores(answers)
+            fit = ScorecardFit(self._training)
+            self.fits[fit.cases.rows.tobytes()] = Nearby.of(fit)
+            return scorecard_rule(fit), fit.scorecard.scores(answers)
         tuner, template, training = self.tuner, self._template, self._training
         if method not in RULES:
             score, candidates = self._baseline(method)

@@ -14,6 +14,7 @@ from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.cases.duplicates import grouped_cases
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.outcome_model import check_outcome
+from sirt_core.prediction.scorecard.nearby import Nearby
 from sirt_core.survey import MISSING, Survey, as_survey
 from sirt_core.words import counted, listed
 
@@ -53,6 +54,12 @@ def read_study(
     template = clone(model)
     template._read_q(survey)
     return template.set_params(q=template._scales), survey, cases, (*leak_notes(cases), *notes)
+
+
+def fold_fits(model: Any, survey: Survey) -> dict[bytes, Nearby]:
+    """Those that a model keeps, if these are its own people."""
+    is_own = isinstance(model, SupervisedIRT) and survey is getattr(model, "survey_", None)
+    return model._predictor().fold_fits if is_own else {}
 
 
 def _own_items(survey: Survey, model: SupervisedIRT) -> Survey:

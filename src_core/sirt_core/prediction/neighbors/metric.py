@@ -1,11 +1,11 @@
 """Distances between people's answers (Eq. 30), with the items weighted by informativeness."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from sirt_core.arrays import Floats, Integers
+from sirt_core.arrays import Floats
 from sirt_core.prediction.class_curves import mean_squared_step
 from sirt_core.prediction.outcome_model import OutcomeModel
 from sirt_core.survey import MISSING, Answers, Question
@@ -16,7 +16,7 @@ METRICS = ("ks", "kl")
 # used if that leaves an average item this many units for a step on the longest scale.
 SINGLE_TOTAL, DOUBLE_TOTAL, FEWEST_UNITS = 2**22, 2**40, 500
 # So that a block's products stay in the processor's cache.
-BLOCK_ROWS = 512
+BLOCK_ROWS = 1024
 
 
 class Metric:
@@ -41,23 +41,51 @@ class Metric:
         self._weights = self._steps * squared_spans
         self._scale = diagonal.sum()
         self._ordered = np.array([question.ordered for question in questions])
-        self._n_answers = n_answers = np.array([len(question.codes) for question in questions])
+        n_answers = np.array([len(question.codes) for question in questions])
         # Two nominal answers differ in two indicators.
         halves = np.rint(self._steps * mean_squared_step(n_answers) / 2)
         self._steps = np.where(self._ordered, self._steps, halves)
+        widths = np.where(self._ordered, 1, n_answers)
+        self._items = items = np.arange(len(widths)).repeat(widths)
+        self._places = np.arange(len(items)) - items.searchsorted(items)
+        self._column_steps = self._steps[items].astype(self._dtype)
+        self._column_weights = (self._weights[items] * (self._places == 0)).astype(self._dtype)
 
     def __call__(self, people: Answers, others: Answers) -> Floats:
         """(people, others), squared distances."""
-        steps, weights = self._steps, self._weights
-        if not self._ordered.all():
-            widths = np.where(self._ordered, 1, self._n_answers)
-            items = np.arange(len(widths)).repeat(widths)
-            places = np.concatenate(list(map(np.arange, widths)))
-            people, others = (self._columns(rows, items, places) for rows in (people, others))
-            steps, weights = steps[items], weights[items] * (places == 0)
-        return self._distances(
-            people, others, steps.astype(self._dtype), weights.astype(self._dtype)
-        )
+        blocks = (others[first : first + BLOCK_ROWS] for first in range(0, len(others), BLOCK_ROWS))
+        distances = np.hstack([self.to(block)(people) for block in blocks])
+        distances *= np.float32(self._scale)
+        distances[np.isnan(distances)] = np.inf
+        return distances
+
+    def to(self, others: Answers) -> Callable[[Answers], Floats]:
+        """From anyone's answers to (people, others) numbers that rank as their distances do.
+
+        They are in single precision, and NaN where two people share no item.
+        With gaps at 0, (x - y)^2 is expanded into products, less the squares that face a gap.
+        """
+        steps, weights, dtype = self._column_steps, self._column_weights, self._dtype
+        by_item = np.ascontiguousarray(self._columns(others).T)
+        gaps = np.flatnonzero(by_item.min(axis=1) == MISSING)
+        places, ones = np.maximum(by_item, 0).astype(dtype), np.ones(len(others), dtype)
+        squares = places**2
+        theirs = np.vstack([ones, by_item[gaps] == MISSING, places, steps @ squares, squares])
+
+        def distances(people: Answers) -> Floats:
+            people = self._columns(people)
+            places, lacking = np.maximum(people, 0).astype(dtype), people == MISSING
+            squares, known = steps * places**2, weights * ~lacking
+            terms = [squares.sum(axis=1), -squares[:, gaps], -2 * steps * places]
+            terms.append(np.ones(len(people), dtype))
+            mine = np.column_stack([*terms, -steps * lacking] if lacking.any() else terms)
+            sums = mine @ theirs[: mine.shape[1]]
+            shared = np.column_stack([known.sum(axis=1), -known[:, gaps]])
+            with np.errstate(invalid="ignore"):
+                sums /= shared @ theirs[: 1 + len(gaps)] if len(gaps) else shared
+            return np.asarray(sums, np.float32)
+
+        return distances
 
     def by_item(self, people: Answers, others: Answers) -> Floats:
         """(pairs, items): the parts of the squared distance between paired rows."""
@@ -68,38 +96,13 @@ class Metric:
         parts = both * self._steps * squares
         return np.asarray(parts * (self._scale / (both @ self._weights))[:, None])
 
-    def _columns(self, answers: Answers, items: Integers, places: Integers) -> Answers:
-        """The answers to `items`, with a nominal one as 1 if it is at that place and 0 if not."""
-        given = answers[:, items]
-        return np.where(self._ordered[items] | (given == MISSING), given, given == places)
-
-    def _distances(
-        self, people: Answers, others: Answers, steps: Floats, weights: Floats
-    ) -> Floats:
-        my_gaps, gaps = (np.flatnonzero(rows.min(axis=0) == MISSING) for rows in (people, others))
-        # Expand (x - y)^2 with gaps at 0, then take out the squares that stand against a gap.
-        places, lacking = np.maximum(people, 0).astype(self._dtype), people == MISSING
-        squares, known = steps * places**2, weights * ~lacking
-        ones = np.ones(len(people), self._dtype)
-        theirs_out = -steps[my_gaps] * lacking[:, my_gaps]
-        mine = np.column_stack(
-            [squares.sum(axis=1), -squares[:, gaps], -2 * steps * places, ones, theirs_out]
-        )
-        my_weights = np.column_stack([known.sum(axis=1), -known[:, gaps]])
-        result = np.empty((len(people), len(others)), np.float32)
-        for first in range(0, len(others), BLOCK_ROWS):
-            by_item = np.ascontiguousarray(others[first : first + BLOCK_ROWS].T)
-            places = np.maximum(by_item, 0).astype(self._dtype)
-            squares, ones = places**2, np.ones(by_item.shape[1], self._dtype)
-            theirs = np.vstack(
-                [ones, by_item[gaps] == MISSING, places, steps @ squares, squares[my_gaps]]
-            )
-            sums = mine @ theirs
-            with np.errstate(invalid="ignore"):
-                sums /= my_weights @ theirs[: 1 + len(gaps)] if len(gaps) else my_weights
-            np.multiply(sums, self._dtype(self._scale), out=result[:, first : first + BLOCK_ROWS])
-        result[np.isnan(result)] = np.inf
-        return result
+    def _columns(self, answers: Answers) -> Answers:
+        """The answers, with a nominal one as 1 in the column of its place and 0 in the others."""
+        if self._ordered.all():
+            return answers
+        given = answers[:, self._items]
+        as_given = self._ordered[self._items] | (given == MISSING)
+        return np.where(as_given, given, given == self._places)
 
 
 def learned_metric(model: OutcomeModel, name: str, questions: Sequence[Question]) -> Metric:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sirt_core.arrays import Floats, Integers
 from sirt_core.prediction.cases.cases import Cases
@@ -12,16 +13,15 @@ from sirt_core.survey import Answers
 
 # Every person scored is compared with every voter, so the voters are a sample of this size.
 REFERENCE_SIZE = 5000
-# Distances come in large blocks, which suit matrix products, and are ranked in ones that suit
-# the processor's cache.
-BLOCK_PAIRS, RANKED_PAIRS = 2**22, 2**18
+# So many distances are found and ranked at a time, which suits the processor's cache.
+BLOCK_PAIRS = 2**19
 # Votes are counted in whole parts, so that a sum does not depend on who else is being scored.
 PARTS = 2**40
 # With so many votes a share is known within 2.5 points, and more would only blur it.
 LARGEST_TRIED_K = 400
 
-# From two sets of answers to their (people, others) distances, in single precision.
-Distances = Callable[[Answers, Answers], Floats]
+# From the voters' answers to a function like that of `Metric.to`.
+Distances = Callable[[Answers], Callable[[Answers], Floats]]
 
 
 def candidate_ks(n_rows: int) -> list[int]:
@@ -30,7 +30,7 @@ def candidate_ks(n_rows: int) -> list[int]:
 
 
 def neighbor_scores(
-    distances: Distances, cases: Cases, answers: Answers, ks: Sequence[int]
+    distances_to: Distances, cases: Cases, answers: Answers, ks: Sequence[int]
 ) -> Floats:
     """(ks, people): Eq. 31 with one vote added to each class, among a sample of `cases`."""
     reference = cases.sample(REFERENCE_SIZE)
@@ -42,19 +42,19 @@ def neighbor_scores(
     patterns = np.empty((len(keys), answers.shape[1]), answers.dtype)
     patterns[pattern_of] = answers
     votes: list[Floats] = [np.empty((2, 0, len(ks)))]
-    step, ranked = BLOCK_PAIRS // len(reference), RANKED_PAIRS // len(reference)
+    step, distances = BLOCK_PAIRS // len(reference), distances_to(reference.answers)
     for first in range(0, len(patterns), step):
-        block = distances(patterns[first : first + step], reference.answers)
-        for part in np.split(block, range(ranked, len(block), ranked)):
-            votes.append(_votes(part, ballots, places))
+        votes.append(_votes(distances(patterns[first : first + step]), ballots, places))
     negative, positive = 1 + np.concatenate(votes, axis=1) / PARTS
     return np.asarray(np.log(positive / negative).T[:, pattern_of])
 
 
 def _votes(distances: Floats, ballots: Integers, ks: Integers) -> Floats:
     """(2, people, ks): the ballots of the k nearest. All who tie share the last places."""
-    reach = np.partition(distances, ks.max() - 1, axis=1)[:, ks.max() - 1, None]
-    people, voters, levels = _ranked(distances, np.flatnonzero(distances <= reach))
+    # Floats from 0 up, and then NaN, are in the order of their bits, which sort twice as fast.
+    bits = distances.view(np.uint32)
+    reach = np.partition(bits, ks.max() - 1, axis=1)[:, ks.max() - 1, None]
+    people, voters, levels = _ranked(bits, np.flatnonzero(bits <= reach))
     totals = np.zeros((2, 1 + len(voters)), np.int64)
     ballots.take(voters, axis=1).cumsum(axis=1, out=totals[:, 1:])
 
@@ -67,14 +67,13 @@ def _votes(distances: Floats, ballots: Integers, ks: Integers) -> Floats:
     return np.asarray(nearer + share * (totals[:, beyond] - totals[:, first_tied]))
 
 
-def _ranked(distances: Floats, cells: Integers) -> tuple[Integers, Integers, Integers]:
+def _ranked(bits: NDArray[np.uint32], cells: Integers) -> tuple[Integers, Integers, Integers]:
     """The rows and columns of ascending flat `cells`, by row and distance, and keys in that order.
 
-    Floats from 0 up sort as their bits do, so all three are packed into one integer. With
-    `np.lexsort` the votes of 100,000 people take 4 to 7 s, where this takes 2.4 s.
+    All three are packed into one integer. With `np.lexsort` the votes take two or three times as
+    long.
     """
-    n_columns = distances.shape[1]
+    n_columns = bits.shape[1]
     rows, width = cells // n_columns, n_columns.bit_length()
-    bits = distances.view(np.int32).take(cells)
-    packed = np.sort((rows << 31 | bits) << width | cells - rows * n_columns)
+    packed = np.sort((rows << 32 | bits.take(cells)) << width | cells - rows * n_columns)
     return rows, packed & (1 << width) - 1, packed >> width

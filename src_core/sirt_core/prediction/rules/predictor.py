@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sirt_core.arrays import Floats
-from sirt_core.prediction.cases.cases import Cases, has_gaps
+from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.cases.duplicates import grouped_cases
 from sirt_core.prediction.class_curves import ClassCurves
 from sirt_core.prediction.neighbors.directory import Directory
@@ -13,10 +13,12 @@ from sirt_core.prediction.neighbors.votes import REFERENCE_SIZE, neighbor_scores
 from sirt_core.prediction.rules.rule import Rule, own_metric, scorecard_rule
 from sirt_core.prediction.rules.tuning import Tuner, unconverged_folds_note
 from sirt_core.prediction.scorecard.factors import Factors
+from sirt_core.prediction.scorecard.nearby import Nearby
 from sirt_core.prediction.scorecard.scorecard import Scorecard, ScorecardFit
 from sirt_core.prediction.scorecard.skipping import Skipping
 from sirt_core.prediction.several_traits import SeveralTraits
-from sirt_core.survey import Answers, Survey
+from sirt_core.survey import MISSING, Answers, Survey
+from sirt_core.threads import threads_for
 
 
 class Predictor:
@@ -24,11 +26,16 @@ class Predictor:
 
     Args:
         model: A fitted model that nothing will change, with or without its people.
+
+    Attributes:
+        fold_fits: The scorecards of the last cross-validation of its people, by the `Cases.rows`
+            that taught each, as bytes. `evaluate` leaves them here, and `shorten` needs the same.
     """
 
     def __init__(self, model: SeveralTraits, rule: str, k: int | None) -> None:
         self.model, self._name, self._k = model, rule, k
         self.own_metric = own_metric(rule)
+        self.fold_fits: dict[bytes, Nearby] = {}
 
     @property
     def survey(self) -> Survey:
@@ -54,10 +61,11 @@ class Predictor:
     @cached_property
     def rule(self) -> Rule:
         cases, notes = self.grouped
-        if self._name == "scorecard":
-            return replace(scorecard_rule(cases), notes=notes)
-        tuner = Tuner(self.model, cases)
-        rule = tuner.fitted_rule(self._name, self.model.design_.separation, self._k)
+        with threads_for(cases.answers.size):
+            if self._name == "scorecard":
+                return replace(scorecard_rule(ScorecardFit(cases)), notes=notes)
+            tuner = Tuner(self.model, cases)
+            rule = tuner.fitted_rule(self._name, self.model.design_.separation, self._k)
         notes += unconverged_folds_note(tuner.unconverged)
         if rule.needs_people and len(cases) > REFERENCE_SIZE:
             notes += (f"The neighbors who vote are a seeded sample of {REFERENCE_SIZE:,} rows.",)
@@ -68,7 +76,7 @@ class Predictor:
         """The rule's own, or else one that is fitted on the side."""
         if self._name == "scorecard" and self.rule.scorecard is not None:
             return self.rule.scorecard
-        return ScorecardFit(self.grouped[0]).scorecard
+        return _scorecard(self.grouped[0])
 
     @cached_property
     def explanation(self) -> Scorecard:
@@ -86,13 +94,13 @@ class Predictor:
         if not self.model.set_aside_:
             return self.grouped[0], self.scorecard
         cases, _ = grouped_cases(self.survey, self.survey.questions, lambda: self.model)
-        return cases, ScorecardFit(cases).scorecard
+        return cases, _scorecard(cases)
 
     @property
     def skipping(self) -> Skipping:
         """The scorecard's, which is not fitted just to find that there is nothing to tell."""
         survey = self.model.survey_
-        can_tell = self._name == "scorecard" if survey is None else has_gaps(survey.answers).any()
+        can_tell = self._name == "scorecard" if survey is None else MISSING in survey.answers
         if can_tell:
             return self.scorecard.skipping
         return Skipping.none(len(self.model.questions_))
@@ -106,5 +114,10 @@ class Predictor:
             scores = self.model._likelihood_ratio(answers)
         else:
             metric = self.metrics[self.own_metric]
-            scores = neighbor_scores(metric, self.grouped[0], answers, [rule.k])[0]
+            scores = neighbor_scores(metric.to, self.grouped[0], answers, [rule.k])[0]
         return rule.allowance.applied(scores, answers)
+
+
+def _scorecard(cases: Cases) -> Scorecard:
+    with threads_for(cases.answers.size):
+        return ScorecardFit(cases).scorecard

@@ -70,9 +70,8 @@ def margins(scores: Floats, threshold: Floats | float, answers: Answers) -> Floa
     return np.asarray(np.minimum(scores - threshold, np.where(is_blank(answers), 0, np.inf)))
 
 
-def scorecard_rule(cases: Cases) -> Rule:
-    fit = ScorecardFit(cases)
-    threshold, distribution = _best_cut(cases, fit.held_out_scores())
+def scorecard_rule(fit: ScorecardFit) -> Rule:
+    threshold, distribution = _best_cut(fit.cases, fit.held_out_scores())
     return Rule("scorecard", threshold, (0.0, 1.0), distribution, fit.scorecard)
 
 

@@ -50,7 +50,7 @@ def rule_scores(
         answers = translated(answers, training.questions, model.questions_)
         return model._likelihood_ratio(answers)[None]
     metric = learned_metric(model, rule.removeprefix("neighbors_"), training.questions)
-    return neighbor_scores(metric, training, answers, ks)
+    return neighbor_scores(metric.to, training, answers, ks)
 
 
 def unconverged_folds_note(unconverged: int) -> tuple[str, ...]:
@@ -69,6 +69,7 @@ class Tuner:
         self._template = template
         self._cases = cases
         self._held_out = list(cases.folds(N_FOLDS))
+        self._training: dict[int, Cases] = {}
         self._fits: list[dict[float | None, OutcomeModel]] = [{} for _ in range(WHOLE + 1)]
 
     @property
@@ -138,8 +139,11 @@ class Tuner:
         cases = self._cases
         for fold, held_out in enumerate(self._held_out):
             rows = np.isin(scored.groups, cases.groups[held_out])
-            if rows.any() and (training := cases.take(~held_out).sample(MOST_ROWS)).can_teach():
-                yield fold, rows, training
+            if rows.any():
+                if fold not in self._training:
+                    self._training[fold] = cases.take(~held_out).sample(MOST_ROWS)
+                if self._training[fold].can_teach():
+                    yield fold, rows, self._training[fold]
 
     def _first_folds(self, enough: int) -> Mask:
         """(cases,): the rows of as few folds as hold `enough`, or of all."""

@@ -6,12 +6,11 @@ from typing import Self
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers
-from sirt_core.prediction.cases.cases import has_gaps
 from sirt_core.prediction.scorecard.coding import looked_up
+from sirt_core.prediction.scorecard.skipping import Skips
 from sirt_core.prediction.scorecard.terms import Terms, leading_axes
-from sirt_core.survey import MISSING, Answers
+from sirt_core.survey import Answers
 from sirt_core.sweep import invert_stack
-from sirt_core.threads import one_pool
 
 # Each person with a gap costs a linear system of this size.
 MOST_FACTORS = 10
@@ -50,7 +49,6 @@ class Factors:
         return cls(np.zeros(shape), np.zeros(shape), np.zeros((shape[0], 1)))
 
     @classmethod
-    @one_pool()
     def of(cls, terms: Terms) -> Self:
         """Principal-axis factors, as many as stand out from the noise (Marchenko and Pastur)."""
         n_items, pairs = len(terms.linear), terms.overlaps * terms.n_people
@@ -70,19 +68,16 @@ class Factors:
 
     def gaps(self, answers: Answers) -> "Gaps":
         """What these people's answers say of those that they skipped."""
-        rows, loadings = np.flatnonzero(has_gaps(answers)), self.loadings
-        given, n_factors = answers.take(rows, axis=0), loadings.shape[1]
-        skipped = (given == MISSING).astype(float)
-        weights = loadings / (1 - (loadings**2).sum(axis=1, keepdims=True))
+        skips, loadings, n_factors = Skips(answers), self.loadings, self.loadings.shape[1]
+        weights = loadings / (1 - np.vecdot(loadings, loadings))[:, None]
         by_item = (weights[:, :, None] * loadings[:, None]).reshape(len(loadings), -1)
         of_all = np.eye(n_factors).ravel() + by_item.sum(axis=0)
-        precisions = (of_all[:, None] - by_item.T @ skipped.T).reshape(n_factors, n_factors, -1)
+        precisions = (of_all[:, None] - by_item.T @ skips.marks.T).reshape(n_factors, n_factors, -1)
         covariances = 1 / precisions if n_factors == 1 else invert_stack(precisions)[0]
-        told = weights.T @ looked_up(self.standardized, given).T
-        expected = np.einsum("fgp,gp->pf", covariances, told) @ loadings.T
-        return Gaps(
-            self, rows, skipped, covariances, _within(expected, self.standardized) * skipped
-        )
+        told = looked_up(self.standardized, answers.take(skips.rows, axis=0)) @ weights
+        means = np.einsum("fgp,pg->pf", covariances, told)
+        expected = (means @ loadings.T)[skips.people, skips.items]
+        return Gaps(self, skips, covariances, _within(expected, self.standardized, skips.items))
 
     def slopes(self, points: Floats) -> Floats:
         """(items,): the points for one standard deviation of the answer."""
@@ -102,38 +97,35 @@ class Factors:
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    """Those of some people who skipped anything.
+    """What some people's other answers say of their skips.
 
     Attributes:
-        rows: (people,), their positions.
-        skipped: (people, items), 1 or 0.
-        covariances: (factors, factors, people), of the factors given the items that each answered.
-        expected_answers: (people, items), the standardized answer that a gap hides, or else 0.
+        covariances: (factors, factors, skippers), of the factors given what each answered.
+        expected_answers: (skips,), the standardized answer that each hides.
     """
 
     factors: Factors
-    rows: Integers
-    skipped: Floats
+    skips: Skips
     covariances: Floats
     expected_answers: Floats
 
     def expected_points(self, points: Floats) -> Floats:
-        """(people, items): `expected_answers` in an (items, answers) table that averages 0."""
-        expected = self.expected_answers * self.factors.slopes(points)
-        return _within(expected, points) * self.skipped
+        """(skips,): `expected_answers` in an (items, answers) table that averages 0."""
+        items = self.skips.items
+        return _within(self.expected_answers * self.factors.slopes(points)[items], points, items)
 
     def hidden_variance(self, points: Floats) -> Floats:
-        """(people,): the variance of the sum of the points that their gaps hide."""
+        """(skippers,): the variance of the sum of the points that their gaps hide."""
         common = self.factors.slopes(points)[:, None] * self.factors.loadings
-        hidden = common.T @ self.skipped.T
-        unique = self.factors.variances(points) - (common**2).sum(axis=1)
+        unique = self.factors.variances(points) - np.vecdot(common, common)
+        hidden = common.T @ self.skips.marks.T
         shared = np.einsum("fp,fgp,gp->p", hidden, self.covariances, hidden)
-        return np.asarray(shared + self.skipped @ unique)
+        return np.asarray(shared + self.skips.marks @ unique)
 
 
-def _within(values: Floats, table: Floats) -> Floats:
-    """(people, items), held between the ends of each item's row of a table that averages 0."""
-    return np.asarray(np.minimum(np.maximum(values, table.min(axis=1)), table.max(axis=1)))
+def _within(values: Floats, table: Floats, items: Integers) -> Floats:
+    """The values, held between the ends of these items' rows of a table."""
+    return np.asarray(values.clip(table.min(axis=1)[items], table.max(axis=1)[items]))
 
 
 def within_bounds(loadings: Floats) -> Floats:

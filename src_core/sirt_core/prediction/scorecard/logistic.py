@@ -1,4 +1,4 @@
-"""Logistic regression whose penalties are chosen by the evidence, and its held-out scores."""
+"""Logistic regression whose penalties are chosen by the evidence, and the fits close to it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 
-from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.arrays import Floats, Integers
 from sirt_core.survey import Answers
-from sirt_core.threads import one_pool
 
 # The prior of a coefficient: wide and fixed, Student's t, normal, or a multivariate t for each
 # group. All but the first learn a scale.
@@ -43,19 +42,20 @@ class Logistic:
     """A fitted regression.
 
     Attributes:
-        coefficients: (features,).
+        coefficients, gradient: (features,), the second of the log-likelihood.
         residuals, working_weights: (rows,), the weighted error and variance of each fitted chance.
         penalty_curvature: (features,).
     """
 
     coefficients: Floats
+    gradient: Floats
     residuals: Floats
     working_weights: Floats
     penalty_curvature: Floats
 
 
 class Point(NamedTuple):
-    """The log-likelihood at some coefficients; `Logistic` describes the last two."""
+    """The log-likelihood at some coefficients; `Logistic` describes the last three."""
 
     value: float
     gradient: Floats
@@ -63,11 +63,24 @@ class Point(NamedTuple):
     working_weights: Floats
 
 
+class Curvature:
+    """The log-likelihood's (features, features) `information`, renewed only when it is stale."""
+
+    def __init__(self, blocks: Blocks, point: Point) -> None:
+        self._blocks, self._weights = blocks, np.full(len(point.working_weights), np.inf)
+        self.follow(point)
+
+    def follow(self, point: Point) -> None:
+        weights = point.working_weights
+        if np.abs(weights - self._weights).sum() > STALE * weights.sum():
+            self._weights, self.total_weight = weights, weights.sum()
+            self.information = _information(self._blocks, weights)
+
+
 def in_one_block(features: Floats) -> Blocks:
     return [(slice(None), features)]
 
 
-@one_pool()
 def fit_logistic(
     blocks: Blocks,
     classes: Answers,
@@ -84,20 +97,20 @@ def fit_logistic(
     sizes = np.bincount(classes, weights, 2) + 1e-9
     center = np.zeros(len(priors))
     center[0] = np.log(sizes[1] / sizes[0])
-    scales = _PriorVariances(priors, np.arange(len(priors)) if groups is None else groups)
+    scales = _PriorVariances(priors, groups)
     tuning_steps = TUNING_STEPS * (priors != FREE).any()
     offsets, signs = np.zeros(len(priors)), 2.0 * classes - 1
     point = evaluated(blocks, center, signs, weights)
-    working_weights = point.working_weights
-    information, total_weight = _information(blocks, working_weights), working_weights.sum()
+    curvature = Curvature(blocks, point)
     for number in range(MOST_STEPS):
+        information = curvature.information
         target = point.gradient + information @ offsets
         if tuning := number < tuning_steps:
             scales.learn(information, target)
         precision = 1 / scales.variances
-        step = _solve(information, precision, target) - offsets
+        step = solve(information, precision, target) - offsets
         gain = step @ (point.gradient - precision * offsets)
-        if gain <= (SMALL_STEP if tuning else TOLERANCE) * total_weight:
+        if gain <= (SMALL_STEP if tuning else TOLERANCE) * curvature.total_weight:
             if tuning:
                 continue
             break
@@ -108,13 +121,8 @@ def fit_logistic(
                 break
             step /= 2
         offsets += step
-        change = np.abs(point.working_weights - working_weights).sum()
-        if change > STALE * point.working_weights.sum():
-            working_weights = point.working_weights
-            information, total_weight = _information(blocks, working_weights), working_weights.sum()
-    return Logistic(
-        center + offsets, point.residuals, point.working_weights, scales.penalty_curvature(offsets)
-    )
+        curvature.follow(point)
+    return Logistic(center + offsets, *point[1:], scales.penalty_curvature(offsets))
 
 
 def evaluated(blocks: Blocks, coefficients: Floats, signs: Floats, weights: Floats) -> Point:
@@ -132,23 +140,34 @@ def evaluated(blocks: Blocks, coefficients: Floats, signs: Floats, weights: Floa
     return Point(value, gradient, residuals, working_weights)
 
 
-@one_pool()
-def held_out_scores(fit: Logistic, blocks: Blocks, folds: Iterable[tuple[Mask, Blocks]]) -> Floats:
-    """(rows,): each fold's scores after the Newton step that takes its rows out of the fit.
+class Expansion:
+    """A fit's log-likelihood to the second order, from which a nearby fit is one Newton step."""
 
-    Leaving out one row at a time would not do: among people with the same answers, every positive
-    would score below every negative.
-    """
-    information = _information(blocks, fit.working_weights)
-    scores = np.empty(len(fit.working_weights))
-    for members, own in folds:
-        residuals = fit.residuals[members]
-        gradient = np.sum([_product(features.T, residuals[rows]) for rows, features in own], axis=0)
-        rest = np.subtract(information, _information(own, fit.working_weights[members]))
-        without = fit.coefficients - _solve(rest, fit.penalty_curvature, gradient)
-        # In double precision, so that equal answers tie.
-        scores[members] = np.concatenate([features @ without for _, features in own])
-    return scores
+    def __init__(self, fit: Logistic, blocks: Blocks) -> None:
+        self._coefficients, self._gradient = fit.coefficients, fit.gradient
+        self._penalty_curvature = fit.penalty_curvature
+        self._information = _information(blocks, fit.working_weights)
+
+    def without(self, blocks: Blocks, residuals: Floats, working_weights: Floats) -> Floats:
+        """The coefficients once some rows are taken out, given their part of `Logistic`."""
+        gradient = np.sum([_product(features.T, residuals[rows]) for rows, features in blocks], 0)
+        rest = np.subtract(self._information, _information(blocks, working_weights))
+        return self._coefficients - solve(rest, self._penalty_curvature, gradient)
+
+    def within(self, basis: Floats, priors: Integers) -> tuple[Floats, float]:
+        """The fit on some (features, fewer) sums of the features, whose priors are learned anew.
+
+        Returns its (features,) coefficients, and the mean square of its step in log-odds.
+        """
+        center = self._coefficients * (np.arange(len(basis)) == 0)
+        target = (self._gradient + self._information @ (self._coefficients - center)) @ basis
+        information = basis.T @ self._information @ basis
+        scales = _PriorVariances(priors)
+        for _ in range(TUNING_STEPS):
+            scales.learn(information, target)
+        coefficients = center + basis @ solve(information, 1 / scales.variances, target)
+        step = coefficients - self._coefficients
+        return coefficients, float(step @ self._information @ step / self._information[0, 0])
 
 
 def fit_free(features: Floats, classes: Answers, weights: Floats) -> Logistic:
@@ -169,7 +188,8 @@ def platt_scaling(scores: Floats, classes: Answers, weights: Floats) -> tuple[fl
 class _PriorVariances:
     """One for each kind of prior, times a factor for each group of heavy-tailed coefficients."""
 
-    def __init__(self, priors: Integers, groups: Integers) -> None:
+    def __init__(self, priors: Integers, groups: Integers | None = None) -> None:
+        groups = np.arange(len(priors)) if groups is None else groups
         self._priors, self._groups = priors, groups
         self._heavy = (priors == HEAVY_TAILED) | (priors == GROUPED)
         self._degrees = DEGREES_OF_FREEDOM + np.bincount(groups)[groups]
@@ -220,7 +240,8 @@ def _root(information: Floats, precision: Floats) -> Floats:
     return np.asarray(root)
 
 
-def _solve(information: Floats, precision: Floats, vector: Floats) -> Floats:
+def solve(information: Floats, precision: Floats, vector: Floats) -> Floats:
+    """A Newton step, under the (features,) precisions of a normal prior."""
     return np.asarray(dpotrs(_root(information, precision), vector)[0])
 
 

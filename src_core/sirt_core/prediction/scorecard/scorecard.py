@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import accumulate, pairwise
+from functools import cached_property, partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -21,13 +20,9 @@ from sirt_core.prediction.scorecard.coding import (
 )
 from sirt_core.prediction.scorecard.factors import Factors, Gaps, attenuation
 from sirt_core.prediction.scorecard.logistic import FREE, GROUPED, HEAVY_TAILED, NORMAL
-from sirt_core.prediction.scorecard.skipping import (
-    Skippers,
-    Skipping,
-    skips,
-)
+from sirt_core.prediction.scorecard.skipping import Skippers, Skipping
 from sirt_core.prediction.scorecard.terms import Terms
-from sirt_core.survey import Answers
+from sirt_core.survey import MISSING, Answers
 
 Part = TypeVar("Part")
 
@@ -63,10 +58,10 @@ class Scorecard:
         """(people,)."""
         scores = self.base + totals(self.points, answers)
         for rows in row_blocks(*answers.shape):
-            if len((gaps := self.factors.gaps(answers[rows])).rows):
-                block = scores[rows]
-                block[gaps.rows] += np.einsum("pi->p", self._gap_points(gaps))
-                block[gaps.rows] *= self.attenuations(gaps)
+            if answers[rows].min() == MISSING:
+                gaps, block = self.factors.gaps(answers[rows]), scores[rows]
+                block[gaps.skips.rows] += np.bincount(gaps.skips.people, self._gap_points(gaps))
+                block[gaps.skips.rows] *= self.attenuations(gaps)
         scores[is_blank(answers)] = self.prior
         return scores
 
@@ -77,23 +72,22 @@ class Scorecard:
         """
         points, scores = looked_up(self.points, answers), self.scores(answers)
         for rows in row_blocks(*answers.shape):
-            gaps = self.factors.gaps(answers[rows])
-            own = points[rows][gaps.rows] + self._gap_points(gaps)
-            stakes = gaps.skipped * (self.factors.variances(self.points) + 1e-12)
-            lost = scores[rows][gaps.rows] - self.base - own.sum(axis=1)
-            points[rows][gaps.rows] = own + stakes * (lost / stakes.sum(axis=1))[:, None]
+            gaps, block = self.factors.gaps(answers[rows]), points[rows]
+            skips = gaps.skips
+            block[skips.rows[skips.people], skips.items] = self._gap_points(gaps)
+            stakes = skips.marks * (self.factors.variances(self.points) + 1e-12)
+            lost = scores[rows][skips.rows] - self.base - block[skips.rows].sum(axis=1)
+            block[skips.rows] += stakes * (lost / stakes.sum(axis=1))[:, None]
         return points
 
     def attenuations(self, gaps: Gaps) -> Floats:
-        """(people,): how far the doubt about their gaps draws their log-odds toward 0."""
+        """(skippers,): how far the doubt about their gaps draws their log-odds toward 0."""
         return attenuation(gaps.hidden_variance(self.points))
 
     def _gap_points(self, gaps: Gaps) -> Floats:
-        """(people, items): the expected points, and a skip's own."""
-        points = gaps.expected_points(self.points)
-        if self.skipping.points.any():
-            points += skips(gaps.skipped, self.skipping.usual) * self.skipping.points
-        return points
+        """(skips,): the expected points, and a skip's own."""
+        own = gaps.skips.worth(self.skipping.usual) * self.skipping.points[gaps.skips.items]
+        return gaps.expected_points(self.points) + own
 
 
 @dataclass(frozen=True)
@@ -124,17 +118,20 @@ class ScorecardFit:
 
     Args:
         terms: Those of `cases`, if they are known already.
+
+    Attributes:
+        coding, priors: Of the features between the trait and the skips.
     """
 
     def __init__(self, cases: Cases, terms: Terms | None = None) -> None:
-        self._cases = cases
-        self._terms = terms = terms or Terms.of(cases)
-        self._bends = Coding.of_items(
-            terms.quadratic, np.count_nonzero(terms.quadratic, axis=1) > 0
-        )
-        self._indicators = Coding.indicators(cases)
-        linear = Coding(np.arange(len(terms.linear)), terms.linear)
-        self._coding = (linear + self._bends + self._indicators).in_working_precision(cases)
+        self.cases = cases
+        self.terms = terms = terms or Terms.of(cases)
+        n_items, indicators = len(terms.linear), Coding.indicators(cases)
+        bends = Coding.of_items(terms.quadratic, np.asarray(terms.quadratic.any(axis=1)))
+        self.coding = Coding(np.arange(n_items), terms.linear) + bends + indicators
+        self._working = self.coding.in_working_precision(cases)
+        sizes = [n_items, len(bends), len(indicators)]
+        self.priors = np.repeat([HEAVY_TAILED, NORMAL, GROUPED], sizes)
         self._loadings, self._factors = terms.leading_axis(), Factors.of(terms)
 
         # Unequal weights and rows of one person carry less evidence than their sum suggests.
@@ -147,22 +144,28 @@ class ScorecardFit:
         self._attenuations: Floats = np.ones(len(cases))
         self._gaps = self._gaps_of(cases.answers)
         self._regress()
-        skippers = Skippers(cases, self._weights)
-        if self._weights[skippers.rows].any():
-            self._allow_for_gaps(skippers)
+        if cases.answers[~self._blank].min(initial=0) == MISSING:
+            self._allow_for_gaps(Skippers(cases, self._weights))
+
+    @cached_property
+    def expansion(self) -> logistic.Expansion:
+        return logistic.Expansion(self._fit, self._blocks)
 
     def held_out_scores(self) -> Floats:
         """(rows,): each case's score without the fold that holds its group.
 
+        Leaving out one row at a time would not do: among people with the same answers, every
+        positive would score below every negative.
+
         A crowd who answered alike keep their own score. A cut-off takes all of them or none, and
         the folds' scatter would promise a sensitivity between the two.
         """
-        cases = self._cases
-        folds = (
-            (rows, self._blocks_of(rows, self._gaps_of(cases.answers[rows])))
-            for rows in cases.folds(N_FOLDS)
-        )
-        scores = logistic.held_out_scores(self._fit, self._blocks, folds)
+        cases, fit, scores = self.cases, self._fit, np.empty(len(self.cases))
+        for rows in cases.folds(N_FOLDS):
+            blocks = self._blocks_of(rows, self._gaps_of(cases.answers[rows]))
+            without = self.expansion.without(blocks, fit.residuals[rows], fit.working_weights[rows])
+            # In double precision, so that equal answers tie.
+            scores[rows] = np.concatenate([features @ without for _, features in blocks])
         pattern_of = pd.factorize(pattern_keys(cases.answers))[0]
         people = np.bincount(pattern_of, self._weights)[pattern_of]
         own = self._blank | (people >= max(CROWD, CROWD_SHARE * self._weights.sum()))
@@ -174,30 +177,27 @@ class ScorecardFit:
         # A new array, since blocks that are built afresh still read the one before.
         self._attenuations = np.ones(len(weights))
         for rows, gaps in self._gaps:
-            self._attenuations[rows][gaps.rows] = card.attenuations(gaps)
+            self._attenuations[rows][gaps.skips.rows] = card.attenuations(gaps)
         matter = 1 - weights @ self._attenuations / weights.sum() > SLIGHT_ATTENUATION
         if skippers.may_tell(self._fit):
-            self._skips = skippers.telling(card.scores(self._cases.answers))
+            self._skips = skippers.telling(card.scores(self.cases.answers))
         if matter or self._skips.size:
             self._skipping = replace(self._skipping, usual=skippers.usual, shares=skippers.shares)
             self._regress()
 
     def _regress(self) -> None:
-        cases, terms, n_items = self._cases, self._terms, len(self._cases.questions)
-        bends, indicators = self._bends, self._indicators
-        kinds = [FREE, HEAVY_TAILED, NORMAL, GROUPED, FREE]
-        sizes = [2, n_items, len(bends), len(indicators), self._skips.shape[1]]
-        priors, groups = np.repeat(kinds, sizes), np.arange(sum(sizes))
-        groups[priors == GROUPED] = len(groups) + indicators.items
+        cases, coding, n_items = self.cases, self.coding, len(self.cases.questions)
+        own = slice(2, 2 + len(coding))
+        priors = np.full(own.stop + self._skips.shape[1], FREE)
+        priors[own], groups = self.priors, np.arange(len(priors))
+        groups[priors == GROUPED] = len(groups) + coding.items[self.priors == GROUPED]
         self._blocks = self._blocks_of(slice(None), self._gaps)
         self._fit = logistic.fit_logistic(
             self._blocks, cases.classes, self._weights, priors, groups
         )
-        (base, trait), own, bend, single, skip = (
-            self._fit.coefficients[start:end] for start, end in pairwise([0, *accumulate(sizes)])
-        )
-        points = (trait * self._loadings + own)[:, None] * terms.linear
-        points += bends.points(bend, n_items) + indicators.points(single, n_items)
+        (base, trait), skip = self._fit.coefficients[:2], self._fit.coefficients[own.stop :]
+        points = coding.points(self._fit.coefficients[own], n_items)
+        points += trait * self._loadings[:, None] * self.terms.linear
         alone = self._skips @ (self._skips.sum(axis=0) == 1) > 0
         skipping = replace(self._skipping, points=SKIP_SCALE * self._skips @ skip, alone=alone)
         negative, positive = cases.class_sizes
@@ -213,26 +213,26 @@ class ScorecardFit:
         return _kept(build, answers)
 
     def _blocks_of(self, rows: Mask | slice, gaps: Iterable[tuple[slice, Gaps]]) -> logistic.Blocks:
-        answers = self._cases.answers[rows]
+        answers = self.cases.answers[rows]
         return _kept(partial(self._features, answers, self._attenuations[rows], gaps), answers)
 
     def _features(
         self, answers: Answers, attenuations: Floats, by_block: Iterable[tuple[slice, Gaps]]
     ) -> Iterator[tuple[slice, Floats]]:
         """Each feature's values lie side by side, which is the quicker way for a few of them."""
-        coding, n_items, n_skips = self._coding, answers.shape[1], self._skips.shape[1]
+        coding, n_items, n_skips = self._working, answers.shape[1], self._skips.shape[1]
         for rows, gaps in by_block:
             by_item = np.ascontiguousarray(answers[rows].T)
             features = np.empty((2 + len(coding) + n_skips, by_item.shape[1]), coding.table.dtype)
             coding.fill(features[2 : 2 + len(coding)], by_item)
             linear = features[2 : 2 + n_items]
-            people, items = np.divmod(cells := np.flatnonzero(gaps.skipped > 0), n_items)
-            linear[items, gaps.rows[people]] = gaps.expected_answers.take(cells)
+            skips, people = gaps.skips, gaps.skips.rows[gaps.skips.people]
+            linear[skips.items, people] = gaps.expected_answers
             features[0], features[1] = 1, self._loadings.astype(linear.dtype) @ linear
             if n_skips:
-                terms = skips(gaps.skipped, self._skipping.usual) @ self._skips
-                features[-n_skips:] = 0
-                features[-n_skips:, gaps.rows] = SKIP_SCALE * terms.T
+                worth = SKIP_SCALE * skips.worth(self._skipping.usual)
+                for feature, counted in zip(features[-n_skips:], self._skips.T, strict=True):
+                    feature[:] = np.bincount(people, worth * counted[skips.items], len(feature))
             if attenuations[rows].min() < 1:
                 features *= attenuations[rows].astype(features.dtype)
             yield rows, features.T

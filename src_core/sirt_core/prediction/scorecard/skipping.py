@@ -23,6 +23,34 @@ USUAL_SHARE = 0.95
 NEARLY = 0.75
 
 
+class Skips:
+    """The gaps in some answers, row by row.
+
+    Attributes:
+        rows, counts: (skippers,), the position of each who skipped anything, and how many items.
+        people, items: (skips,), each one's place among the skippers, and its item.
+    """
+
+    def __init__(self, answers: Answers) -> None:
+        self._n_items = answers.shape[1]
+        rows, self.items = np.divmod(np.flatnonzero(answers == MISSING), self._n_items)
+        counts = np.bincount(rows)
+        self.rows = np.flatnonzero(counts > 0)
+        self.counts = counts[self.rows]
+        self.people = np.arange(len(self.rows)).repeat(self.counts)
+
+    @cached_property
+    def marks(self) -> Floats:
+        """(skippers, items), 1 or 0."""
+        marks = np.zeros((len(self.rows), self._n_items))
+        marks[self.people, self.items] = 1
+        return marks
+
+    def worth(self, usual: int) -> Floats:
+        """(skips,): 1, or less where a person has more than the `usual` number."""
+        return np.asarray(usual / np.maximum(self.counts, usual)).repeat(self.counts)
+
+
 @dataclass(frozen=True, eq=False)
 class Skipping:
     """What a gap adds to the log-odds, beyond the answer that it is expected to hide.
@@ -44,40 +72,24 @@ class Skipping:
     def none(cls, n_items: int) -> Self:
         return cls(np.zeros(n_items), np.zeros(n_items, bool), n_items, np.zeros((2, n_items)))
 
-    def by_item(self, answers: Answers) -> Floats:
-        """(people, items)."""
-        return skips(answers == MISSING, self.usual) * self.points
-
-
-def skips(skipped: Floats | Mask, usual: int) -> Floats:
-    """(people, items): 1 for a gap, or less where a person has more than the `usual` number."""
-    counts = skipped @ np.ones(skipped.shape[1])
-    return np.asarray(skipped * (usual / np.maximum(counts, usual))[:, None])
-
 
 class Skippers:
     """Those of the cases who skipped anything, and whether that predicts the outcome.
 
     Attributes:
-        rows: (skippers,), their positions.
+        usual: How many items they skip at most, but for a few.
     """
 
     def __init__(self, cases: Cases, weights: Floats) -> None:
-        self._cases, self._weights = cases, weights
-        people, self._items = np.divmod(
-            np.flatnonzero(cases.answers == MISSING), len(cases.questions)
-        )
-        counts = np.bincount(people, None, len(cases))
-        self.rows = np.flatnonzero(counts > 0)
-        self._people, self._counts = people, counts[self.rows]
+        self._cases, self._weights, self._skips = cases, weights, (skips := Skips(cases.answers))
+        self._people, self._items = skips.rows[skips.people], skips.items
+        people = np.bincount(skips.counts, weights[skips.rows], 2)[1:]
+        self.usual = 1 + int(np.argmax(people.cumsum() >= USUAL_SHARE * people.sum()))
+        self._worth = skips.worth(self.usual)
+        n_skipped = np.count_nonzero(np.bincount(self._items, weights[self._people]))
+        self._critical = float(ndtri(FALSE_ALARMS / 2 / (n_skipped + 1)) ** 2)
 
-    @cached_property
-    def usual(self) -> int:
-        """How many items they skip at most, but for a few."""
-        people = np.bincount(self._counts, self._weights[self.rows], 2)[1:]
-        return 1 + int(np.argmax(people.cumsum() >= USUAL_SHARE * people.sum()))
-
-    @cached_property
+    @property
     def shares(self) -> Floats:
         """(2, items): the share of each class that skipped each item."""
         classes, n_items = self._cases.classes.astype(np.intp), len(self._cases.questions)
@@ -90,7 +102,7 @@ class Skippers:
         return bool(self._score_tests(fit).max() > NEARLY * self._critical)
 
     def telling(self, scores: Floats) -> Floats:
-        """(items, terms): the sums of `skips` that predict the outcome beyond the (rows,) `scores`.
+        """(items, terms): the sums of skips that predict the outcome beyond the (rows,) `scores`.
 
         A term is one item's skip, or the count of all. They enter one by one, by score tests with
         Bonferroni's correction.
@@ -109,19 +121,9 @@ class Skippers:
             if statistics[best] < self._critical:
                 break
             chosen.append(best)
-            parts = self._skips * candidates[self._items, best]
+            parts = self._worth * candidates[self._items, best]
             features.append(np.bincount(self._people, parts, len(cases)).astype(float))
         return candidates[:, chosen]
-
-    @cached_property
-    def _critical(self) -> float:
-        n_skipped = np.count_nonzero(np.bincount(self._items, self._weights[self._people]))
-        return float(ndtri(FALSE_ALARMS / 2 / (n_skipped + 1)) ** 2)
-
-    @cached_property
-    def _skips(self) -> Floats:
-        """(gaps,): each one's entry in `skips`."""
-        return np.repeat(self.usual / np.maximum(self._counts, self.usual), self._counts)
 
     def _score_tests(self, fit: logistic.Logistic) -> Floats:
         """(items + 1,): a chi-square for each item's skip, and last for their count.
@@ -130,13 +132,13 @@ class Skippers:
         skipper who has a rare outcome would pass, and with the second a dozen who have the common
         one.
         """
-        cases, n_items = self._cases, len(self._cases.questions)
+        cases, skips, n_items = self._cases, self._skips, len(self._cases.questions)
         working = fit.working_weights
         by_row = np.array([fit.residuals, working, working * self._weights, fit.residuals**2])
         # Each gap is an entry of its item's term, and each skipper one of the count.
-        terms = np.append(self._items, np.full(len(self.rows), n_items))
-        values = np.append(self._skips, np.minimum(self._counts, self.usual))
-        entries = by_row.take(np.append(self._people, self.rows), axis=1) * values
+        terms = np.append(self._items, np.full(len(skips.rows), n_items))
+        values = np.append(self._worth, np.minimum(skips.counts, self.usual))
+        entries = by_row.take(np.append(self._people, skips.rows), axis=1) * values
         sums = np.array([np.bincount(terms, row) for row in entries])
         squares = np.array([np.bincount(terms, row * values) for row in entries[2:]])
         totals = by_row.sum(axis=1, keepdims=True)

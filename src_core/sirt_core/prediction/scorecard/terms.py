@@ -12,7 +12,6 @@ from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.scorecard.coding import contrasts, mean_products, standardized
 from sirt_core.prediction.scorecard.optimal_scaling import optimal_scaling
 from sirt_core.survey import MISSING
-from sirt_core.threads import one_pool
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,6 @@ class Terms:
         by_item = self.shares[cells], self.linear[cells], self.quadratic[cells]
         return type(self)(*by_item, self.correlations[pairs], self.overlaps[pairs], self.n_people)
 
-    @one_pool()
     def leading_axis(self) -> Floats:
         """(items,): the weights of the first principal component, scaled to a variance of 1."""
         variance, axis = leading_axes(self.correlations, 1)

@@ -18,6 +18,7 @@ from sirt_core.prediction.evaluation.study import (
 )
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.parallel import Progress
+from sirt_core.prediction.scorecard.nearby import Nearby
 from sirt_core.prediction.short_forms.constraints import Quotas
 from sirt_core.prediction.short_forms.scale_trial import ScaleTrial
 from sirt_core.prediction.short_forms.setting import Fit, Setting, with_known_outcome
@@ -48,6 +49,7 @@ def study_of(model: SupervisedIRT | None, survey: Survey) -> Study:
 
 def prepared(
     study: Study,
+    known: Mapping[bytes, Nearby],
     subscales: Lists,
     quotas: Quotas,
     reverse: Reverse,
@@ -57,7 +59,7 @@ def prepared(
     progress: Progress,
     n_jobs: int | None,
 ) -> Setting:
-    """The arguments are those of `shorten`."""
+    """`known` is as for `Trial`. The later arguments are those of `shorten`."""
     template, survey, cases, notes = study
     untouched, count, has_outcome = None, (0, 0), survey.classes is not None
     if arguments.between("holdout", holdout, 0, 0.9):
@@ -66,7 +68,7 @@ def prepared(
         notes += (f"Held out, and used for nothing here: {in_words(*count)}.",)
     trial, scales, analysis = None, None, None
     if has_outcome:
-        trial = Trial(cases, sound_folds(cases, n_folds, seed), progress, n_jobs)
+        trial = Trial(cases, sound_folds(cases, n_folds, seed), known, progress, n_jobs)
         n_folds = len(trial.folds)
     else:
         arguments.whole("seed", seed, 0)

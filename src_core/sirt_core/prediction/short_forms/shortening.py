@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from sirt_core.classical import Reverse
 from sirt_core.prediction import arguments
-from sirt_core.prediction.evaluation.study import given_survey
+from sirt_core.prediction.evaluation.study import fold_fits, given_survey
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.parallel import Progress, run
 from sirt_core.prediction.short_forms.aims import Aims
@@ -29,6 +29,7 @@ from sirt_core.prediction.short_forms.results import SearchResults
 from sirt_core.prediction.short_forms.scale_table import scale_table
 from sirt_core.prediction.short_forms.setting import Choice, Fit, Setting
 from sirt_core.survey import Survey, as_list, as_survey
+from sirt_core.threads import threads_for
 
 # Every length is tried up to here; longer ones are this many times the last.
 EVERY_LENGTH_TO, GROWTH = 30, 1.4
@@ -324,8 +325,12 @@ def shorten(
     keep, drop = ([] if names is None else as_list(names) for names in (keep, drop))
     # Made here too, so that a mistake shows before the slow work.
     Constraints(study[1].items, keep, drop, lists, quotas)
-    setting = prepared(study, lists, quotas, reverse, holdout, n_folds, seed, progress, n_jobs)
-    return _search(setting, setting.constraints(keep, drop), aims, progress)
+    known = fold_fits(X, study[1])
+    with threads_for(study[1].answers.size):
+        setting = prepared(
+            study, known, lists, quotas, reverse, holdout, n_folds, seed, progress, n_jobs
+        )
+        return _search(setting, setting.constraints(keep, drop), aims, progress)
 
 
 def _scales_of(model: object) -> Subscales:

@@ -1,8 +1,7 @@
 """The folds on which short forms are tried, and what has been learned from them so far."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,8 @@ from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.evaluation.estimates import Estimate, Judge, variance_inflation
 from sirt_core.prediction.parallel import Progress, run
 from sirt_core.prediction.rules.tuning import MOST_ROWS
+from sirt_core.prediction.scorecard.nearby import Nearby
 from sirt_core.prediction.scorecard.scorecard import Scorecard, ScorecardFit
-from sirt_core.prediction.scorecard.terms import Terms
 from sirt_core.prediction.short_forms.search import Target
 
 Columns = tuple[int, ...]
@@ -26,23 +25,32 @@ ROWS_AN_ITEM = 1000
 class Trial:
     """Cases in folds, with the full scorecard of each fold's training rows.
 
+    Args:
+        known: Fits that are at hand, as in `Predictor.fold_fits`.
+
     Attributes:
         targets: That of each fold's training rows, and last that of all the cases.
         full: The held-out AUC with every item.
     """
 
     def __init__(
-        self, cases: Cases, folds: Sequence[Mask], progress: Progress, n_jobs: int | None
+        self,
+        cases: Cases,
+        folds: Sequence[Mask],
+        known: Mapping[bytes, Nearby],
+        progress: Progress,
+        n_jobs: int | None,
     ) -> None:
         self.cases, self.folds, self._n_jobs = cases, folds, n_jobs
         self._held_out = [cases.answers[rows] for rows in folds]
         self._judge = Judge(cases, folds)
-        tasks = [*folds, np.zeros(len(cases), bool)]
+        taught = [*(~rows for rows in folds), np.ones(len(cases), bool)]
+        tasks = [(rows, known.get(cases.rows[rows].tobytes())) for rows in taught]
         learned = run(partial(_learn, cases), tasks, len(tasks), "Fitting", progress, n_jobs)
-        self._terms, self.targets, cards = zip(*learned, strict=True)
+        self._nearby, self.targets = zip(*learned, strict=True)
         everything = tuple(range(len(cases.questions)))
-        self._cards = {(fold, everything): card for fold, card in enumerate(cards[:-1])}
-        self.full = self.auc([everything] * len(folds))
+        self._cards = {(fold, everything): each.scorecard for fold, each in enumerate(self._nearby)}
+        self.full = self.auc(self.fixed(everything))
 
     def prepare(self, choices: Sequence[Sequence[Columns]], progress: Progress) -> None:
         """Fit the scorecards of many choices, each with one form for each fold."""
@@ -75,25 +83,25 @@ class Trial:
     ) -> None:
         """Give each (fold, form) its scorecard, if it has none yet."""
         new = [key for key in dict.fromkeys(wanted) if key not in self._cards]
-
-        def tasks() -> Iterator[tuple[Cases, Terms | None]]:
-            for fold, keys in groupby(new, lambda key: key[0]):
-                training = self.cases.take(~self.folds[fold])
-                for _, form in keys:
-                    part = training.select(form).sample(max(MOST_ROWS, ROWS_AN_ITEM * len(form)))
-                    terms = self._terms[fold].select(form, part.n_answers.max())
-                    yield part, terms if part.ordered.all() else None
-
-        cards = run(_scorecard, tasks(), len(new), "Shortening", progress, n_jobs)
+        tasks = ((self.folds[fold], self._nearby[fold], form) for fold, form in new)
+        cards = run(
+            partial(_scorecard, self.cases), tasks, len(new), "Shortening", progress, n_jobs
+        )
         self._cards.update(zip(new, cards, strict=True))
 
 
-def _learn(cases: Cases, held_out: Mask) -> tuple[Terms, Target, Scorecard]:
-    training = cases.take(~held_out)
-    terms = Terms.of(training)
-    card = ScorecardFit(training, terms).scorecard
-    return terms, Target.of(training, terms, card), card
+def _learn(cases: Cases, task: tuple[Mask, Nearby | None]) -> tuple[Nearby, Target]:
+    training = cases.take(task[0])
+    nearby = task[1] or Nearby.of(ScorecardFit(training))
+    return nearby, Target.of(training, nearby.terms, nearby.scorecard)
 
 
-def _scorecard(task: tuple[Cases, Terms | None]) -> Scorecard:
-    return ScorecardFit(*task).scorecard
+def _scorecard(cases: Cases, task: tuple[Mask, Nearby, Columns]) -> Scorecard:
+    held_out, nearby, form = task
+    terms = None
+    if cases.ordered.take(form).all():
+        terms = nearby.terms.select(form, cases.n_answers.take(form).max())
+        if card := nearby.scorecard_of(form, terms):
+            return card
+    training = cases.select(form).take(~held_out)
+    return ScorecardFit(training.sample(max(MOST_ROWS, ROWS_AN_ITEM * len(form))), terms).scorecard
