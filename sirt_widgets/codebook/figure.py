@@ -1,12 +1,12 @@
 """How people answered each item, as a figure."""
 
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from sirt_widgets.codebook.entries import Entry, listed_wording
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import label_rows, ordered_color, paper, wrapped
+from sirt_widgets.kit.charts import wrapped
+from sirt_widgets.kit.figures import label_rows, paper
 
 _FLAGS = {
     "nominal": "in no order",
@@ -15,6 +15,7 @@ _FLAGS = {
     "weak": "weak",
 }
 _LETTERS_ACROSS = 74
+_UNORDERED = ("#bdbebf", "#d6d6d7")
 
 
 def draw(entries: list[Entry], rows: int, most: int | None = None) -> Figure:
@@ -27,10 +28,10 @@ def draw(entries: list[Entry], rows: int, most: int | None = None) -> Figure:
         for place, entry in enumerate(shown):
             answers, start = [answer for answer in entry.answers if not answer.missing], 0.0
             for rank, answer in enumerate(answers):
-                width, color = 100 * answer.count / rows, ordered_color(rank, len(answers))
+                width, color = 100 * answer.count / rows, palette.ordered_color(rank, len(answers))
                 ink = palette.INK if rank < 0.3 * (len(answers) - 1) else "white"
                 if entry.flag == "nominal":
-                    color, ink = to_rgba(palette.MUTED, 0.25 if rank % 2 else 0.4), palette.INK
+                    color, ink = _UNORDERED[rank % 2], palette.INK
                 end, low, high = start + width, place - 0.39, place + 0.39
                 boxes.append([(start, low), (end, low), (end, high), (start, high)])
                 colors.append(color)

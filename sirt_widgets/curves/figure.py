@@ -1,14 +1,11 @@
 """ItemCurves on paper: the curves on the left, the information on the right."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from sirt_core.arrays import Floats
 from sirt_widgets.curves.fitted import REACH, Fitted
@@ -22,10 +19,12 @@ from sirt_widgets.curves.shapes import (
     shows_each_answer,
 )
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import answer_color, paper, wrapped
+from sirt_widgets.kit.charts import Axis, Chart, Panel, wrapped
+from sirt_widgets.kit.marks import Dashes, Dots, Line, Mark, Whiskers, Words, filled
 
 # Groups stay apart in black and white, and where color stands for the answers.
-_DASHES = ("-", "--", ":", "-.")
+_DASHES: tuple[Dashes, ...] = ("-", "--", ":", "-.")
+_POINTS, _WIDTHS = 161, (2.1, 1)
 
 
 def _covariates(trait: Floats, side: float) -> Floats:
@@ -38,162 +37,119 @@ def _curves(shape: Shape, direct: Direct, covariates: Floats, each_answer: bool)
     return chances if each_answer else 1 - chances.cumsum(axis=0)[:-1]
 
 
-def _panels(figure: Figure, trait: Floats, trait_title: str) -> tuple[Axes, Axes, Axes]:
-    grid = figure.add_gridspec(2, 2, width_ratios=[2.1, 1])
-    main, own, whole = (figure.add_subplot(cell) for cell in (grid[:, 0], grid[0, 1], grid[1, 1]))
-    main.set(ylim=(-0.02, 1.02), yticks=np.linspace(0, 1, 5), xlabel=trait_title)
-    main.yaxis.set_major_formatter(PercentFormatter(1))
-    main.grid(axis="y")
-    own.set(ylabel="Item information")
-    whole.set(ylabel="Test information", xlabel=trait_title)
-    for axes in (main, own, whole):
-        axes.set_xlim(trait[0], trait[-1])
-    for axes in (own, whole):
-        axes.locator_params(nbins=4)
-    return main, own, whole
+def _grid(
+    trait: Floats, trait_title: str, chance: str, curves: list[Mark], own: list[Mark], total: Floats
+) -> list[list[Panel]]:
+    """The curves, beside the items' `own` information over the test's `total`."""
+    along = Axis(trait_title, trait[0], trait[-1], most_steps=5)
+    main = Panel(curves, along, Axis(chance, -0.02, 1.02, percent=True, grid=True))
+    above = Panel(own, replace(along, title=""), Axis("Item information", 0, most_steps=4))
+    whole = filled(trait, total, palette.INK)
+    return [[main, above], [main, Panel(whole, along, Axis("Test information", 0, most_steps=4))]]
 
 
-def _fill(axes: Axes, trait: Floats, information: Floats, color: str) -> None:
-    axes.plot(trait, information, color=color)
-    axes.fill_between(trait, information, color=color, alpha=0.12, linewidth=0)
-    axes.set_ylim(bottom=0)
-
-
-def _key(label: str, color: Any, **style: Any) -> Line2D:
-    return Line2D([], [], label=wrapped(label, 30, 1), color=color, **style)
-
-
-def footnote(text: str) -> dict[str, Any]:
-    """Keywords that set a sentence over the legend at a figure's foot, which makes room for it."""
-    return {"title": wrapped(text, 115, 4), "title_fontsize": 8}
-
-
-def _legend(figure: Figure, keys: Sequence[Line2D], note: str = "") -> None:
-    # A label that starts with "_" would be dropped if matplotlib gathered the labels itself.
-    labels = [str(key.get_label()) for key in keys]
-    columns = 3 if max(map(len, labels)) > 16 else 5
-    figure.legend(keys, labels, loc="outside lower center", ncols=columns, **footnote(note))
-
-
-def toy_figure(shapes: Sequence[Shape], active: int, curves: str) -> Figure:
-    trait = np.linspace(-REACH, REACH, 161)
+def toy_chart(shapes: Sequence[Shape], active: int, curves: str) -> Chart:
+    trait = np.linspace(-REACH, REACH, _POINTS)
     covariates = _covariates(trait, 0)
     information = as_items(shapes, [0] * len(shapes)).information(covariates)
     each_answer, ordered = shows_each_answer(shapes[active], curves), not is_nominal(shapes[active])
-    with paper(7, 3.6) as figure:
-        main, own, whole = _panels(figure, trait, "Ability")
-        keys = []
-        for place, shape in enumerate(shapes):
-            color = palette.series_color(place)
-            # A nominal item's answers have the items' colors too.
-            dashes = "-" if ordered else "--"
-            own.plot(trait, information[place], color=color, linestyle=dashes)
-            keys.append(_key(f"Item {place + 1}", color, ls=dashes))
-            if not (each_answer or is_nominal(shape)):
-                main.plot(trait, _curves(shape, 0, covariates, False).T, color=color)
-        if each_answer:
-            chances = _curves(shapes[active], 0, covariates, True)
-            for answer, curve in enumerate(chances):
-                shade = answer_color(answer, len(chances), ordered)
-                label = f"Answer {answer + 1 if ordered else ascii_uppercase[answer]}"
-                keys += main.plot(trait, curve, color=shade, label=label)
-        graded = any(answer_count(shape) > 2 and not is_nominal(shape) for shape in shapes)
-        what = "passing each threshold" if graded else "a right answer"
-        main.set_ylabel(f"Chance of {f'each answer to item {active + 1}' if each_answer else what}")
-        own.set_ylim(bottom=0)
-        _fill(whole, trait, information.sum(axis=0), palette.INK)
-        _legend(figure, keys)
-    return figure
+    main: list[Mark] = []
+    own: list[Mark] = []
+    for place, shape in enumerate(shapes):
+        color, label = palette.series_color(place), f"Item {place + 1}"
+        # A nominal item's answers have the items' colors too.
+        own.append(Line(trait, information[place], color, dashes=_DASHES[not ordered], label=label))
+        if not (each_answer or is_nominal(shape)):
+            main += [Line(trait, curve, color) for curve in _curves(shape, 0, covariates, False)]
+    if each_answer:
+        chances = _curves(shapes[active], 0, covariates, True)
+        for answer, curve in enumerate(chances):
+            shade = palette.answer_color(answer, len(chances), ordered)
+            label = f"Answer {answer + 1 if ordered else ascii_uppercase[answer]}"
+            main.append(Line(trait, curve, shade, label=label))
+    graded = any(answer_count(shape) > 2 and not is_nominal(shape) for shape in shapes)
+    what = "passing each threshold" if graded else "a right answer"
+    chance = f"Chance of {f'each answer to item {active + 1}' if each_answer else what}"
+    grid = _grid(trait, "Ability", chance, main, own, information.sum(axis=0))
+    return Chart("", grid, (7, 3.6), _WIDTHS)
 
 
-def fitted_figure(
+def fitted_chart(
     model: Fitted | FittedScales,
     shapes: Sequence[Shape],
     place: int,
     curves: str,
     with_ends: bool = False,
-) -> Figure:
+) -> Chart:
     """One question, with `shapes` (the fitted ones, or moved ones) for all fitted items."""
-    title = wrapped(model.wording[model.questions[place].name], 80)
+    title = model.wording[model.questions[place].name]
     if not model.has_curve(place):
-        with paper(7, 1) as figure:
-            figure.suptitle(title)
-            figure.text(0.5, 0.3, f"No curve: {model.why_no_curve(place)}.", ha="center")
-        return figure
+        return Chart(title, [], (7, 1), note=f"No curve: {model.why_no_curve(place)}.")
     fitted, shapes, place = model.of_one_trait(shapes, place)
-    note = fitted.ends * with_ends
-    trait = np.linspace(*fitted.domain, 161)
+    trait = np.linspace(*fitted.domain, _POINTS)
     by_group = []
     for y, group in enumerate(fitted.groups):
         theirs = [own[y] or shape for shape, own in zip(shapes, fitted.own, strict=True)]
         by_group.append(as_items(theirs, fitted.direct).information(_covariates(trait, group.side)))
     information = (fitted.shares_at(trait)[:, None] * by_group).sum(axis=0)
-    with paper(7, 4) as figure:
-        figure.suptitle(title, x=0.01, ha="left")
-        main, own, whole = _panels(figure, trait, wrapped(fitted.scale or "Trait", 24, 1))
-        each_answer = shows_each_answer(shapes[place], curves)
-        _legend(figure, _draw_item(main, fitted, shapes[place], place, trait, each_answer), note)
-        _fill(own, trait, information[place], palette.ACCENT)
-        _fill(whole, trait, information.sum(axis=0), palette.INK)
-    return figure
+    labels, each_answer = fitted.questions[place].labels, shows_each_answer(shapes[place], curves)
+    main = _item_marks(fitted, shapes[place], place, trait, each_answer)
+    if each_answer:
+        chance = "Chance of each answer"
+    elif len(labels) == 2:
+        chance = f"Chance of “{labels[1]}”"
+    else:
+        chance = f"Chance of this answer or one nearer to “{labels[-1]}”"
+        for k, difficulty in enumerate(shapes[place]["difficulty"], start=1):
+            main.append(
+                Words(difficulty, 0.5, text=str(k), circled=True, label=f"{k}: {labels[k]}")
+            )
+    own = filled(trait, information[place], palette.ACCENT)
+    along = wrapped(fitted.scale or "Trait", 24, 1)
+    grid = _grid(trait, along, chance, main, own, information.sum(axis=0))
+    return Chart(title, grid, (7, 4), _WIDTHS, fitted.ends * with_ends)
 
 
-def _draw_item(
-    axes: Axes, fitted: Fitted, shape: Shape, place: int, trait: Floats, each_answer: bool
-) -> list[Line2D]:
-    """Draw each group's curves and observed shares, and return the legend's keys."""
+def _item_marks(
+    fitted: Fitted, shape: Shape, place: int, trait: Floats, each_answer: bool
+) -> list[Mark]:
+    """Each group's curves and observed shares, with their entries in the legend."""
     labels, direct = fitted.questions[place].labels, fitted.direct[place]
     groups, evidence, own = fitted.groups, fitted.evidence(place), fitted.own[place]
-    is_moved = shape != fitted.shapes[place]
-    shades = [answer_color(k, len(labels), not is_nominal(shape)) for k in range(len(labels))]
+    is_moved, ordered = shape != fitted.shapes[place], not is_nominal(shape)
+    shades = [palette.answer_color(k, len(labels), ordered) for k in range(len(labels))]
     group_colors = palette.group_colors(len(groups), bool(groups[0].side))
-    keys = []
+    marks: list[Mark] = []
     for y, (group, group_color) in enumerate(zip(groups, group_colors, strict=True)):
-        covariates = _covariates(trait, group.side)
-        dashes = _DASHES[y % len(_DASHES)]
-        colors: list[Any] = shades if each_answer else [group_color] * (len(labels) - 1)
+        covariates, dashes = _covariates(trait, group.side), _DASHES[y % len(_DASHES)]
+        colors = shades if each_answer else [group_color] * (len(labels) - 1)
         if is_moved and not own[y]:
             before = _curves(fitted.shapes[place], direct, covariates, each_answer)
-            axes.plot(trait, before.T, color=palette.MUTED, linewidth=0.5)
+            marks += [Line(trait, curve, palette.MUTED, width=0.5) for curve in before]
         for answer, curve in enumerate(_curves(own[y] or shape, direct, covariates, each_answer)):
-            axes.plot(trait, curve, color=colors[answer], linestyle=dashes)
+            marks.append(Line(trait, curve, colors[answer], dashes=dashes))
         if evidence:
-            _draw_shares(axes, evidence[y], each_answer, colors, is_hollow=y > 0)
+            marks += _shares(evidence[y], each_answer, colors, is_hollow=y > 0)
         if len(groups) > 1:
-            keys.append(_key(group.label, palette.MUTED if each_answer else group_color, ls=dashes))
+            color = palette.MUTED if each_answer else group_color
+            marks.append(Line(color=color, dashes=dashes, label=group.label))
     if evidence:
-        keys.append(_key("Observed, with 95% interval", palette.MUTED, marker="o", ms=3, ls=""))
+        marks.append(Dots(color=palette.MUTED, size=3, label="Observed, with 95% interval"))
     elif not each_answer:
-        keys.append(_key("From the given parameters", palette.ACCENT))
+        marks.append(Line(color=palette.ACCENT, label="From the given parameters"))
     if is_moved:
-        keys.append(_key("As fitted, before the move", palette.MUTED, linewidth=0.5))
-
+        marks.append(Line(color=palette.MUTED, width=0.5, label="As fitted, before the move"))
     if each_answer:
-        axes.set_ylabel("Chance of each answer")
-        keys += map(_key, labels, shades)
-    elif len(labels) == 2:
-        axes.set_ylabel(wrapped(f"Chance of “{labels[1]}”", 40))
-    else:
-        axes.set_ylabel(wrapped(f"Chance of this answer or one nearer to “{labels[-1]}”", 32))
-        circle = {"boxstyle": "circle,pad=0.2", "facecolor": "white", "linewidth": 0.6}
-        for k, difficulty in enumerate(shape["difficulty"], start=1):
-            axes.annotate(
-                str(k),
-                (difficulty, 0.5),
-                ha="center",
-                va="center",
-                size=7,
-                bbox=circle,
-                in_layout=False,
-            )
-            keys.append(_key(f"{k}: {labels[k]}", "none"))
-    return keys
+        marks += [
+            Line(color=shade, label=label) for label, shade in zip(labels, shades, strict=True)
+        ]
+    return marks
 
 
-def _draw_shares(
-    axes: Axes, evidence: dict[str, Any], each_answer: bool, colors: Sequence[Any], is_hollow: bool
-) -> None:
+def _shares(
+    evidence: dict[str, Any], each_answer: bool, colors: Sequence[str], is_hollow: bool
+) -> Iterator[Mark]:
     at, observed = evidence["trait"], evidence["answers" if each_answer else "cumulative"]
     for seen, color in zip(observed, colors, strict=True):
-        axes.vlines(at, seen["low"], seen["high"], color=color, linewidth=0.6, alpha=0.5)
-        axes.plot(at, seen["share"], "o", color=color, ms=3, mfc="white" if is_hollow else color)
+        yield Whiskers(at, [seen["low"], seen["high"]], color, width=0.6, opacity=0.5)
+        yield Dots(at, seen["share"], color, size=3, symbol="ring" if is_hollow else "dot")

@@ -111,12 +111,14 @@ class ItemCurves(SelectingWidget):
         matplotlib.figure.Figure
             Save it with `savefig`.
         """
-        from sirt_widgets.curves.figure import fitted_figure, toy_figure
+        from sirt_widgets.curves.figure import fitted_chart, toy_chart
+        from sirt_widgets.kit.paper_charts import on_paper
 
         if self._fitted is None:
-            return toy_figure(self.items, self.active, self.curves)
+            return on_paper(toy_chart(self.items, self.active, self.curves))
         place = self._place(self._fitted)
-        return fitted_figure(self._fitted, self._shapes(), place, self.curves, with_ends=True)
+        chart = fitted_chart(self._fitted, self._shapes(), place, self.curves, with_ends=True)
+        return on_paper(chart)
 
     def _shapes(self) -> list[Shape]:
         if self._fitted is None:

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sirt_widgets.exam.drawn import Shown
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.charts import Axis, Chart, Panel, in_columns, wrapped
+from sirt_widgets.kit.marks import Line, Rule, stacked
 
 _KINDS = {
     "Fail": palette.SERIES[2],
@@ -19,52 +17,47 @@ _KINDS = {
 _ACROSS = 2
 
 
-def review_figure(
+def review_chart(
     title: str, items: Sequence[Shown], grades: Shown | None, pass_mark: float
-) -> Figure:
+) -> Chart:
     """A panel for each of `items`, and one for the `grades` if they are given."""
-    count = len(items) + (grades is not None)
-    rows = -(-count // _ACROSS)
-    with paper(7.5, 0.4 + 2.9 * rows) as figure:
-        figure.suptitle(wrapped(title, 90), x=0.01, ha="left")
-        panels = [figure.add_subplot(rows, min(count, _ACROSS), n + 1) for n in range(count)]
-        for axes, item in zip(panels, items, strict=False):
-            _draw_options(axes, item)
-        if grades is not None:
-            _draw_grades(panels[-1], grades, pass_mark)
-    return figure
+    panels = [*map(_options, items), *([_grades(grades, pass_mark)] if grades else [])]
+    grid = in_columns(panels, _ACROSS)
+    return Chart(title, grid, (7.5, 0.4 + 3.2 * len(grid)))
 
 
-def _draw_options(axes: Axes, item: Shown) -> None:
-    for place, option in enumerate(item["options"]):
-        axes.plot(
-            np.array(option["groups"], float),
-            "o-" if option["right"] else ".--",
-            color=palette.series_color(place),
-            linewidth=2 if option["right"] else 1,
+def _options(item: Shown) -> Panel:
+    lines = [
+        Line(
+            range(len(option["groups"])),
+            option["groups"],
+            palette.series_color(place),
+            width=2 if option["right"] else 1,
+            dashes="-" if option["right"] else "--",
+            size=6 if option["right"] else 3,
             label=wrapped(option["label"], 14, 1) + " ✓" * option["right"],
         )
+        for place, option in enumerate(item["options"])
+    ]
     last = max((len(option["groups"]) for option in item["options"]), default=1) - 1
-    axes.set_xticks([0, last] if last else [0], ["Weakest", "Strongest"] if last else ["All"])
-    axes.set(xlim=(-0.4, last + 0.4), ylim=(-0.02, 1.02), ylabel="Share of students")
-    axes.set(
-        title=wrapped(item["text"], 34, 1) + " (dropped)" * item["dropped"],
-        xlabel="Score on the other questions",
+    ticks: dict[float, str] = {0: "Weakest", last: "Strongest"} if last else {0: "All"}
+    return Panel(
+        lines,
+        Axis("Score on the other questions", -0.4, last + 0.4, ticks=ticks),
+        Axis("Share of students", -0.03, 1.03, percent=True),
+        wrapped(item["text"], 34, 1) + " (dropped)" * item["dropped"],
+        own_legend=True,
     )
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    if item["options"]:
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), borderaxespad=0, handlelength=1.5)
 
 
-def _draw_grades(axes: Axes, grades: Shown, pass_mark: float) -> None:
-    bars, step = np.array(grades["bars"]), grades["step"]
-    edges = step * (np.arange(bars.shape[1] + 1) - 0.5)
-    for own, top, (label, color) in zip(bars, bars.cumsum(axis=0), _KINDS.items(), strict=True):
-        axes.stairs(top, edges, baseline=top - own, fill=True, color=color, label=label)
-    axes.axvline(pass_mark, ymax=0.86, color=palette.INK, linewidth=1)
-    axes.set(
-        title=f"Grades, with the pass mark at {pass_mark:g}%", xlabel="Grade (%)", ylabel="Students"
+def _grades(grades: Shown, pass_mark: float) -> Panel:
+    bars = np.array(grades["bars"])
+    edges = grades["step"] * (np.arange(bars.shape[1] + 1) - 0.5)
+    layers = stacked(edges, bars, _KINDS.values(), _KINDS)
+    return Panel(
+        [*layers, Rule(x=pass_mark, color=palette.INK, width=1)],
+        Axis("Grade (%)"),
+        Axis("Students", 0, whole=True),
+        f"Grades, with the pass mark at {pass_mark:g}%",
+        own_legend=True,
     )
-    axes.set_ylim(0, 1.2 * max(bars.sum(axis=0).max(), 1))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    axes.legend(loc="upper left", ncols=3, borderaxespad=0, handlelength=0.8, columnspacing=0.8)

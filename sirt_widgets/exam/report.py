@@ -7,9 +7,9 @@ from sirt_core.storage import refuse_few
 from sirt_core.survey import names_other_columns
 from sirt_core.words import counted
 from sirt_widgets.exam import drawn, words
-from sirt_widgets.exam.figure import review_figure
+from sirt_widgets.exam.figure import review_chart
 from sirt_widgets.findings import Finding
-from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table
+from sirt_widgets.reports.blocks import Block, Notes, Picture, Section, shown, table
 from sirt_widgets.reports.page import rendered
 
 _MOST_PICTURED = 6
@@ -38,9 +38,9 @@ def exam_report(review: Review, pass_mark: float, changes: Sequence[str], title:
     ]
     faulty = [by_name[flag["item"]] for flag in flags if flag["kind"] != "unpicked"]
     if faulty:
-        figure = review_figure("Who chose each option", faulty[:_MOST_PICTURED], None, pass_mark)
-        findings.append(picture(figure, "The options of the first questions above, by ability."))
-    spread = picture(review_figure("", [], grades, pass_mark), "How many students got each grade.")
+        chart = review_chart("Who chose each option", faulty[:_MOST_PICTURED], None, pass_mark)
+        findings.append(Picture(chart, "The options of the first questions above, by ability."))
+    spread = Picture(review_chart("", [], grades, pass_mark), "How many students got each grade.")
     notes = [note for note in review.survey.notes if not names_other_columns(note)]
     sections = [
         Section("Grades", [f"{grades['passes']} {grades['reliability']}", spread]),

@@ -233,10 +233,12 @@ class ExamReview(SelectingWidget):
         matplotlib.figure.Figure
             Save it with `savefig`.
         """
-        from sirt_widgets.exam.figure import review_figure
+        from sirt_widgets.exam.figure import review_chart
+        from sirt_widgets.kit.paper_charts import on_paper
 
         item = next((i for i in self._items if i["name"] == self.focused_item), self._items[0])
-        return review_figure(self._overview["verdict"], [item], self._grades, self.pass_mark)
+        chart = review_chart(self._overview["verdict"], [item], self._grades, self.pass_mark)
+        return on_paper(chart)
 
     @action
     def rekey(self, item: ItemName, answers: str | Iterable[str]) -> None:

@@ -167,9 +167,10 @@ class FairnessExplorer(SelectingWidget):
         matplotlib.figure.Figure
             Save it with `savefig`.
         """
-        from sirt_widgets.fairness.figure import fairness_figure
+        from sirt_widgets.fairness.figure import fairness_chart
+        from sirt_widgets.kit.paper_charts import on_paper
 
-        return fairness_figure(self.wait()._shown, self.focused_item)
+        return on_paper(fairness_chart(self.wait()._shown, self.focused_item))
 
     def settings(self) -> Keywords:
         """The settings and arguments that differ from their defaults.

@@ -12,7 +12,8 @@ from sirt_core.survey import MISSING, ItemName
 from sirt_widgets.inspector.case import Case, Posterior, Standing, label_of
 from sirt_widgets.inspector.drawn import PAGE, trait_curves
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import label_rows, paper, wrapped
+from sirt_widgets.kit.charts import wrapped
+from sirt_widgets.kit.figures import label_rows, paper
 
 _ITEMS = 10
 _SHADES = LinearSegmentedColormap.from_list("parts", ["white", (palette.ACCENT, 0.5)])

@@ -1,7 +1,6 @@
 """Figures in one style, with no pyplot state. Import this where used: matplotlib loads slowly."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,14 +10,11 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.transforms import ScaledTranslation
 
 from sirt_widgets.kit import palette
-
-ORDERED = LinearSegmentedColormap.from_list("ordered", palette.ORDERED)
 
 _STYLE: dict[Any, Any] = {
     # Wording such as "$5 to $10" is text, not a formula.
@@ -89,13 +85,22 @@ def paper(width: float = 7.0, height: float = 4.0) -> Iterator[Figure]:
             artist.set_in_layout(False)
 
 
-def label_rows(axes: Axes, labels: Iterable[str], bold: Iterable[bool] = ()) -> None:
-    """Write the labels left of rows 0, 1, ..., from the top down. Ticks would cost far more."""
-    beside = axes.get_yaxis_transform() + ScaledTranslation(-0.06, 0, axes.figure.dpi_scale_trans)
-    rows = list(zip_longest(labels, bold))
-    for row, (label, is_bold) in enumerate(rows):
-        weight = "bold" if is_bold else "normal"
-        axes.text(0, row, label, transform=beside, ha="right", va="center", size=8, weight=weight)
+def label_rows(
+    axes: Axes, labels: Iterable[str], bold: Iterable[bool] = (), notes: Iterable[str] = ()
+) -> None:
+    """Write labels left of rows 0, 1, ..., and notes right of them. Ticks would cost far more."""
+    left, right = (
+        axes.get_yaxis_transform() + ScaledTranslation(gap, 0, axes.figure.dpi_scale_trans)
+        for gap in (-0.06, 0.06)
+    )
+    rows = list(zip_longest(labels, bold, notes))
+    for row, (label, is_bold, note) in enumerate(rows):
+        look: dict[str, Any] = {"va": "center", "size": 8}
+        if label:
+            weight = "bold" if is_bold else "normal"
+            axes.text(0, row, label, transform=left, ha="right", weight=weight, **look)
+        if note:
+            axes.text(1, row, note, transform=right, color=palette.MUTED, **look)
     axes.set(yticks=[], ylim=(max(len(rows), 1) - 0.5, -0.5))
 
 
@@ -103,47 +108,9 @@ def png(figure: Figure) -> bytes:
     """The figure at screen size."""
     file = io.BytesIO()
     options = {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}}
-    with _any_glyphs():
+    with warnings.catch_warnings():
+        # The widget itself has the browser's fonts, so gaps in the picture are not worth a warning.
+        warnings.filterwarnings("ignore", "(?s)Glyph .* missing from")
         # `savefig` would lay everything out twice.
         FigureCanvasAgg(figure).print_png(file, **options)  # type: ignore[no-untyped-call]
     return file.getvalue()
-
-
-def svg(figure: Figure) -> str:
-    """The figure with its text left to the browser, and the same on every run."""
-    from matplotlib.backends.backend_svg import FigureCanvasSVG
-
-    file = io.StringIO()
-    style: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "sirt"}
-    metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-    with matplotlib.rc_context(style), _any_glyphs():
-        FigureCanvasSVG(figure).print_svg(file, metadata=metadata)  # type: ignore[no-untyped-call]
-    return file.getvalue()
-
-
-@contextmanager
-def _any_glyphs() -> Iterator[None]:
-    """A browser has fonts for every script, so matplotlib's gaps are not worth a warning each."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "(?s)Glyph .* missing from")
-        yield
-
-
-def wrapped(text: object, width: int, lines: int = 2) -> str:
-    """Wording broken into at most `lines` lines of `width` characters."""
-    parts = textwrap.wrap(str(text), width)
-    if len(parts) > lines:
-        parts[lines - 1 :] = [parts[lines - 1][: width - 1] + "…"]
-    return "\n".join(parts)
-
-
-def answer_color(place: int, count: int, ordered: bool) -> tuple[float, float, float, float]:
-    """A place on a scale, or a hue that suggests no order. Hues come back paler."""
-    if ordered:
-        return ordered_color(place, count)
-    return to_rgba(palette.series_color(place), 1 if place < len(palette.SERIES) else 0.5)
-
-
-def ordered_color(place: int, count: int) -> tuple[float, float, float, float]:
-    """For the answers of a scale, lowest first."""
-    return ORDERED(place / (count - 1) if count > 1 else 0.5)

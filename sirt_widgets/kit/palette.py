@@ -1,5 +1,7 @@
 """The colors of figures: those of the light theme in js/src/kit/theme.css."""
 
+import numpy as np
+
 NEGATIVE = "#0072b2"
 POSITIVE = "#d55e00"
 CLASS_COLORS = (NEGATIVE, POSITIVE)
@@ -27,3 +29,17 @@ def direction_color(direction: float) -> str:
 def group_colors(count: int, by_outcome: bool) -> list[str]:
     """The classes of an outcome keep their colors for themselves."""
     return list(CLASS_COLORS) if by_outcome else [series_color(place) for place in range(count)]
+
+
+def ordered_color(place: int, count: int) -> str:
+    """For the answers of a scale, lowest first."""
+    stops = np.array([list(bytes.fromhex(color[1:])) for color in ORDERED])
+    share, along = place / (count - 1) if count > 1 else 0.5, np.linspace(0, 1, len(stops))
+    return "#" + bytes(round(np.interp(share, along, channel)) for channel in stops.T).hex()
+
+
+def answer_color(place: int, count: int, ordered: bool) -> str:
+    """A place on a scale, or a hue that suggests no order. Hues come back at half strength."""
+    if ordered:
+        return ordered_color(place, count)
+    return series_color(place) + "80" * (place >= len(SERIES))

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from sirt_core.arrays import Floats
 from sirt_core.survey import ItemName
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.charts import wrapped
+from sirt_widgets.kit.figures import paper
 from sirt_widgets.q_editor.assumptions import Assumptions
 from sirt_widgets.q_editor.design import Design
 from sirt_widgets.q_editor.kinds import kind_of

@@ -168,14 +168,15 @@ class FormPicking(SelectingWidget):
         return self._checked.rename("untouched test")
 
     def _form_figure(self) -> Figure:
-        from sirt_widgets.ranking.length_figure import length_figure
+        from sirt_widgets.kit.paper_charts import on_paper
+        from sirt_widgets.ranking.length_figure import length_chart
 
         self.shortening()
         if self._items():
             self._wait_for("form")
         if "trade_offs" in self._lanes:
             self._wait_for("trade_offs")
-        return length_figure(self._curve, self._form, self._trade_offs)
+        return on_paper(length_chart(self._curve, self._form, self._trade_offs))
 
     def take(self, length: int) -> None:
         """Tick the best form of some length.

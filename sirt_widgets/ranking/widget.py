@@ -157,14 +157,16 @@ class InformativenessRanking(ShortFormWidget):
         matplotlib.figure.Figure
             Save it with `savefig`.
         """
-        from sirt_widgets.ranking.figure import ranking_figure
+        from sirt_widgets.kit.paper_charts import on_paper
+        from sirt_widgets.ranking.figure import ranking_chart
 
         if self.mode == "short_form" and self._people != "none":
             return self._form_figure()
         rows, groups = first_rows(self.table(), top), self._outcome["labels"]
-        return ranking_figure(
+        chart = ranking_chart(
             rows, len(self._table), self.measure, groups, self.selection, wording_of(self.model)
         )
+        return on_paper(chart)
 
     def _rank(self, model: SupervisedIRT) -> None:
         self._ranked, self._resampled = model, False

@@ -4,8 +4,8 @@ import pandas as pd
 
 from sirt_core.prediction import METHOD_TITLES, Evaluation, Form, SupervisedIRT
 from sirt_widgets.kit.models import outcome_of
-from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table, with_interval
-from sirt_widgets.threshold.figure import threshold_figure
+from sirt_widgets.reports.blocks import Block, Notes, Picture, Section, shown, table, with_interval
+from sirt_widgets.threshold.figure import threshold_chart
 from sirt_widgets.threshold.rates import confusion, rates
 
 
@@ -34,8 +34,8 @@ def cutoff_blocks(model: SupervisedIRT, noun: str) -> list[Block]:
         if model.threshold is None
         else "given."
     )
-    figure = threshold_figure(model.rule_, outcome_of(model)["labels"], rates_at_cutoff(model))
-    return [picture(figure, caption), Notes(model.rule_.notes)]
+    chart = threshold_chart(model.rule_, outcome_of(model)["labels"], rates_at_cutoff(model))
+    return [Picture(chart, caption), Notes(model.rule_.notes)]
 
 
 def _comparison(evaluation: Evaluation) -> list[Block]:

@@ -1,18 +1,14 @@
 """What a report is made of. All text here is plain: the template escapes it."""
 
-import base64
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from sirt_widgets.findings import Finding
-from sirt_widgets.kit.figures import svg
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+from sirt_widgets.kit.charts import Chart
 
 
 @dataclass(frozen=True)
@@ -32,9 +28,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
-    """`source` is a data URL. `caption` also serves those who cannot see the picture."""
+    """`caption` also serves those who cannot see the picture."""
 
-    source: str
+    chart: Chart
     caption: str
 
 
@@ -58,11 +54,6 @@ class Section:
     title: str
     blocks: Sequence[Block]
     own_page: bool = False
-
-
-def picture(figure: Figure, caption: str) -> Picture:
-    source = _NOT_IN_XML.sub(" ", svg(figure)).encode()
-    return Picture(f"data:image/svg+xml;base64,{base64.b64encode(source).decode()}", caption)
 
 
 def table(

@@ -4,8 +4,8 @@ from sirt_core.fairness import LEVEL, Dif, dif
 from sirt_core.survey import ItemName, Survey
 from sirt_widgets.fairness import words
 from sirt_widgets.fairness.drawn import drawn, leading_first
-from sirt_widgets.fairness.figure import fairness_figure
-from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table, with_interval
+from sirt_widgets.fairness.figure import fairness_chart
+from sirt_widgets.reports.blocks import Block, Notes, Picture, Section, shown, table, with_interval
 
 
 def analysis_of(fairness: Dif | ItemName, survey: Survey | None) -> Dif:
@@ -47,8 +47,8 @@ def fairness_section(result: Dif) -> Section:
     blocks: list[Block] = [
         words.headline(result),
         words.CAVEAT,
-        picture(
-            fairness_figure(drawn(result, order)),
+        Picture(
+            fairness_chart(drawn(result, order)),
             "The effects with their 95% intervals, and the first question's curve in each group.",
         ),
         table(

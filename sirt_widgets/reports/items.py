@@ -11,14 +11,14 @@ from sirt_core.irt.estimators import ItemModel, has_cheap_tables
 from sirt_core.prediction import SupervisedIRT
 from sirt_core.survey import MISSING, ItemName
 from sirt_core.words import counted
-from sirt_widgets.curves.figure import fitted_figure
+from sirt_widgets.curves.figure import fitted_chart
 from sirt_widgets.curves.scales import fitted_curves
 from sirt_widgets.findings import Finding
 from sirt_widgets.kit.models import class_labels, wording_of
 from sirt_widgets.kit.scales import has_scales
 from sirt_widgets.kit.trait_ends import trait_ends
-from sirt_widgets.ranking.figure import ranking_figure
-from sirt_widgets.reports.blocks import Block, Notes, Section, picture, shown, table
+from sirt_widgets.ranking.figure import ranking_chart
+from sirt_widgets.reports.blocks import Block, Notes, Picture, Section, shown, table
 
 MOST_ROWS, MOST_BARS, MOST_FLAGS = 40, 15, 10
 _LONGEST_NOTE = 600
@@ -89,7 +89,7 @@ def data_section(model: ItemModel) -> Section:
 def ranking_section(model: SupervisedIRT) -> Section:
     assert model.outcome_question_ is not None
     ranking, groups = model.informativeness(), class_labels(model.outcome_question_)
-    figure = ranking_figure(
+    chart = ranking_chart(
         ranking.head(MOST_BARS), len(ranking), "ks", groups, (), wording_of(model)
     )
     top = ranking.head(MOST_ROWS)
@@ -119,7 +119,7 @@ def ranking_section(model: SupervisedIRT) -> Section:
         "that few endorse."
     )
     blocks: list[Block] = [
-        picture(figure, meaning),
+        Picture(chart, meaning),
         table(caption + first_of(len(ranking), MOST_ROWS), columns, 1 + ("scale" in top)),
     ]
     return Section("Ranking of the questions", blocks)
@@ -135,10 +135,10 @@ def curves_section(model: ItemModel, order: list[ItemName], chosen: list[ItemNam
         trait_ends(model),
     ]
     for name, text in zip(chosen, wording(model, chosen), strict=True):
-        figure = fitted_figure(
+        chart = fitted_chart(
             fitted, fitted.shapes, fitted.places[name], "cumulative", has_scales(model)
         )
-        blocks.append(picture(figure, f"The curves of “{text}”."))
+        blocks.append(Picture(chart, f"The curves of “{text}”."))
 
     names = order[:MOST_ROWS]
     estimates, errors = model.item_parameters().loc[names], None

@@ -18,6 +18,7 @@ from sirt_core.words import counted, quoted
 from sirt_widgets.findings import CHECKS, OF_SCALES, Finding, findings
 from sirt_widgets.reports.accuracy import accuracy_section
 from sirt_widgets.reports.blocks import Block, Section
+from sirt_widgets.reports.charts import chart_html
 from sirt_widgets.reports.fairness import analysis_of, fairness_section
 from sirt_widgets.reports.form_page import form_sections, lone_form
 from sirt_widgets.reports.items import (
@@ -174,7 +175,8 @@ def rendered(title: str, lead: str, sections: Sequence[Section]) -> str:
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    return environment.get_template("report.html").render(title=title, lead=lead, sections=sections)
+    template = environment.get_template("report.html")
+    return template.render(title=title, lead=lead, sections=sections, chart_html=chart_html)
 
 
 def _verdict(checks: Sequence[Finding]) -> Finding:

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from sirt_core.prediction import SupervisedIRT
 from sirt_widgets.findings import Finding
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import label_rows, paper, wrapped
+from sirt_widgets.kit.charts import Axis, Chart, Panel, Row, Scale
+from sirt_widgets.kit.marks import Bars, Rule, Whiskers
 from sirt_widgets.kit.models import class_labels
 from sirt_widgets.kit.scales import NO_SCALE
-from sirt_widgets.reports.blocks import Block, Section, picture, shown, table
+from sirt_widgets.reports.blocks import Block, Picture, Section, shown, table
 from sirt_widgets.reports.items import MOST_ROWS, first_of, with_errors, wording
 
 # A wider table of correlations runs off the page.
@@ -40,7 +40,7 @@ def scales_section(model: SupervisedIRT, found: Mapping[str, Finding]) -> Sectio
     caption = "The scales, with standard errors. Those in bold carry the outcome."
     blocks: list[Block] = [
         found["scales"],
-        picture(_scales_figure(effects, groups), meaning),
+        Picture(_scales_chart(effects, groups), meaning),
         table(caption, columns, marked=np.flatnonzero(effects["carries"]).tolist()),
     ]
     if 1 < len(effects) <= MOST_CORRELATED:
@@ -64,19 +64,19 @@ def scales_section(model: SupervisedIRT, found: Mapping[str, Finding]) -> Sectio
     return Section("Scales and the outcome", blocks)
 
 
-def _scales_figure(effects: pd.DataFrame, groups: Sequence[str]) -> Figure:
+def _scales_chart(effects: pd.DataFrame, groups: Sequence[str]) -> Chart:
     places = np.arange(len(effects))
-    with paper(7.5, 1.1 + 0.3 * len(effects)) as figure:
-        title = f"Which scale carries the outcome: above 0 goes with “{wrapped(groups[1], 40, 1)}”"
-        figure.suptitle(title, x=0.01, ha="left")
-        panels = figure.subplots(1, 2, sharex=True)
-        for axes, (column, label) in zip(panels, _TITLES.items(), strict=True):
-            values, reach = effects[column], _Z * effects[f"{column}_error"]
-            colors = [palette.CLASS_COLORS[int(value > 0)] for value in values]
-            axes.barh(places, values, height=0.6, color=colors)
-            axes.hlines(places, values - reach, values + reach, color=palette.INK, linewidth=1)
-            axes.axvline(0, color=palette.MUTED, linewidth=0.6)
-            axes.set(xlabel=label, ylim=(len(effects) - 0.5, -0.5), yticks=[])
-            axes.spines["left"].set_visible(False)
-        label_rows(panels[0], [wrapped(str(trait), 30, 1) for trait in effects.index])
-    return figure
+    ends = {
+        column: effects[column].to_numpy() + np.outer([-_Z, _Z], effects[f"{column}_error"])
+        for column in _TITLES
+    }
+    both = Scale.of(Axis(), [np.zeros(1), effects[list(_TITLES)].to_numpy(), *ends.values()])
+    panels: list[Panel] = []
+    for column, label in _TITLES.items():
+        colors = [palette.CLASS_COLORS[int(each > 0)] for each in effects[column]]
+        marks = [Bars(effects[column], places, colors=colors), Whiskers(ends[column], places)]
+        rows = Axis.of_rows(Row("" if panels else str(trait)) for trait in effects.index)
+        along = Axis(label, both.low, both.high, most_steps=5)
+        panels.append(Panel([*marks, Rule(x=0)], along, rows))
+    title = f"Which scale carries the outcome: above 0 goes with “{groups[1]}”"
+    return Chart(title, [panels], (7.5, 1.1 + 0.3 * len(effects)))

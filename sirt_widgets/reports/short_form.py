@@ -11,16 +11,16 @@ from sirt_core.words import counted
 from sirt_widgets.findings import Finding
 from sirt_widgets.kit.models import outcome_of
 from sirt_widgets.kit.wording import marked
-from sirt_widgets.ranking.length_figure import length_figure
+from sirt_widgets.ranking.length_figure import length_chart
 from sirt_widgets.ranking.lengths import LONGEST_SHEET, drawn_curve
 from sirt_widgets.reports.accuracy import cutoff_blocks, rates_at_cutoff
 from sirt_widgets.reports.blocks import (
     Block,
     Notes,
+    Picture,
     Section,
     Sheet,
     Table,
-    picture,
     shown,
     table,
     with_interval,
@@ -146,14 +146,14 @@ def _search_blocks(form: Form) -> list[Block]:
     shortening = form.shortening
     place = {**form.accuracy(), "length": len(form), "searched": form.searched}
     is_recommended = form.searched and len(form) == shortening.length
-    figure = length_figure(drawn_curve(shortening), None if is_recommended else place)
+    chart = length_chart(drawn_curve(shortening), None if is_recommended else place)
     caption = (
         "The questions were chosen anew in each fold, so the choice does not flatter the curve."
     )
     notes = [
         note for note in shortening.notes if not (is_recommended and note == shortening.verdict)
     ]
-    return [picture(figure, caption), Notes(notes)]
+    return [Picture(chart, caption), Notes(notes)]
 
 
 def _interval(accuracy: Any, column: str) -> str:

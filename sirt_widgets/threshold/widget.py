@@ -113,9 +113,11 @@ class ThresholdExplorer(Widget):
         matplotlib.figure.Figure
             Save it with `savefig`.
         """
-        from sirt_widgets.threshold.figure import threshold_figure
+        from sirt_widgets.kit.paper_charts import on_paper
+        from sirt_widgets.threshold.figure import threshold_chart
 
-        return threshold_figure(self.wait()._rule, self._outcome["labels"], self.rates())
+        chart = threshold_chart(self.wait()._rule, self._outcome["labels"], self.rates())
+        return on_paper(chart)
 
     @traitlets.validate("prevalence")
     def _check_prevalence(self, proposal: Any) -> Any:

@@ -1,11 +1,15 @@
 """A path as a matplotlib figure."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.charts import Axis, Chart, Panel, wrapped
+from sirt_widgets.kit.marks import Area, Line, Mark, Words
+from sirt_widgets.kit.paper_charts import on_paper
 
 MOST_LABELED_STEPS, MOST_TICKS = 12, 10
 
@@ -32,31 +36,26 @@ def path_figure(
         path["waves"],
     )
     joined = {name: {skill: [own[name][skill][-1], *ahead[name][skill][:horizon]]} for name in own}
-    with paper(7, 3.8) as figure:
-        axes = figure.subplots()
-        for across, band, color, style, label in (
-            (group["waves"], group, palette.MUTED, "-", "The group, and 90% of it"),
-            (waves, own, palette.ACCENT, "o-", "This person, with a 90% band"),
-            ([waves[-1], *path["ahead"][:horizon]], joined, palette.series_color(1), "--", words),
-        ):
-            steps = [axis.index(wave) for wave in across]
-            axes.fill_between(
-                steps,
-                band["lower"][skill],
-                band["upper"][skill],
-                color=color,
-                alpha=0.15,
-                linewidth=0,
-            )
-            axes.plot(steps, band["mean"][skill], style, color=color, label=wrapped(label, 30))
-        if len(waves) <= MOST_LABELED_STEPS:
-            width, place = 80 // (len(waves) + horizon), axes.get_xaxis_transform()
-            for step, taken in enumerate(path["actions"][:-1]):
-                text = "" if taken is None else wrapped(taken, width)
-                axes.text(step + 0.5, 0.02, text, transform=place, ha="center", size=8)
-        n_steps = max(len(group["waves"]), len(waves) + horizon)
-        ticks = range(0, n_steps, -(-n_steps // MOST_TICKS))
-        axes.set_xticks(ticks, [str(axis[step]) for step in ticks])
-        axes.set(xlabel="Wave", ylabel="Skill", title=wrapped(title, 85))
-        figure.legend(loc="outside lower center", ncols=3)
-    return figure
+    looks = (
+        Line(color=palette.MUTED, label="The group, and 90% of it"),
+        Line(color=palette.ACCENT, size=6, label="This person, with a 90% band"),
+        Line(color=palette.series_color(1), dashes="--", label=words),
+    )
+    spans = group["waves"], waves, [waves[-1], *path["ahead"][:horizon]]
+    marks: list[Mark] = []
+    for across, band, look in zip(spans, (group, own, joined), looks, strict=True):
+        steps = [axis.index(wave) for wave in across]
+        marks.append(Area(steps, [band["lower"][skill], band["upper"][skill]], look.color))
+        marks.append(replace(look, x=steps, y=band["mean"][skill]))
+    if len(waves) <= MOST_LABELED_STEPS:
+        width = 80 // (len(waves) + horizon)
+        floor = np.nanmin(np.concatenate([mark.places()[1].ravel() for mark in marks]))
+        marks += [
+            Words(step + 0.5, floor, text=wrapped(taken, width))
+            for step, taken in enumerate(path["actions"][:-1])
+            if taken is not None
+        ]
+    n_steps = max(len(group["waves"]), len(waves) + horizon)
+    ticks = {float(k): str(axis[k]) for k in range(0, n_steps, -(-n_steps // MOST_TICKS))}
+    panel = Panel(marks, Axis("Wave", ticks=ticks), Axis("Skill"), title)
+    return on_paper(Chart("", [[panel]], (7, 3.8)))

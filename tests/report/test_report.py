@@ -1,4 +1,3 @@
-import base64
 import html
 import re
 from copy import copy
@@ -68,9 +67,9 @@ def test_wording_stays_text_and_nothing_is_fetched():
     assert AWKWARD in text_of(page) and "{{ 7 * 7 }}" in page
     assert "<script" not in page and "<img src=x" not in page and "<A>" not in page
     assert all(url.startswith(("data:", "#")) for url in re.findall(r'(?:src|href)="(.*?)"', page))
-    drawn = [base64.b64decode(svg) for svg in re.findall(r"base64,([^\"]+)", page)]
-    words = ["".join(ElementTree.fromstring(svg).itertext()) for svg in drawn]
-    assert len(words) == 4 and "</script>" in words[1] and "気分" in words[1]
+    drawn = re.findall(r"<figure>(.*?)<figcaption", page, re.DOTALL)
+    words = ["".join(ElementTree.fromstring(each.replace("\x01", "")).itertext()) for each in drawn]
+    assert len(words) == 4 and all(AWKWARD in text and "気分" in text for text in words[:2])
 
 
 def test_one_call_on_a_survey_does_it_all_and_again_gives_the_same_file(tmp_path):

@@ -42,7 +42,7 @@ class DiagnosticsMachine(ListMachine):
         for topic, finding in self.widget.findings().items():
             assert "{headline} {text}".format(**screen["_findings"][topic]) == repr(finding)
         texts = self.widget.figure().axes[2].texts
-        labels = [text for text in texts if "in no order" not in text.get_text()]
+        labels = [text for text in texts if text.get_horizontalalignment() == "right"]
         chosen = [row["name"] in screen["selection"] for row in rows]
         assert [label.get_weight() == "bold" for label in labels] == chosen
 

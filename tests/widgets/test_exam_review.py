@@ -1,6 +1,4 @@
-import base64
 import io
-import re
 
 import numpy as np
 import openpyxl
@@ -43,10 +41,9 @@ def test_names_leave_only_on_request_and_as_text(review, tmp_path):
     review.download("grades", names=True)
     assert pd.read_csv(io.StringIO(review._download["text"]))["Name"][0] == "'" + FORMULA
     report = review.report()
-    figures = [base64.b64decode(svg).decode() for svg in re.findall('base64,([^"]+)', report)]
     review.save_grades(tmp_path / "grades.csv")
-    texts = [report, *figures, review.to_html(include_people=True), str(review.get_state())]
-    assert "The key is likely" in report and len(figures) == 2
+    texts = [report, review.to_html(include_people=True), str(review.get_state())]
+    assert "The key is likely" in report and report.count("<figure>") == 2
     assert "Student 2" not in "".join([*texts, (tmp_path / "grades.csv").read_text()])
     review.save_grades(tmp_path / "grades.xlsx", names=True)
     cell = openpyxl.load_workbook(tmp_path / "grades.xlsx").active["B2"]

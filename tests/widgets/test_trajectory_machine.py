@@ -46,7 +46,8 @@ class TrajectoryMachine(WidgetMachine):
         _, own, ahead = widget.figure(include_people=True).axes[0].lines
         assert_same(own.get_ydata(), track.to_numpy(), "track", 1e-3)
         assert_same(ahead.get_ydata()[1:], forecast.to_numpy(), "forecast", 1e-3)
-        assert [about["waves"][step] for step in ahead.get_xdata()[1:]] == forecast.index.tolist()
+        waves = dict(enumerate(about["waves"]))
+        assert [waves[step] for step in ahead.get_xdata()[1:]] == forecast.index.tolist()
 
     @rule(person=st.sampled_from(["2", " 3 ", "4.5", "59"]))
     def show(self, person):

@@ -10,8 +10,9 @@ from matplotlib.text import Text
 import sirt_widgets as sw
 from sirt_widgets.findings import findings
 from sirt_widgets.kit.models import wording_of
+from sirt_widgets.kit.paper_charts import on_paper
 from sirt_widgets.kit.wording import stems_last
-from sirt_widgets.ranking.figure import ranking_figure
+from sirt_widgets.ranking.figure import ranking_chart
 
 BOTHERED = "Over the last 2 weeks, how often have you been bothered by the following problems:"
 TRUST = "How much would you say you trust each of the following?"
@@ -109,7 +110,9 @@ def test_widgets_and_their_figures_put_the_stem_last(model, name):
 
 
 def test_the_reports_chart_and_findings_put_the_stem_last(model):
-    figure = ranking_figure(model.informativeness(), 9, "ks", ("no", "yes"), (), wording_of(model))
+    figure = on_paper(
+        ranking_chart(model.informativeness(), 9, "ks", ("no", "yes"), (), wording_of(model))
+    )
     assert "| Poor appetite or overeating (Over" in labels(figure)
     assert "“Over the last" not in repr(findings(model))
 

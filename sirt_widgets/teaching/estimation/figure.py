@@ -8,10 +8,10 @@ from matplotlib.figure import Figure
 
 from sirt_core.arrays import Floats
 from sirt_core.irt import Parameters
-from sirt_widgets.curves.figure import footnote
 from sirt_widgets.curves.fitted import trait_span, trait_title
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import answer_color, paper, wrapped
+from sirt_widgets.kit.charts import wrapped
+from sirt_widgets.kit.figures import paper
 from sirt_widgets.kit.models import wording_of
 from sirt_widgets.kit.trait_ends import trait_ends
 from sirt_widgets.teaching.estimation.frames import Examples
@@ -34,7 +34,7 @@ def estimation_figure(
     trait = np.linspace(*trait_span(exact), 121)
 
     ordered = bool(exact.items.ordered[place])
-    shades = [answer_color(answer, len(counts), ordered) for answer in range(len(counts))]
+    shades = [palette.answer_color(answer, len(counts), ordered) for answer in range(len(counts))]
     # A nominal item has no thresholds, so each answer gets its curve.
     by_curve = above if ordered else np.asarray
 
@@ -68,7 +68,8 @@ def estimation_figure(
                 curve.scatter(nodes[y], shares, sizes, color=shade, alpha=0.55, lw=0)
         curve.set(title="M-step: the curve moves to the dots", ylabel="Chance")
         keys = curve.get_legend_handles_labels()
-        figure.legend(*keys, loc="outside lower center", ncols=2, **footnote(trait_ends(model)))
+        ends = wrapped(trait_ends(model), 115, 4)
+        figure.legend(*keys, loc="outside lower center", ncols=2, title=ends, title_fontsize=8)
         for axes in (weights, bars, curve):
             axes.set(xlim=(trait[0], trait[-1]), xlabel=trait_title(exact))
 

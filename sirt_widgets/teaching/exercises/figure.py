@@ -3,38 +3,37 @@
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.charts import Axis, Chart, Panel, in_columns
+from sirt_widgets.kit.marks import Dashes, Line, Rule
+from sirt_widgets.kit.paper_charts import on_paper
 from sirt_widgets.teaching.exercises.exercise import TRAIT, Exercise, chances_above
 from sirt_widgets.teaching.exercises.pool import Pool
 
 # A worksheet may be printed in gray.
-_STYLES = ("-", "--", "-.")
+_STYLES: tuple[Dashes, ...] = ("-", "--", "-.")
 _ON_PAPER = "Estimate the discrimination and the difficulty of this curve, and any guessing."
 
 
 def worksheet(exercises: Sequence[Exercise], pool: Pool) -> Figure:
-    columns = min(2, len(exercises))
-    rows = -(-len(exercises) // columns)
-    with paper(4.2 * columns, 2.9 * rows) as figure:
-        for number, exercise in enumerate(exercises, start=1):
-            axes = figure.add_subplot(rows, columns, number)
-            keys = []
-            for place, shape in enumerate(exercise.items):
-                color = palette.series_color(place)
-                lines = axes.plot(TRAIT, chances_above(shape).T, _STYLES[place], color=color)
-                keys.append(lines[0])
-            if exercise.trait is not None:
-                axes.axvline(exercise.trait, color=palette.INK, ls=":", lw=1)
-            prompt = exercise.prompt if exercise.choices else _ON_PAPER
-            axes.set_title(wrapped(f"{number}. {prompt}", 56, 3), size=8, weight="normal")
-            axes.set(xlim=(TRAIT[0], TRAIT[-1]), ylim=(0, 1), ylabel="Chance")
-            axes.set_xlabel(pool.trait.capitalize())
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
-            axes.grid(axis="y")
-            names = [wrapped(name, 30, 1) for name in exercise.names]
-            axes.legend(keys, names, loc="upper left", fontsize=7)
-        figure.supxlabel(wrapped(pool.ends, 65 * columns, 4), size=8)
-    return figure
+    along, panels = Axis(pool.trait.capitalize(), TRAIT[0], TRAIT[-1], most_steps=8), []
+    for number, exercise in enumerate(exercises, start=1):
+        marks = [
+            Line(
+                TRAIT,
+                curve,
+                palette.series_color(place),
+                dashes=_STYLES[place],
+                label="" if step else name,
+            )
+            for place, (shape, name) in enumerate(zip(exercise.items, exercise.names, strict=True))
+            for step, curve in enumerate(chances_above(shape))
+        ]
+        if exercise.trait is not None:
+            marks.append(Rule(x=exercise.trait, color=palette.INK, dashes=":", width=1))
+        title = f"{number}. {exercise.prompt if exercise.choices else _ON_PAPER}"
+        chance = Axis("Chance", -0.02, 1.02, percent=True, grid=True)
+        panels.append(Panel(marks, along, chance, title, own_legend=True))
+    grid = in_columns(panels, 2)
+    return on_paper(Chart("", grid, (4.4 * len(grid[0]), 3.4 * len(grid)), note=pool.ends))

@@ -7,8 +7,10 @@ from matplotlib.figure import Figure
 
 from sirt_core.arrays import Floats
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import label_rows, paper, wrapped
+from sirt_widgets.kit.charts import Axis, Chart, Panel, Row
+from sirt_widgets.kit.marks import Bars, Dots, Line, Mark, filled, stairs
 from sirt_widgets.kit.models import wording_of
+from sirt_widgets.kit.paper_charts import on_paper
 from sirt_widgets.kit.trait_ends import trait_ends
 from sirt_widgets.teaching.lesson import TRAIT_TITLE, class_names
 from sirt_widgets.teaching.supervision.ladder import FALSE_ALARMS, Ladder, direction, separations
@@ -24,45 +26,42 @@ def supervision_figure(
 ) -> Figure:
     separation = separations(model.separation_)[rung]
     whose = "simulated" if np.isnan(ladder.log_likelihood[rung]) else "the fitted"
-    with paper(8.6, 5.8) as figure:
-        upper, lower = figure.subfigures(2, squeeze=False)[:, 0]
-        priors, scores = upper.subplots(1, 2)
-        roc, bars = lower.subplots(1, 2)
-        for y, name in enumerate(class_names(model)):
-            color, trait = (
-                palette.CLASS_COLORS[y],
-                hill[0] + direction(model) * separation * (y - 0.5),
-            )
-            priors.fill_between(trait, hill[1], color=color, alpha=0.15, lw=0)
-            priors.plot(trait, hill[1], color=color)
-            shares = ladder.shares[rung, y]
-            scores.stairs(shares, ladder.edges, color=color, alpha=0.15, fill=True)
-            scores.stairs(shares, ladder.edges, color=color, lw=1.4, label=wrapped(name, 40))
-        priors.set(title=f"Priors {separation:g} apart", xlabel=TRAIT_TITLE, ylabel="Density")
-        scores.set(
-            title=f"Scores of {whose} people",
-            xlabel="Score (log-likelihood ratio)",
-            ylabel="Share of the group",
-        )
-        upper.legend(loc="outside upper center", ncols=2)
-
-        roc.plot([0, 1], [0, 1], color=palette.MUTED, ls="--", lw=0.8)
-        roc.plot([0, *FALSE_ALARMS], [0, *ladder.hits[rung]], color=palette.ACCENT)
-        roc.set(
-            title=f"ROC curve: AUC {ladder.auc[rung]:.2f}\non {whose} people, not new ones",
-            xlabel="Negatives flagged",
-            ylabel="Positives found",
-        )
-        order = np.argsort(-ladder.ks[rung], kind="stable")[:_MOST_BARS]
-        rows = np.arange(len(order))
-        bars.barh(rows, ladder.ks[rung, order], 0.6, color=palette.ACCENT)
-        bars.plot(observed[order], rows, "|", color=palette.INK, ms=11, mew=1.5)
-        wording = wording_of(model)
-        label_rows(bars, [wrapped(wording[model.questions_[j].name], 42, 1) for j in order])
-        bars.set(
-            title="Informativeness",
-            xlabel="KS (tick: in the real answers)",
-            xlim=(0, 1.05 * max(ladder.ks.max(), observed.max(), 0.01)),
-        )
-        figure.supxlabel(wrapped(f"As fitted: {trait_ends(model)}", 130, 4), size=8)
-    return figure
+    priors: list[Mark] = []
+    scores: list[Mark] = []
+    for y, (name, color) in enumerate(zip(class_names(model), palette.CLASS_COLORS, strict=True)):
+        priors += filled(hill[0] + direction(model) * separation * (y - 0.5), hill[1], color)
+        scores += filled(*stairs(ladder.edges, ladder.shares[rung, y]), color, name)
+    upper = [
+        Panel(priors, Axis(TRAIT_TITLE), Axis("Density", 0), f"Priors {separation:g} apart"),
+        Panel(
+            scores,
+            Axis("Score (log-likelihood ratio)"),
+            Axis("Share of the group", 0),
+            f"Scores of {whose} people",
+        ),
+    ]
+    order = np.argsort(-ladder.ks[rung], kind="stable")[:_MOST_BARS]
+    rows, wording = np.arange(len(order)), wording_of(model)
+    longest = max(ladder.ks.max(), observed.max(), 0.01)
+    lower = [
+        Panel(
+            [
+                Line([0, 1], [0, 1], palette.MUTED, dashes="--", width=0.8),
+                Line([0, *FALSE_ALARMS], [0, *ladder.hits[rung]], palette.ACCENT),
+            ],
+            Axis("Negatives flagged"),
+            Axis("Positives found"),
+            f"ROC curve: AUC {ladder.auc[rung]:.2f} on {whose} people, not new ones",
+        ),
+        Panel(
+            [
+                Bars(ladder.ks[rung, order], rows, palette.ACCENT),
+                Dots(observed[order], rows, symbol="tick", size=11),
+            ],
+            Axis("KS (tick: in the real answers)", 0, 1.05 * longest, most_steps=5),
+            Axis.of_rows((Row(wording[model.questions_[j].name]) for j in order), lines=1),
+            "Informativeness",
+        ),
+    ]
+    note = f"As fitted: {trait_ends(model)}"
+    return on_paper(Chart("", [upper], (8.6, 2.8)), Chart("", [lower], (8.6, 3.2), note=note))

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from sirt_widgets.kit import palette
-from sirt_widgets.kit.figures import paper, wrapped
+from sirt_widgets.kit.charts import wrapped
+from sirt_widgets.kit.figures import paper
 
 # By how many of a cell's two variables are swept.
 _BLOCKS = {
