@@ -16,9 +16,10 @@ import warnings
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 
 from features import Inputs, features
+from threadpoolctl import threadpool_limits
 from timing import timed
 
 SIZES = ["300x10", "5000x25", "100000x100", "5000x430"]
@@ -41,6 +42,10 @@ def megabytes(field):
 def measure(prepare, work, pipe):
     try:
         prepared = prepare()
+        # A fork ends BLAS's threads. Start them again, as a kernel has them, and let them go idle.
+        with threadpool_limits(1, "blas"):
+            pass
+        sleep(0.2)
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         pipe.send("ready")
         before, start = megabytes("VmRSS"), perf_counter()
