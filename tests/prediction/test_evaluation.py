@@ -16,7 +16,7 @@ from shared_files import shared_data
 from sirt_core.prediction import parallel
 from sirt_core.prediction.bootstrap import intervals
 from sirt_core.prediction.cases.cases import cases_in_file_order
-from sirt_core.prediction.evaluation import baselines, evaluation, lasso, methods
+from sirt_core.prediction.evaluation import baselines, lasso, methods
 from sirt_core.prediction.evaluation.estimates import Judge
 from sirt_core.prediction.evaluation.methods import METHODS, predict_fold
 from sirt_core.prediction.rules import tuning
@@ -47,9 +47,9 @@ def test_the_tables_follow_from_the_predictions():
 def test_no_method_sees_the_outcomes_of_its_held_out_rows():
     cases = cases_in_file_order(SURVEY.take(np.arange(100)), SURVEY.questions)
     held_out = np.arange(100) < 30
-    before = predict_fold(MODEL, METHODS, cases, held_out)
+    before = predict_fold(MODEL, METHODS, cases, held_out, held_out)
     cases.classes[held_out] ^= 1
-    after = predict_fold(MODEL, METHODS, cases, held_out)
+    after = predict_fold(MODEL, METHODS, cases, held_out, held_out)
     assert np.array_equal(before.chances, after.chances)
     assert np.array_equal(before.predicted, after.predicted)
     assert all(roc_auc_score(1 - cases.classes[:30], row) > 0.55 for row in before.scores)
@@ -221,8 +221,7 @@ def test_tuning_holds_out_as_few_folds_as_it_needs_and_keeps_the_prevalence():
 def test_compared_neighbors_are_judged_on_a_sample_and_the_own_rule_on_everyone(monkeypatch):
     model = sw.SupervisedIRT(rule="neighbors_ks")
     whole = sw.evaluate(model, SURVEY, methods="euclidean_knn", n_folds=2)
-    for module in (methods, evaluation):
-        monkeypatch.setattr(module, "MOST_JUDGED", 120)
+    monkeypatch.setattr(methods, "MOST_JUDGED", 120)
     result = sw.evaluate(model, SURVEY, methods="euclidean_knn", n_folds=2)
     pd.testing.assert_series_equal(result.summary.iloc[0], whole.summary.iloc[0])
     rows = result.predictions.dropna()
@@ -235,6 +234,23 @@ def test_compared_neighbors_are_judged_on_a_sample_and_the_own_rule_on_everyone(
     ]
     assert result.differences["brier"].item() == pytest.approx(briers[1] - briers[0])
     assert "sample of 120 held-out rows: euclidean_knn" in repr(result)
+
+
+@pytest.mark.parametrize(("prevalence", "n_folds"), [(0.5, 1), (0.05, 5)])
+def test_costly_methods_are_judged_in_as_few_folds_as_hold_the_rarer_class(
+    prevalence, n_folds, monkeypatch
+):
+    survey = sw.simulate(1000, 6, separation=1.5, prevalence=prevalence).survey
+    names = ["ridge_logistic", "likelihood_ratio", "boosted_trees"]
+    whole = sw.evaluate(MODEL, survey, methods=names)
+    monkeypatch.setattr(methods, "MOST_JUDGED", 150)
+    result = sw.evaluate(MODEL, survey, methods=names)
+    pd.testing.assert_frame_equal(result.summary[:2], whole.summary[:2])
+    rows = result.predictions.dropna()
+    pd.testing.assert_frame_equal(rows, whole.predictions.loc[rows.index])
+    assert rows["fold"].nunique() == n_folds and len(rows) == 150
+    assert whole.summary["auc"].between(*result.summary[["auc_low", "auc_high"]].T.values).all()
+    assert "held-out rows: likelihood_ratio and boosted_trees" in repr(result)
 
 
 def test_progress_is_reported_can_cancel_and_leaves_no_output(capsys):

@@ -151,6 +151,15 @@ class Cases:
         fold = self.turns(seed) % n_folds
         return (fold == number for number in range(fold.max() + 1))
 
+    def in_first(self, folds: Sequence[Mask], enough: int) -> Mask:
+        """(rows,): those of as few folds as give each class half of `enough` people, or of all."""
+        rows = np.zeros(len(self), bool)
+        for held_out in folds:
+            rows |= held_out
+            if 2 * self.take(rows).effective_sizes.min() >= enough:
+                break
+        return rows
+
     def regrouped(self, groups: Integers, index: pd.Index) -> Self:
         """The same rows in other groups. The survey's `index` orders rows that are all alike."""
         keys = content_keys(self.answers, self.classes, self.weights)

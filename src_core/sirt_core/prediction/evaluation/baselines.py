@@ -38,6 +38,7 @@ def sum_scores(training: Cases, answers: Answers, _: object = None) -> Floats:
     Items that run against the rest are reversed, and the whole is turned toward the outcome. A
     nominal item's answers are put in the order of their optimal scaling.
     """
+    training = training.sample(MOST_ROWS)
     counts, terms = training.counts, Terms.of(training)
     places = np.broadcast_to(np.arange(counts.shape[1], dtype=float), counts.shape)
     if not training.ordered.all():

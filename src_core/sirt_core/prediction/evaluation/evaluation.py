@@ -17,8 +17,8 @@ from sirt_core.prediction.evaluation.external import NewPeople, new_people, pred
 from sirt_core.prediction.evaluation.methods import (
     METHOD_TITLES,
     METHODS,
-    MOST_JUDGED,
     SEARCHING,
+    judged_sample,
     predict_fold,
 )
 from sirt_core.prediction.evaluation.study import (
@@ -212,7 +212,7 @@ def evaluate(
         template, survey, cases, of_study = read_study(model, survey)
         names, notes = _method_names(template.rule, methods), notes + of_study
         folds = sound_folds(cases, n_folds, seed)
-        work = partial(predict_fold, template, names, cases)
+        work = partial(predict_fold, template, names, cases, judged_sample(cases, folds))
         with threads_for(cases.answers.size):
             results = run(work, folds, len(folds), "Evaluating", progress, n_jobs)
         kept = fold_fits(model, survey)
@@ -253,7 +253,7 @@ def evaluate(
         *rows_and_people(survey, cases),
         notes,
     )
-    remarks = (*_findings(result), *_sampling_notes(names, n_taught, len(cases)))
+    remarks = (*_findings(result), *_sampling_notes(predictions[names], n_taught))
     return replace(result, notes=(*notes, *remarks))
 
 
@@ -279,7 +279,7 @@ def _tables(
     calibration = []
     for row in range(len(names)):
         rows = np.isfinite(scores[row])
-        judged = cases if rows.all() else cases.sample(MOST_JUDGED)
+        judged = cases if rows.all() else cases.represented_by(rows)
         judge = Judge(judged, [fold[rows] for fold in folds])
         estimates, own = (
             judge.measures(scores[method, rows], predicted[method, rows], chances[method, rows])
@@ -320,10 +320,10 @@ def _findings(result: Evaluation) -> Iterator[str]:
         )
 
 
-def _sampling_notes(names: Sequence[str], n_taught: int, n_judged: int) -> Iterator[str]:
-    searching = [name for name in names if name in SEARCHING]
-    if searching and n_taught > REFERENCE_SIZE:
+def _sampling_notes(chances: pd.DataFrame, n_taught: int) -> Iterator[str]:
+    if chances.columns.isin(SEARCHING).any() and n_taught > REFERENCE_SIZE:
         yield f"Neighbors are sought in a seeded sample of {REFERENCE_SIZE:,} training rows."
-    if n_judged > MOST_JUDGED and (sampled := [name for name in searching if name != names[0]]):
-        yield f"Judged on a seeded sample of {MOST_JUDGED:,} held-out rows: {listed(sampled)}."
+    if sampled := list(chances.columns[chances.count() < len(chances)]):
+        size = chances.count().min()
+        yield f"Judged on a seeded sample of {size:,} held-out rows: {listed(sampled)}."
     yield "f_score is the harmonic mean of sensitivity and specificity, not F1."

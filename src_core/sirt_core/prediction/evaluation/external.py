@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from sirt_core.prediction.cases.cases import Cases, cases_in_file_order
 from sirt_core.prediction.cases.duplicates import grouped_cases
-from sirt_core.prediction.evaluation.methods import FoldResult, predict_people
+from sirt_core.prediction.evaluation.methods import FoldResult, judged_sample, predict_people
 from sirt_core.prediction.evaluation.overlap import overlap
 from sirt_core.prediction.evaluation.study import leak_notes, outcome_notes
 from sirt_core.prediction.model import SupervisedIRT
@@ -84,7 +84,8 @@ def predict_new(model: SupervisedIRT, methods: Sequence[str], cases: Cases) -> F
         return own
     fitted = model._predictor()
     template = clone(fitted.model).set_params(q=fitted.model._named_q())
-    others = predict_people(template, methods[1:], fitted.grouped[0], cases, slice(None))
+    sampled = judged_sample(cases, [np.ones(len(cases), bool)])
+    others = predict_people(template, methods[1:], fitted.grouped[0], cases.answers, sampled)
     return FoldResult(
         np.vstack([own.scores, others.scores]),
         np.vstack([own.chances, others.chances]),

@@ -36,8 +36,9 @@ METHODS = tuple(METHOD_TITLES)
 # These give log-odds, and leave no setting to choose.
 SELF_TUNED = {"ridge_logistic": baselines.ridge_odds, "boosted_trees": baselines.tree_odds}
 SEARCHING = ("neighbors_kl", "neighbors_ks", "euclidean_knn", "lmnn")
-# A search for neighbors that is only there to compare with is judged on this many rows at most.
-MOST_JUDGED = 20_000
+# Where these are only there to compare with, they are judged on `MOST_JUDGED` rows at most.
+COSTLY = (*SEARCHING, "likelihood_ratio", "boosted_trees")
+MOST_JUDGED = 10_000
 
 # From training cases, other answers and the candidates for a setting, to (candidates, people).
 Score = Callable[[Cases, Answers, Any], Floats]
@@ -60,27 +61,36 @@ class FoldResult:
     fits: dict[bytes, Nearby]
 
 
+def judged_sample(cases: Cases, folds: Sequence[Mask]) -> Mask:
+    """(cases,): the rows for the `COSTLY` methods, from few folds, since each fold needs a fit."""
+    rows = cases.in_first(folds, MOST_JUDGED)
+    rows[rows.copy()] = cases.take(rows).in_sample(MOST_JUDGED)
+    return rows
+
+
 def predict_fold(
-    template: SupervisedIRT, methods: Sequence[str], cases: Cases, held_out: Mask
+    template: SupervisedIRT, methods: Sequence[str], cases: Cases, sampled: Mask, held_out: Mask
 ) -> FoldResult:
-    return predict_people(template, methods, cases.take(~held_out), cases, held_out)
+    training, answers = cases.take(~held_out), cases.answers[held_out]
+    return predict_people(template, methods, training, answers, sampled[held_out])
 
 
 def predict_people(
     template: SupervisedIRT,
     methods: Sequence[str],
     training: Cases,
-    cases: Cases,
-    judged: Mask | slice,
+    answers: Answers,
+    sampled: Mask,
 ) -> FoldResult:
-    """What each method, taught by `training`, makes of the `judged` rows of `cases`."""
-    answers, sampled = cases.answers[judged], cases.in_sample(MOST_JUDGED)[judged]
+    """What each method, taught by `training`, makes of these answers or the `sampled` ones."""
     fold = _Fold(template, training)
     scores, chances = np.full((2, len(methods), len(answers)), np.nan)
-    thresholds = np.empty(len(methods))
+    thresholds = np.zeros(len(methods))
     for place, method in enumerate(methods):
         is_own = method == template.rule
-        rows = sampled if method in SEARCHING and not is_own else slice(None)
+        rows = sampled | (is_own or method not in COSTLY)
+        if not rows.any():
+            continue
         scores[place, rows], chances[place, rows], tuned = fold.predict(method, answers[rows])
         thresholds[place] = (
             tuned if template.threshold is None or not is_own else template.threshold

@@ -124,8 +124,8 @@ class Tuner:
 
         A method that `searches` for neighbors scores just `ENOUGH_ROWS`.
         """
-        cases = self._cases
-        scored = cases.represented_by(self._first_folds(ENOUGH_ROWS if searches else enough))
+        first = self._cases.in_first(self._held_out, ENOUGH_ROWS if searches else enough)
+        scored = self._cases.represented_by(first)
         scored = scored.sample(ENOUGH_ROWS) if searches else scored
         scores = np.zeros((len(candidates), len(scored)))
         for fold, rows, training in self._splits(scored):
@@ -144,15 +144,6 @@ class Tuner:
                     self._training[fold] = cases.take(~held_out).sample(MOST_ROWS)
                 if self._training[fold].can_teach():
                     yield fold, rows, self._training[fold]
-
-    def _first_folds(self, enough: int) -> Mask:
-        """(cases,): the rows of as few folds as hold `enough`, or of all."""
-        rows = np.zeros(len(self._cases), bool)
-        for held_out in self._held_out:
-            rows |= held_out
-            if 2 * self._cases.take(rows).effective_sizes.min() >= enough:
-                break
-        return rows
 
     def _fit(
         self, fold: int, training: Cases, separation: float | None, warm: OutcomeModel | None
