@@ -51,6 +51,16 @@ def test_growth_without_noise_is_fitted_in_few_steps(seed):
     assert np.abs(model.innovation_).max(axis=None) < 0.05
 
 
+def test_a_start_from_some_rows_leads_to_the_same_fit(monkeypatch):
+    truth = known_model()
+    panel = sw.simulate_panel(truth, 200, 4, missing=0.2).panel
+    whole = sw.GrowthModel(truth.q).fit(panel, "action")
+    monkeypatch.setattr("sirt_core.tracking.estimation.fitting.STARTING_ANSWERS", 100)
+    sampled = sw.GrowthModel(truth.q).fit(panel, "action")
+    np.testing.assert_allclose(sampled.transition_, whole.transition_, atol=1e-5)
+    np.testing.assert_allclose(sampled.loadings_, whole.loadings_, atol=1e-5)
+
+
 def test_a_short_scale_beside_a_long_one_gets_the_full_errors(monkeypatch):
     loadings = pd.DataFrame(np.repeat(0.9 * np.eye(2), [9, 3], axis=0), columns=SKILLS[:2])
     truth = known_model(loadings=loadings.add_prefix("q", axis=0))

@@ -1,12 +1,14 @@
 """What a fitted model says about people: posteriors of the trait, and the likelihood ratio."""
 
 from collections.abc import Iterator
+from functools import reduce
 from math import ceil, floor
+from operator import add
 
 import numpy as np
 
-from sirt_core.arrays import Floats
-from sirt_core.irt.integration.e_step import posteriors
+from sirt_core.arrays import Floats, Integers
+from sirt_core.irt.integration.e_step import Block, posteriors
 from sirt_core.irt.integration.grid import resolving_spacing
 from sirt_core.irt.integration.patterns import BLOCK_ROWS, Patterns
 from sirt_core.irt.integration.quadrature import REACH
@@ -42,57 +44,49 @@ class Scorer:
         self._n_answers = items.n_answers
         self._class_shares = class_shares
 
-    def by_class(self, answers: Answers) -> Iterator[tuple[slice, Floats, Floats]]:
-        """For each block of rows: (classes, nodes, people) posteriors (Eq. 43), and
-        (classes, people) ln p(x | y) (Eq. 20).
-        """
-        step = 4 * BLOCK_ROWS
-        for first in range(0, len(answers), step):
-            patterns = Patterns(answers[first : first + step], self._n_answers)
-            tables = zip(self._log_probabilities, self._log_priors, strict=True)
-            streams = [posteriors(patterns, patterns.coefficients(*table)) for table in tables]
-            for blocks in zip(*streams, strict=True):
-                start = first + blocks[0].rows.start
-                yield (
-                    slice(start, start + len(blocks[0].total)),
-                    np.array([block.odds / block.total for block in blocks]),
-                    np.array([block.log_likelihood for block in blocks]),
-                )
-
     def log_likelihoods(self, answers: Answers) -> Floats:
-        """(classes, people): ln p(x | y)."""
+        """(classes, people): ln p(x | y) (Eq. 20)."""
         result = np.empty((len(self.priors), len(answers)))
-        for rows, _, log_likelihood in self.by_class(answers):
-            result[:, rows] = log_likelihood
+        for rows, blocks in self._blocks(answers, np.arange(len(answers)), slice(None)):
+            result[:, rows] = [block.log_likelihood for block in blocks]
         return result
 
-    def mixed(
-        self, answers: Answers, classes: Answers | None = None
-    ) -> Iterator[tuple[slice, Floats]]:
-        """For each block: the (classes, nodes, people) posterior of class and trait together.
-
-        A known class gives Eq. 19 and 43; an unknown one Eq. 44.
-        """
-        for rows, by_class, log_likelihood in self.by_class(answers):
-            shares = np.exp(log_likelihood - log_likelihood.max(axis=0))
-            shares *= self._class_shares[:, None]
-            if classes is not None:
-                given = np.arange(len(shares))[:, None] == classes[rows]
-                shares = np.where(classes[rows] == MISSING, shares, given)
-            by_class *= (shares / shares.sum(axis=0))[:, None]
-            yield rows, by_class
-
     def posterior(self, answers: Answers, classes: Answers | None = None) -> Floats:
-        """(people, nodes)."""
+        """(people, nodes). A known class gives Eq. 19 and 43; an unknown one Eq. 44."""
         result = np.empty((len(answers), len(self.trait)))
-        for rows, joint in self.mixed(answers, classes):
-            result[rows] = joint.sum(axis=0).T
+        for rows, posterior in self._posteriors(answers, classes):
+            result[rows] = posterior.T
         return result
 
     def moments(self, answers: Answers, classes: Answers | None = None) -> tuple[Floats, Floats]:
         """The (people,) posterior mean and SD."""
         mean, square = np.empty((2, len(answers)))
-        for rows, joint in self.mixed(answers, classes):
-            posterior = joint.sum(axis=0)
+        for rows, posterior in self._posteriors(answers, classes):
             mean[rows], square[rows] = self.trait @ posterior, self.trait**2 @ posterior
         return mean, np.sqrt(np.maximum(square - mean**2, 0))
+
+    def _posteriors(
+        self, answers: Answers, classes: Answers | None
+    ) -> Iterator[tuple[Integers, Floats]]:
+        """Blocks of rows, with their (nodes, people) posteriors."""
+        known = np.full(len(answers), MISSING) if classes is None else classes
+        for y in np.unique(known).tolist():
+            possible = slice(None) if y == MISSING else slice(y, y + 1)
+            for rows, blocks in self._blocks(answers, np.flatnonzero(known == y), possible):
+                logs = np.array([block.log_likelihood for block in blocks])
+                shares = np.exp(logs - logs.max(axis=0)) * self._class_shares[possible, None]
+                pairs = zip(blocks, shares / shares.sum(axis=0), strict=True)
+                yield rows, reduce(add, (each.odds * (share / each.total) for each, share in pairs))
+
+    def _blocks(
+        self, answers: Answers, rows: Integers, classes: slice
+    ) -> Iterator[tuple[Integers, tuple[Block, ...]]]:
+        """Some rows at a time, with their posteriors if they were of each of these classes."""
+        tables = list(zip(self._log_probabilities[classes], self._log_priors[classes], strict=True))
+        step = 4 * BLOCK_ROWS
+        for first in range(0, len(rows), step):
+            part = rows[first : first + step]
+            patterns = Patterns(answers[part], self._n_answers)
+            streams = [posteriors(patterns, patterns.coefficients(*table)) for table in tables]
+            for blocks in zip(*streams, strict=True):
+                yield part[blocks[0].rows], blocks

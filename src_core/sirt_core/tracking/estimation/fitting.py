@@ -1,6 +1,7 @@
 """From a panel to estimates: codes it, checks what it can determine, and finds the maximum."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -34,6 +35,8 @@ from sirt_core.words import listed
 
 # With this many items for a skill, single items' errors no longer matter to growth's.
 LONG_SCALE = 6
+# Correlations from this many answers are within 0.03, which is close enough for a start.
+STARTING_ANSWERS = 1000
 
 
 def fit_growth(
@@ -62,13 +65,13 @@ def fit_growth(
     design = learn_design(grid, answered, weights, action, background, reference, lasting)
     panel = Panel.of(grid, data.everyone, design.inputs(grid))
 
+    e_step = EStep(panel, weights)
     coefficients = free_coefficients(mask, q.skills, design, panel)
     start = free_start(len(q.skills), design, panel)
-    pooled = cold_start(data, q)
+    pooled = cold_start(_enough_to_start(data), q)
     is_rasch = data.scales.shares_loadings
     entries = ItemEntries(pooled.items, q.cells, priors, q.cells & is_rasch)
     table = GrowthTable.at_start(entries, pooled.root, start, coefficients)
-    e_step = EStep(panel, weights)
     with threads_for(panel.values.size):
         stage = Objective(e_step, table).stage(table.pack())
         found = maximize(stage, progress and partial(progress, "Fitting"))
@@ -110,3 +113,15 @@ def _read_items(
     if empty := list(compress(q.skills, q.cells.sum(axis=0) == 0)):
         raise ValueError(f"No item with two different answers measures {listed(empty)}.")
     return data, q
+
+
+def _enough_to_start(data: Responses) -> Responses:
+    """A sample of rows: for 100,000 by 100, everyone's correlations take as long as the fit.
+
+    Binary and graded items keep all rows, because even their rarest answer needs a threshold.
+    """
+    share = STARTING_ANSWERS / np.count_nonzero(~np.isnan(data.everyone), axis=0).min()
+    if share >= 1 or not data.scales.is_normal.all():
+        return data
+    chosen = np.random.default_rng(0).random(len(data.everyone)) < share
+    return replace(data, everyone=data.everyone[chosen], case_weights=data.case_weights[chosen])
