@@ -11,7 +11,7 @@ import pandas as pd
 from sirt_core.arrays import Floats
 from sirt_core.bq import Scales
 from sirt_core.bq.estimators import QMatrixModel
-from sirt_core.irt import Items, NormalItems
+from sirt_core.irt import Items, NormalItems, residual_variances
 from sirt_core.mastery import MasteryModel
 from sirt_core.simulation.questionnaires import draw_answers
 from sirt_core.survey import ItemName
@@ -99,13 +99,14 @@ def draw_responses(
 ) -> pd.DataFrame:
     """An answer to each item, in its own codes or units, for each row of (people, skills)."""
     values = random.standard_normal((len(skills), len(scales.items)))
+    values *= np.sqrt(residual_variances(items))
+    values += skills @ items.slopes.T
+    values += items.intercepts[:, 0]
     for rows, block in items.blocks:
-        if isinstance(block, NormalItems):
-            means = skills @ block.slopes.T + block.intercepts[:, 0]
-            values[:, rows] = means + values[:, rows] * np.sqrt(block.variances)
-        else:
+        if not isinstance(block, NormalItems):
             values[:, rows] = draw_answers(block, skills, random)
-    values = values * scales.units + scales.origins
+    values *= scales.units
+    values += scales.origins
     for column in np.flatnonzero(~scales.is_normal):
         if question := scales.questions[column]:
             values[:, column] = np.take(question.codes, values[:, column].astype(int))
@@ -119,4 +120,4 @@ def with_gaps(
     if not 0 <= missing < 1:
         raise ValueError("missing is a share, from 0 up to 1.")
     values[random.random(values.shape) < missing] = np.nan
-    return pd.DataFrame(values, columns=list(items))
+    return pd.DataFrame(values, columns=list(items), copy=False)

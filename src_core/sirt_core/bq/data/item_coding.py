@@ -96,8 +96,11 @@ def item_columns(frame: pd.DataFrame) -> list[ItemName]:
     chosen = frame.columns.isin(survey.items if survey else []) | (~worded & (distinct < 2))
     measured = ~worded & ~chosen
     if measured.sum() >= chosen.sum():
-        numbering = (values % 1 == 0).all(axis=0) & (frame.nunique().to_numpy() == len(frame))
-        chosen |= measured & ~numbering
+        numbering = [
+            (column == column.round()).all() and len(np.unique(column)) == len(column)
+            for column in values.T
+        ]
+        chosen |= measured & ~np.array(numbering, bool)
     return list(
         frame.columns[chosen & ~frame.columns.isin(unordered_items(survey) if survey else [])]
     )

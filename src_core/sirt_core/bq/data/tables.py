@@ -74,10 +74,10 @@ def code_limits(values: Floats) -> Floats:
 
     As on a scale, that is twice as far out as any other value, or below 0 if no other is.
     """
-    others = values
-    if (np.abs(values) >= min(FAR_CODES)).any():
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    if (np.maximum(-lowest, highest) >= min(FAR_CODES)).any():
         others = np.where(_looks_like_code(values), np.nan, values)
-    lowest, highest = np.fmin.reduce(others), np.fmax.reduce(others)
+        lowest, highest = np.fmin.reduce(others), np.fmax.reduce(others)
     # Rounded up to a code, so that a saved model holds nobody's own value.
     codes = np.array([*sorted(FAR_CODES), np.inf])
     far = codes[np.searchsorted(codes[:-1], 2 * np.maximum(-lowest, highest), "right")] - 1

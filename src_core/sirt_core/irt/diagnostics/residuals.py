@@ -31,16 +31,17 @@ def item_fit_columns(
     items = parameters.items_in(0)
     n_answers, order = items.n_answers, items.answer_order()
     complete = (answers != MISSING).all(axis=1)
-    keyed = order.argsort(axis=1).astype(np.int8)[np.arange(len(order)), answers]
+    keyed = order.argsort(axis=1).astype(np.int8)[np.arange(len(order)), answers[complete]]
     # Pearson's statistic takes for granted that the cells of each total score vary as counts do.
-    weights = np.zeros(len(answers))
-    weights[complete] = effective_weights(survey, complete, keyed.sum(axis=1, dtype=int))
+    totals = np.zeros(len(answers), int)
+    totals[complete] = keyed.sum(axis=1)
+    weights = effective_weights(survey, complete, totals)
     probabilities = scorer.probabilities[:, np.arange(len(order))[:, None], order]
     with threads_for(answers.size):
         tables = [
             score_tables(probabilities[y], prior, n_answers, keyed[rows], weights[rows])
             for y, prior in enumerate(scorer.priors)
-            for rows in [complete & (classes == y)]
+            for rows in [classes[complete] == y]
         ]
     observed, expected = np.sum(tables, axis=0)
     results = [s_x2(observed[j, :, :n], expected[j, :, :n]) for j, n in enumerate(n_answers)]

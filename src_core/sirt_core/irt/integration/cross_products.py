@@ -61,7 +61,7 @@ class PatternRows:
     @cached_property
     def counts(self) -> Floats:
         """(variables,): the weight of the cases that have each."""
-        return self.weight @ self.seen
+        return self.constant**2 @ self.present
 
     def residuals(self, means: Floats) -> Floats:
         """(rows, variables): the values less their means, 0 where missing."""
