@@ -57,6 +57,12 @@ def test_a_row_of_means_is_no_person_in_a_dataframe_either():
     assert len(sw.read_survey(pd.read_csv(AWKWARD / "02_average_row.csv"))) == 200
 
 
+def test_letters_with_codes_for_no_answer_ask_for_a_key_too():
+    letters = np.random.default_rng(0).choice(list("ABCDABCD89"), (80, 4))
+    survey = sw.read_survey(pd.DataFrame(letters).add_prefix("q"))
+    assert not survey.items and "need a key" in survey.notes[0]
+
+
 def test_letters_ask_for_a_key_and_get_no_order():
     note = read("06_exam_letters.csv", layout="plain").notes[0]
     assert "key=" in note
@@ -151,7 +157,7 @@ def test_windows_text_keeps_its_pound_sign_and_is_noted():
     [
         ("steak", 550, 8, 1),
         ("flying", 1040, 17, 4),
-        ("thanksgiving", 1058, 48, 6),
+        ("thanksgiving", 1058, 48, 5),
         ("manifest_anxiety", 1500, 50, 0),
     ],
 )

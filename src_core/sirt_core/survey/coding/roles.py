@@ -26,7 +26,8 @@ _BY_NAME = {
     DATE: r"time ?stamp|(start|end|submit|birth) ?date|date( of \w+)?|dob"
     r"|(birth )?year( of birth)?",
     BACKGROUND: r"((what is |whats )?your )?(sex|gender|race|ethnicity|country|region)"
-    r"|(sex|gender|race|ethnicity) (choice|\d) ?=.*|(fe)?male|marital status|wave|condition",
+    r"|(sex|gender|race|ethnicity) (choice|\d) ?=.*|(fe)?male|girl|marital status"
+    r"|wave|time( ?point)?|occasion|condition|(id ?)?booklet|idbook",
     RECORD: r"filter \$",
     TOTAL: r"(\w+ )?(total|sum)( score)?",
 }
@@ -133,7 +134,7 @@ def holds_codes(column: Column) -> bool:
 def reason_in_labels(values: Iterable[Value]) -> str:
     """Why a column with these answers is no item whatever its name, or ""."""
     keys = {value.key for value in values}
-    if keys >= {"male", "female"} or keys >= {"man", "woman"}:
+    if any(keys >= pair for pair in ({"male", "female"}, {"man", "woman"}, {"rural", "urban"})):
         return BACKGROUND
     in_english = sum(_AGE_BAND.fullmatch(key) is not None for key in keys) > 1
     return AGE if in_english or _are_ages(keys) else ""

@@ -50,8 +50,9 @@ class Unclear:
 
     @property
     def holds_letters(self) -> bool:
-        """Whether the answers are an exam's options."""
-        return all(isinstance(each, str) and _is_letter(each.lower()) for each in self.answers)
+        """Whether the answers are an exam's options, with perhaps a code such as 9 for none."""
+        words = [each for each in self.answers if isinstance(each, str)]
+        return 2 * len(words) >= len(self.answers) and all(_is_letter(w.lower()) for w in words)
 
 
 def find_scales(candidates: Sequence[Candidate]) -> list[Scale | Unclear | str]:
