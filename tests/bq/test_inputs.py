@@ -136,6 +136,13 @@ def test_every_spelling_of_the_answers_gives_the_same_fit(simulate, item_model):
             np.testing.assert_allclose(fit.skill_scores(variant), fit.skill_scores())
 
 
+def test_long_scales_beside_short_ones_are_graded_and_get_a_test_of_fit(simulate):
+    table, q = simulate(300, answers=[5] * 4 + [9] * 4)
+    fit = QMatrixModel(q).fit(table)
+    assert set(fit.item_models_) == {"graded"} and fit.fit_indices()["rmsea"] < 0.06
+    assert set(QMatrixModel(q.iloc[4:, 1:]).fit(table).item_models_) == {"normal"}
+
+
 def test_auto_says_what_it_chose(simulate):
     table, q = simulate(200, answers=[2, 5, 11, 0] * 2)
     fit = QMatrixModel(q, n_draws=16).fit(table)

@@ -19,7 +19,7 @@ from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import Survey
 from sirt_core.words import listed
 
-# With more answers than this, "auto" treats a scale as continuous.
+# Where every scale has more answers than this, "auto" treats them as continuous.
 MOST_GRADED_ANSWERS = 7
 # A column of whole numbers may hold this many codes for "no answer" beside its scale.
 SPARE_CODES = 3
@@ -42,6 +42,16 @@ def code_items(
         survey = _coded(columns, worded[scaled], named=True)
         notes = survey.notes if survey else ()
     found = {item: place for place, item in enumerate(survey.items)} if survey else {}
+    given = {
+        item: np.flatnonzero(np.bincount(survey.answers[counted, found[item]] + 1)[1:])
+        for item in frame.columns.tolist()
+        if survey and item in found
+    }
+    sizes = [len(used) for used in given.values() if len(used) > 1]
+    # A mixture with continuous items has no test of fit and no score table, so it is a last resort.
+    most_graded = MOST_GRADED_ANSWERS
+    if sizes and min(sizes) <= most_graded and len(sizes) >= np.count_nonzero(distinct > 1):
+        most_graded = USUAL_ANSWERS
 
     models: list[str] = []
     questions: list[Question | None] = []
@@ -49,14 +59,14 @@ def code_items(
         question, count = None, distinct[column]
         if survey and item in found:
             question, places = survey.questions[found[item]], survey.answers[:, found[item]]
-            used = np.flatnonzero(np.bincount(places[counted] + 1)[1:])
-            count = len(used)
+            count = len(used := given[item])
         elif worded[column] and frame[item].nunique() > 1:
             raise ValueError(f"{item} holds neither numbers nor ordered answers. {' '.join(notes)}")
         unordered = question is not None and count > 2 and not question.ordered
         if unordered and not (nominal and item_model in ("auto", "nominal")):
             raise ValueError(unordered_note([item]))
-        model = _model_for(item, "nominal" if unordered else item_model, count, bool(question))
+        wanted = "nominal" if unordered else item_model
+        model = _model_for(item, wanted, count, bool(question), most_graded)
         if question and model != "normal" and count < len(question.codes):
             renumbered = np.full(len(question.codes) + 1, -1, dtype=np.int8)
             renumbered[used] = np.arange(count)
@@ -152,10 +162,12 @@ def _coded(frame: pd.DataFrame, worded: Mask, named: bool = False) -> Survey | N
         return None
 
 
-def _model_for(item: ItemName, wanted: ItemModel, count: int, on_scale: bool) -> str:
+def _model_for(
+    item: ItemName, wanted: ItemModel, count: int, on_scale: bool, most_graded: int
+) -> str:
     if wanted == "normal" or count < 2:
         return "normal"
-    if wanted == "auto" and not (on_scale and count <= MOST_GRADED_ANSWERS):
+    if wanted == "auto" and not (on_scale and count <= most_graded):
         if count == 2:
             raise ValueError(f"{item} has two values that cannot be read as answers. Use 0 and 1.")
         return "normal"
