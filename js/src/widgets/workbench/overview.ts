@@ -203,6 +203,6 @@ function accuracyRows(rows: readonly Accuracy[]): Child {
   return [
     div("sirt-bench-methods", rows.map(line), span(""), ends),
     rows.length > 1 &&
-      div("sirt-note", "All refitted and scored on the same five folds, with 95% intervals."),
+      div("sirt-note", "All refitted, and scored on held-out people, with 95% intervals."),
   ];
 }
