@@ -8,33 +8,25 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from sirt_core.arrays import Floats, Integers
 from sirt_core.bq import QLike
-from sirt_core.irt import Covariance, is_cheap_to_test
-from sirt_core.irt.estimators import has_cheap_tables, item_model_tables, options, pooled_counts
+from sirt_core.irt import Covariance
+from sirt_core.irt.estimators import item_model_tables, options, pooled_counts, work_out_tables
 from sirt_core.prediction import arguments
 from sirt_core.prediction.bootstrap.intervals import bootstrap_columns
-from sirt_core.prediction.cases.cases import is_blank
 from sirt_core.prediction.cases.duplicates import grouped_cases
-from sirt_core.prediction.neighbors.directory import NOBODY, Matches
-from sirt_core.prediction.neighbors.metric import METRICS, Metric
+from sirt_core.prediction.explanations import Explanations
 from sirt_core.prediction.outcome_model import check_outcome
 from sirt_core.prediction.parallel import Progress
-from sirt_core.prediction.rules.predictor import Predictor
-from sirt_core.prediction.rules.rule import RULES, Rule, margins
+from sirt_core.prediction.rules.rule import RULES
 from sirt_core.prediction.rules.tuning import Tuner, unconverged_folds_note
 from sirt_core.prediction.saved import rule_from, rule_tables
-from sirt_core.prediction.sheets.sheet import ScoringSheet, scoring_sheet
-from sirt_core.prediction.trait_effects import TraitEffects
 from sirt_core.prediction.traits.saved import restore_traits, trait_tables
 from sirt_core.storage import Tables, by_name, named_values
 from sirt_core.survey import (
     MISSING,
-    Answers,
     AnswerTable,
     NewAnswers,
     PerPerson,
@@ -43,11 +35,11 @@ from sirt_core.survey import (
     in_row_order,
 )
 
-# Far beyond any use: they only turn a slip of the finger into an error.
-MOST_RESAMPLES, MOST_POINTS = 100_000, 1000
+# Far beyond any use: it only turns a slip of the finger into an error.
+MOST_RESAMPLES = 100_000
 
 
-class SupervisedIRT(ClassifierMixin, TraitEffects):  # type: ignore[misc]
+class SupervisedIRT(ClassifierMixin, Explanations):  # type: ignore[misc]
     """An item response theory (IRT) model with a two-class outcome, which it also predicts.
 
     `informativeness` ranks the items by what they tell about the outcome, and `predict_proba` gives
@@ -269,130 +261,6 @@ class SupervisedIRT(ClassifierMixin, TraitEffects):  # type: ignore[misc]
         self._attach(rule, self.k)
         return self
 
-    @property
-    def rule_(self) -> Rule:
-        """The fitted rule, with its calibration and both classes' out-of-sample scores."""
-        return self._predictor().rule
-
-    @rule_.setter
-    def rule_(self, rule: Rule) -> None:
-        self._attach(rule.name, rule.k)
-        self._predictor().rule = rule
-
-    @property
-    def threshold_(self) -> float:
-        """The cut-off on `rule_scores`: `threshold` if that was given, or else a tuned one.
-
-        Tuning seeks the highest harmonic mean of sensitivity and specificity, out of sample.
-        """
-        arguments.threshold(self.threshold)
-        return self.rule_.threshold if self.threshold is None else float(self.threshold)
-
-    @property
-    def base_points_(self) -> float:
-        """What a person's `points` are added to."""
-        return self._predictor().explanation.base
-
-    def rule_scores(self, X: NewAnswers) -> pd.Series[float]:
-        """The score by which the rule ranks people. Higher means likelier to be positive.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-
-        Returns
-        -------
-        Series
-            By person: the scorecard's log-odds, the log of the likelihood ratio, or the neighbors'
-            vote. The last two are adjusted for someone who skips more than the training people did,
-            so that a score means one chance whatever the number of answers.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9").take(range(600))
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.rule_scores(survey).tail(3).round(1).tolist()
-        [-3.0, -2.6, -2.3]
-        """
-        answers, index = self.encode(X)
-        return pd.Series(self._predictor().scores(answers), index, name="score")
-
-    def decision_function(self, X: NewAnswers) -> Floats:
-        """Each person's score less the cut-off `threshold_`.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-
-        Returns
-        -------
-        ndarray
-            By person, above 0 where the prediction is positive. For someone who answered nothing it
-            is at most 0.
-        """
-        answers = self.encode(X)[0]
-        return margins(self._predictor().scores(answers), self.threshold_, answers)
-
-    def predict(self, X: NewAnswers) -> np.ndarray:
-        """Predict each person's outcome.
-
-        The default cut-off weighs both classes alike, so a rare outcome is predicted well below a
-        chance of one half.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-
-        Returns
-        -------
-        ndarray
-            By person, one of `classes_`.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9").take(range(600))
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.predict(dict.fromkeys(survey.items, "Nearly every day"))
-        array([1])
-        """
-        positive = self.decision_function(X) > 0
-        return np.asarray(self.classes_[positive.astype(int)])
-
-    def predict_proba(self, X: NewAnswers) -> Floats:
-        """Each person's chance of each outcome, where it is as common as in the training data.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-
-        Returns
-        -------
-        ndarray
-            People by `classes_`, so column 1 is the chance of the positive outcome.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9").take(range(600))
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.predict_proba(dict.fromkeys(survey.items, "Several days")).round(2)
-        array([[0.89, 0.11]])
-        """
-        answers = self.encode(X)[0]
-        chances = self.rule_.probability(self._predictor().scores(answers))
-        chances[is_blank(answers)] = self.class_shares_[1]
-        return np.column_stack([1 - chances, chances])
-
     def score(
         self, X: NewAnswers, y: PerPerson | None = None, sample_weight: PerPerson | None = None
     ) -> float:
@@ -423,220 +291,6 @@ class SupervisedIRT(ClassifierMixin, TraitEffects):  # type: ignore[misc]
             raise ValueError("There is no outcome to score against: pass y.")
         weights = (classes != MISSING) * (1.0 if sample_weight is None else np.array(sample_weight))
         return float(np.average(predicted == classes, weights=weights))
-
-    def answer_points(self) -> pd.Series[float]:
-        """What each answer adds to the scorecard's log-odds of the positive outcome.
-
-        Under the likelihood ratio these are the `answer_weights`. Under a neighbor rule they are a
-        scorecard fitted on the side. Neither adds up to that rule's score.
-
-        Returns
-        -------
-        Series
-            By item and answer.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9")
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.answer_points()["down"].round(2)
-        answer
-        Not at all                -0.21
-        Several days               0.48
-        More than half the days    0.97
-        Nearly every day           1.26
-        Name: points, dtype: float64
-        """
-        return self._by_answer({"points": self._predictor().explanation.points})["points"]
-
-    def points(self, X: NewAnswers) -> pd.DataFrame:
-        """Explain each person's score, item by item.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-
-        Returns
-        -------
-        DataFrame
-            People by items: the `answer_points` of their answers. With `base_points_` they add up
-            to the scorecard's score. A gap gets what the person's other answers predict, and any
-            points of its own (see `skipping`).
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9").take(range(600))
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.points(dict.fromkeys(survey.items, 2))[["down", "sleep", "tired"]].round(2)
-        item  down  sleep  tired
-        0     0.37   0.42  -0.11
-        """
-        answers, index = self.encode(X)
-        return pd.DataFrame(self._predictor().explanation.by_item(answers), index, self._index())
-
-    def skipping(self) -> pd.DataFrame:
-        """The items for which giving no answer predicts the outcome. Often there are none.
-
-        Only the scorecard uses these points. Under the other rules they are found on the side, if
-        the model has its people.
-
-        Returns
-        -------
-        DataFrame
-            By item, the largest effect first: its `text`; the share of the `negative` and of the
-            `positive` class that skipped it; the `points`, or log-odds, that skipping adds beyond
-            the other answers; and `alone`, which is False if the item only shares in the effect of
-            how many items are skipped.
-        """
-        found = self._predictor().skipping
-        columns = {
-            "text": [question.text for question in self.questions_],
-            "negative": found.shares[0],
-            "positive": found.shares[1],
-            "points": found.points,
-            "alone": found.alone,
-        }
-        table: pd.DataFrame = pd.DataFrame(columns, self._index()).loc[found.points != 0]
-        return table.sort_values("points", key=abs, ascending=False, kind="stable")
-
-    def scoring_sheet(self, most_points: int | None = None) -> ScoringSheet:
-        """The scorecard in whole points, for pencil and paper.
-
-        Its cut-off comes as close as it can to `threshold_`. Under the other rules it is a
-        scorecard fitted on the side, cut near their sensitivity and specificity.
-
-        Parameters
-        ----------
-        most_points : int, optional
-            The most for any one answer. By default the fewest that lose next to nothing.
-
-        Returns
-        -------
-        ScoringSheet
-            Print it for the points and the instructions. Its `risk` has the chance of the outcome
-            at each total, and `cutoff` is the lowest total that is flagged.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9")
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.scoring_sheet(most_points=3).points.loc["down", "points"].to_dict()
-        {'Not at all': 0, 'Several days': 1, 'More than half the days': 2, 'Nearly every day':
-        3, '(no answer)': 0}
-        """
-        if most_points is not None:
-            arguments.whole("most_points", most_points, 1, MOST_POINTS)
-        predictor = self._predictor()
-        return scoring_sheet(*predictor.on_paper, predictor.rule, self.threshold_, most_points)
-
-    def neighbors(
-        self,
-        X: NewAnswers,
-        k: int = 7,
-        *,
-        metric: str | None = None,
-        exclude: ArrayLike | None = None,
-    ) -> pd.DataFrame:
-        """Find the training people who answered most like each person.
-
-        A training row, known by its label and answers, skips itself and its person's other rows.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-        k : int, default 7
-            How many neighbors to find for each person.
-        metric : {"ks", "kl"}, optional
-            Which measure of `informativeness` weighs the items in the distance. By default that of
-            the rule, or else "ks".
-        exclude : array-like, optional
-            For each person, the position in `survey_` of their own row, or -1 for none.
-
-        Returns
-        -------
-        DataFrame
-            By person and rank: the `neighbor`'s label, their `row` in `survey_`, the squared
-            `distance`, and their `outcome`. `tied` counts all who are at that distance, listed or
-            not, and `tied_positive` is the positive class's share of them.
-
-        Examples
-        --------
-        >>> import sirt_widgets as sw
-        >>> survey = sw.datasets.load("phq9").take(range(600))
-        >>> model = sw.SupervisedIRT().fit(survey)
-        >>> model.neighbors(survey.take([5]), k=2)[["neighbor", "outcome", "tied"]]
-                     neighbor  outcome  tied
-        person rank
-        5      1          122        0     1
-               2          229        0     1
-        """
-        matches, index, _, _ = self._matches(X, k, metric, exclude)
-        directory = self._predictor().directory
-        rows = directory.cases.rows[matches.cases]
-        columns = {
-            "neighbor": directory.survey.index.to_flat_index()[rows],
-            "row": rows,
-            "distance": matches.distances.astype(float),
-            "outcome": self.classes_[directory.cases.classes[matches.cases]],
-            "tied": matches.tied,
-            "tied_positive": matches.tied_positive,
-        }
-        return pd.DataFrame(columns, index)
-
-    def neighbor_distances(
-        self,
-        X: NewAnswers,
-        k: int = 7,
-        *,
-        metric: str | None = None,
-        exclude: ArrayLike | None = None,
-    ) -> pd.DataFrame:
-        """Split the distance to each of a person's `neighbors` by item.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-        k : int, default 7
-            How many neighbors to find for each person.
-        metric : {"ks", "kl"}, optional
-            Which measure of `informativeness` weighs the items in the distance. By default that of
-            the rule, or else "ks".
-        exclude : array-like, optional
-            For each person, the position in `survey_` of their own row, or -1 for none.
-
-        Returns
-        -------
-        DataFrame
-            By person and rank, with a column for each item: its part of the squared distance.
-        """
-        matches, index, answers, measure = self._matches(X, k, metric, exclude)
-        theirs = self._predictor().directory.cases.answers[matches.cases]
-        return pd.DataFrame(measure.by_item(answers[matches.people], theirs), index, self._index())
-
-    def own_rows(self, X: NewAnswers) -> Integers:
-        """Tell which of these rows the model was fitted to, by their labels and answers.
-
-        Parameters
-        ----------
-        X : Survey, DataFrame, array, dict or path
-            Answers as codes or labels, with a row for each person. A dict holds one person's.
-            Columns are matched by name, and gaps are allowed.
-
-        Returns
-        -------
-        ndarray
-            By person, the position of their row in `survey_`, or -1 if they have none.
-        """
-        return self._predictor().directory.recognize(*self.encode(X))
 
     def with_rule(self, rule: str, k: int | None = None) -> Self:
         """A copy that predicts by another rule, from the same fit of the items.
@@ -754,12 +408,8 @@ class SupervisedIRT(ClassifierMixin, TraitEffects):  # type: ignore[misc]
     def _item_tables(self, settings: dict[str, Any], with_people: bool) -> Tables:
         if not self.traits_:
             return item_model_tables(self, settings, with_people)
-        if not with_people and has_cheap_tables(self):
-            self.covariance()
-            self.item_fit()
-            self.local_dependence()
-            if is_cheap_to_test(self.design_.n_answers):
-                self.fit_indices()
+        if not with_people:
+            work_out_tables(self)
         parameters, flat = self._several("Saving"), copy(self)
         flat.parameters_, counts = parameters.flat, None
         if self.covariance_ is not None:
@@ -789,32 +439,3 @@ class SupervisedIRT(ClassifierMixin, TraitEffects):  # type: ignore[misc]
         if self.k is not None:
             arguments.whole("k", self.k, 1)
         return rule, arguments.separations(self.separation, rule)
-
-    def _attach(self, rule: str, k: int | None) -> None:
-        """Give the predictor a copy of the model, so that `set_params` cannot alter a fit."""
-        self.__dict__.pop("_lazy", None)
-        self._lazy = Predictor(copy(self), rule, k)
-
-    def _predictor(self) -> Predictor:
-        check_is_fitted(self, "items_")
-        if self._lazy.model.survey_ is not self.survey_:
-            # A copy that was given other people, or none, keeps its rule and forgets the rest.
-            self.rule_ = self._lazy.rule
-        return self._lazy
-
-    def _matches(
-        self, X: Any, k: int, metric: str | None, exclude: ArrayLike | None
-    ) -> tuple[Matches, pd.MultiIndex, Answers, Metric]:
-        arguments.whole("k", k, 1)
-        predictor = self._predictor()
-        directory = predictor.directory
-        name = options.choice("metric", metric or predictor.own_metric, METRICS)
-        measure = predictor.metrics[name]
-        answers, labels = self.encode(X)
-        own_rows = directory.recognize(answers, labels) if exclude is None else np.ravel(exclude)
-        if own_rows.shape != (len(answers),) or own_rows.dtype.kind not in "iu":
-            raise ValueError(f"exclude needs a row position for each of {len(answers)} people.")
-        if own_rows.min() < NOBODY or own_rows.max() >= len(directory.survey):
-            raise ValueError(f"exclude takes positions from -1 to {len(directory.survey) - 1}.")
-        matches = directory.search(measure, answers, own_rows, k)
-        return matches, matches.index(labels), answers, measure

@@ -6,7 +6,7 @@ from sirt_core.irt.estimators.irt import IRT
 from sirt_core.irt.estimators.options import choice
 from sirt_core.irt.estimators.privacy import pooled, pooled_counts
 from sirt_core.irt.estimators.results import ItemResults
-from sirt_core.irt.estimators.saved import has_cheap_tables, item_model_tables
+from sirt_core.irt.estimators.saved import has_cheap_tables, item_model_tables, work_out_tables
 from sirt_core.irt.estimators.tables import error_columns, parameter_columns, thresholds_in_words
 
 __all__ = [
@@ -23,4 +23,5 @@ __all__ = [
     "pooled",
     "pooled_counts",
     "thresholds_in_words",
+    "work_out_tables",
 ]

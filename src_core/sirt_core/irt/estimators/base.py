@@ -17,10 +17,12 @@ from sirt_core.irt.estimation.maximize import convergence_notes
 from sirt_core.irt.estimation.orientation import oriented
 from sirt_core.irt.estimation.start import starting_values
 from sirt_core.irt.estimators import options
+from sirt_core.irt.estimators.checks import FitChecks
 from sirt_core.irt.estimators.nesting import is_special_case, require_same_data
 from sirt_core.irt.estimators.privacy import has_small_class
 from sirt_core.irt.estimators.results import ItemResults
 from sirt_core.irt.estimators.saved import item_model_tables, restore
+from sirt_core.irt.estimators.scores import TraitScores
 from sirt_core.irt.inference.comparison import Comparison, compare
 from sirt_core.irt.population.people import design_effect, head_count
 from sirt_core.irt.sample import Sample
@@ -33,7 +35,7 @@ from sirt_core.threads import threads_for
 PRECISION = 0.025
 
 
-class ItemModel(ItemResults, BaseEstimator):  # type: ignore[misc]
+class ItemModel(TraitScores, FitChecks, BaseEstimator):  # type: ignore[misc]
     """A one-trait model of a questionnaire, with one class of people or more."""
 
     item_model: options.ItemModels

@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from sirt_core import storage
 from sirt_core.arrays import Integers
 from sirt_core.irt.estimation.fitting import Counts
+from sirt_core.irt.estimators.checks import FitChecks
 from sirt_core.irt.estimators.privacy import has_small_class, pooled_counts
 from sirt_core.irt.estimators.results import ItemResults
 from sirt_core.irt.estimators.rows import from_rows, row_of_entry, to_rows
@@ -26,16 +27,22 @@ def has_cheap_tables(model: ItemResults) -> bool:
     return survey is not None and size <= CHEAP_PARAMETERS and len(survey) * size**2 <= CHEAP_WORK
 
 
-def item_model_tables(model: ItemResults, settings: dict[str, Any], with_people: bool) -> Tables:
-    check_is_fitted(model, "items_")
-    # Who is in which group is background, which never leaves.
-    with_people = with_people and not model.groups_
-    if not with_people and has_cheap_tables(model):
+def work_out_tables(model: FitChecks) -> None:
+    """Before the people are left out: whatever needs them, and is cheap."""
+    if has_cheap_tables(model):
         model.covariance()
         model.item_fit()
         model.local_dependence()
         if is_cheap_to_test(model.design_.n_answers):
             model.fit_indices()
+
+
+def item_model_tables(model: FitChecks, settings: dict[str, Any], with_people: bool) -> Tables:
+    check_is_fitted(model, "items_")
+    # Who is in which group is background, which never leaves.
+    with_people = with_people and not model.groups_
+    if not with_people:
+        work_out_tables(model)
     counts = model.counts_ if with_people else pooled_counts(model)
     parameters = to_rows(model.design_, model.parameters_)
     labels = model.groups_ or [None] * len(model.class_shares_)
