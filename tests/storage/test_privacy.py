@@ -1,6 +1,5 @@
 """People's answers don't leave by default: not in a file, a report, a page or a picture."""
 
-import base64
 import json
 import re
 import warnings
@@ -183,9 +182,8 @@ def test_a_report_and_its_tables_hold_no_person(tmp_path):
     evaluation = sw.evaluate(model(), methods="sum_score", progress=False)
     shortening = sw.shorten(model(), progress=False)
     page = sw.report(model(), evaluation=evaluation, shortening=shortening, curves="q3")
-    figures = re.findall(r"svg\+xml;base64,([^\"]+)", page)
-    assert figures and "q3" in page
-    assert not markers_in(page + "".join(base64.b64decode(svg).decode() for svg in figures))
+    assert "<figure>" in page and "q3" in page and "base64" not in page
+    assert not markers_in(page)
     files = sw.export_tables([survey(), model(), evaluation, shortening], tmp_path / "all.csv")
     assert not markers_in("".join(path.read_text() for path in files))
     assert all(len(pd.read_csv(path)) != len(survey()) for path in files)

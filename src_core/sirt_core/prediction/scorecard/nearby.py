@@ -16,7 +16,7 @@ from sirt_core.prediction.scorecard.terms import Terms
 
 # With so many people in the rarer class, and a step with no larger a mean square in log-odds, a
 # held-out AUC is on average that of a refit (benchmarks/short_forms.py). With a dozen it is not.
-FEWEST_PEOPLE, LONGEST_STEP = 100, 1.0
+FEWEST_PEOPLE, LONGEST_STEP = 100, 0.1
 
 
 @dataclass(frozen=True, eq=False)
