@@ -197,6 +197,15 @@ def test_a_slip_is_mended_or_dropped():
     assert read(labels, missing=["Agre"]).answers[:3, 0].tolist() == [0, -1, 1]
 
 
+def test_many_different_slips_are_missing_only_while_they_are_rare():
+    slips = [23, 25, 31, 44]
+    rare = read([*range(1, 6)] * 100 + slips)
+    assert rare.questions[0].codes == (1, 2, 3, 4, 5) and (rare.answers[-4:, 0] == -1).all()
+    assert "Took 23, 25, 31 and 44 as missing" in " ".join(rare.notes)
+    with pytest.raises(ValueError, match="no answer scale"):
+        read([*range(1, 6)] * 10 + slips)
+
+
 @pytest.mark.parametrize(
     ("answers", "missing"),
     [

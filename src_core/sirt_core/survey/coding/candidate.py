@@ -12,7 +12,7 @@ from sirt_core.survey.cells.label_order import Keys, is_unsure
 from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import Value, parse, rank_values
 from sirt_core.survey.coding.choices import ByColumn, Choices, as_list
-from sirt_core.survey.coding.missing_codes import Numbers, sort_labeled, sort_numbers
+from sirt_core.survey.coding.missing_codes import Numbers, sort_labeled, sort_numbers, without_slips
 from sirt_core.survey.limits import CROWDED
 
 
@@ -70,7 +70,9 @@ class Candidate:
             return Numbers(every)
         listed = [v.number for v in self.column.choices if self._may_be_answer(v)]
         codes = tuple(sorted(number for number in listed if number is not None))
-        return sort_labeled(every, codes) if len(codes) > 1 else sort_numbers(every)
+        if len(codes) > 1:
+            return sort_labeled(every, codes)
+        return without_slips(sort_numbers(every), self.tally)
 
     def numbers_at(self, rows: slice) -> Floats:
         """These rows' answers that are surely numbers, and NaN for the rest."""

@@ -59,6 +59,16 @@ def sort_numbers(numbers: tuple[float, ...]) -> Numbers:
     return Numbers(answers, tuple(n for n in numbers if n not in rest), tuple(doubtful))
 
 
+def without_slips(item: Numbers, counts: Tally) -> Numbers:
+    """Any number of different slips, if one answer in a hundred at most lies far off a scale."""
+    usual = [number for number in item.answers if number <= 10]
+    slips = item.answers[len(usual) :]
+    apart = len(usual) > 2 and slips and slips[0] > 2 * usual[-1] and _is_run(usual, holes=0)
+    if not apart or 100 * sum(counts[number] for number in slips) > sum(counts.values()):
+        return item
+    return Numbers(tuple(usual), tuple(sorted(item.missing + slips)), item.doubtful)
+
+
 def sort_labeled(numbers: tuple[float, ...], labeled: tuple[float, ...]) -> Numbers:
     """Judge an item's numbers by the codes that its file has labels for, both ascending.
 
