@@ -201,3 +201,9 @@ def test_a_scale_with_no_pair_answered_together_has_no_alpha():
     answers = sw.datasets.load("bfi").responses.iloc[:200, 1:3].copy()
     answers.iloc[:100, 0] = answers.iloc[100:, 1] = np.nan
     assert sw.item_analysis(answers).scales[["alpha", "omega"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("q", [None, {"a": ["A2", "A3", "A4"]}])
+def test_the_notes_tell_what_a_table_had_for_no_answer(q):
+    table = sw.datasets.load("bfi").responses.iloc[:200, 1:4].fillna(99)
+    assert any("Took 99 as missing" in note for note in sw.item_analysis(table, q).notes)

@@ -25,6 +25,7 @@ class ItemScores:
         values: (people, items), NaN for a gap or for an answer that has no order.
         ends: (items, 2), the lowest and highest score that can be given. NaN for a measurement.
         set_aside: Columns that were not read, or that have no two different answers.
+        notes: What was decided in reading a table, which no `Survey` has shown the user.
     """
 
     survey: Survey
@@ -32,6 +33,7 @@ class ItemScores:
     values: Floats
     ends: Floats
     set_aside: tuple[ItemName, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of_survey(cls, survey: Survey) -> Self:
@@ -145,15 +147,18 @@ def item_scores(data: Survey | Responses | pd.DataFrame, q: QMatrix | None) -> I
     if not isinstance(data, Survey | Responses) and q is not None:
         frame = as_frame(data)
         columns = frame.columns.tolist()
-        scores = ItemScores.of_responses(prepare(frame, beside_columns(q, columns).items, "normal"))
+        read = prepare(frame, beside_columns(q, columns).items, "normal")
+        scores = ItemScores.of_responses(read)
         unread = [name for name in columns if name not in scores.items]
-        return replace(scores, set_aside=(*scores.set_aside, *unread))
+        return replace(scores, set_aside=(*scores.set_aside, *unread), notes=read.notes)
     if isinstance(data, Responses):
         return ItemScores.of_responses(data)
     try:
-        return ItemScores.of_survey(as_survey(data))
+        survey = as_survey(data)
     except ValueError:
         # A table of nothing but measurements makes no survey.
         if isinstance(data, Survey) or not (measured := item_columns(as_frame(data))):
             raise
-        return ItemScores.of_responses(prepare(data, measured, "normal"))
+        read = prepare(data, measured, "normal")
+        return replace(ItemScores.of_responses(read), notes=read.notes)
+    return replace(ItemScores.of_survey(survey), notes=() if survey is data else survey.notes)

@@ -184,6 +184,7 @@ class ItemAnalysis:
         return (
             *keying_notes(self._data, self.keys, self._guessed),
             *scale_notes(self._data, self._scales, self.cells, self._left_out),
+            *self._data.notes,
         )
 
     @property
