@@ -8,6 +8,7 @@ sizes, a last column gives the ratios of their times and of their memory.
 """
 
 import argparse
+import gc
 import multiprocessing
 import subprocess
 import sys
@@ -46,6 +47,7 @@ def measure(prepare, work, pipe):
         with threadpool_limits(1, "blas"):
             pass
         sleep(0.2)
+        gc.collect()  # The first collection after a fork copies every page.
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         pipe.send("ready")
         before, start = megabytes("VmRSS"), perf_counter()
