@@ -4,7 +4,7 @@ The limit is the whole process's, so the last to leave puts back what the first 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
@@ -53,28 +53,31 @@ def _held(pools: Sequence[Any]) -> Iterator[None]:
         for pool in pools:
             _found.setdefault(pool.filepath, pool.num_threads)
             _holders[pool.filepath] += 1
-            _set(pool, 1)
+        _set(dict.fromkeys(pools, 1))
     try:
         yield
     finally:
         with _lock:
-            for pool in pools:
-                _holders[pool.filepath] -= 1
-                if not _holders[pool.filepath]:
-                    _set(pool, _found.pop(pool.filepath))
+            _holders.subtract(pool.filepath for pool in pools)
+            _set({pool: _found.pop(pool.filepath) for pool in pools if not _holders[pool.filepath]})
 
 
-def _set(pool: Any, count: int) -> None:
+def _set(counts: Mapping[Any, int]) -> None:
     """threadpoolctl leaves a shared pool to the first thread that sets it, for that thread's life.
 
     So a passing thread asks first, and widgets' background threads can still have their turn.
     """
-    if pool.num_threads != count:
-        passing = Thread(target=pool.set_num_threads, args=[count])
+
+    def ask() -> None:
+        for pool, count in counts.items():
+            if pool.num_threads != count:
+                pool.set_num_threads(count)
+
+    if any(pool.num_threads != count for pool, count in counts.items()):
+        passing = Thread(target=ask)
         passing.start()
         passing.join()
-    if pool.num_threads != count:
-        pool.set_num_threads(count)
+        ask()
 
 
 @cache

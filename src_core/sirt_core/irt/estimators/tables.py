@@ -18,17 +18,18 @@ def parameter_columns(items: Items, unit: float = 1.0) -> dict[str, Floats]:
 
 def error_columns(items: Items, unit: float, covariance: Floats) -> dict[str, Floats]:
     """Their errors by the delta method, from the (items, n, n) covariance. NaN if fixed."""
-    table, names = items.table, cell_names(items)[0]
-
-    def at(change: Floats) -> Floats:
-        return np.array(list(_columns(items.with_table(table + change), unit, names).values()))
-
-    changes = _STEP * np.eye(table.shape[1])
-    gradients = np.stack([at(change) - at(-change) for change in changes], axis=2) / (2 * _STEP)
+    n_items, size = items.table.shape
+    # A copy of each item for each step, up and down in each of its parameters.
+    rows = np.arange(n_items).repeat(2 * size)
+    steps = np.tile(_STEP * np.vstack([np.eye(size), -np.eye(size)]), (n_items, 1))
+    copies = items.take(rows).with_table(items.table[rows] + steps)
+    columns = _columns(copies, unit, cell_names(items)[0][rows])
+    up, down = np.split(np.reshape([*columns.values()], (-1, n_items, 2 * size)), 2, axis=2)
+    gradients = (up - down) / (2 * _STEP)
     pairs = gradients[:, :, :, None] * gradients[:, :, None]
     variances = np.where(pairs == 0, 0, pairs * covariance).sum(axis=(2, 3))
     errors = np.sqrt(np.where(variances > 0, variances, np.nan))
-    return dict(zip(_columns(items, unit, names), errors, strict=True))
+    return dict(zip(columns, errors, strict=True))
 
 
 def thresholds_in_words(question: Question) -> tuple[str, ...]:

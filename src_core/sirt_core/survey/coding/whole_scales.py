@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.survey.cells.values import Value, parse
@@ -144,8 +143,12 @@ def _extended(question: Question, other: Question) -> Question | None:
     own = np.column_stack([question.codes, question.column_codes or question.codes])
     if len(own) == 1:
         positions, own = np.append(positions, positions + 1), np.vstack([own, own + 1])
-    order = positions.argsort()
-    found = make_interp_spline(positions[order], own[order], k=1)([theirs[label] for label in new])
+    order, wanted = positions.argsort(), np.array([theirs[label] for label in new])
+    # On the line through the two answers around each, or else the two at that end.
+    above = np.searchsorted(positions[order], wanted).clip(1, len(order) - 1)
+    low, high = order[above - 1], order[above]
+    share = (wanted - positions[low]) / (positions[high] - positions[low])
+    found = own[low] + share[:, None] * (own[high] - own[low])
     unused: list[Answer] = [
         (code, label, number)
         for label, (code, number) in zip(new, (found.round(9) + 0.0).tolist(), strict=True)
