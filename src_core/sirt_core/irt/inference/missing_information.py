@@ -18,7 +18,7 @@ from sirt_core.survey.survey import Answers
 # error of single precision.
 TOLERANCE = 3e-6
 # A node is left out where its posterior, times the largest squared score or 100, is below this.
-NEGLIGIBLE = 1e-6
+NEGLIGIBLE = 1e-7
 # Up to this many parameters the sum over nodes is the quicker way: by ten times for nine items.
 SHORT_TEST = 180
 # A curve that is nearly a step is no polynomial. Past this many terms, the nodes are summed.
