@@ -6,10 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri
 
 from sirt_core.arrays import Floats
-
-# SciPy's inverse takes a third of NumPy's work, but wakes a second pool of BLAS threads, whose
-# spinning tripled the time of an ordinary fit with its errors. That pays only from this size.
-LARGE = 1000
+from sirt_core.threads import one_pool
 
 
 class Inverse(NamedTuple):
@@ -61,12 +58,8 @@ def invert_information(
 
 def _inverse_if_above(matrix: Floats, least: float) -> Floats | None:
     """None unless every eigenvalue of this symmetric matrix is above `least`."""
-    try:
-        np.linalg.cholesky(matrix - least * np.eye(len(matrix)))
-    except np.linalg.LinAlgError:
-        return None
-    if len(matrix) < LARGE:
-        inverse = np.linalg.inv(matrix)
-        return np.asarray((inverse + inverse.T) / 2)
-    upper = dpotri(dpotrf(matrix.T)[0], overwrite_c=True)[0]
+    with one_pool():
+        if dpotrf(matrix.T - least * np.eye(len(matrix)), overwrite_a=True)[1]:
+            return None
+        upper = dpotri(dpotrf(matrix.T)[0], overwrite_c=True)[0]
     return np.asarray(upper + np.triu(upper, 1).T)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
-from threading import RLock, Thread
+from threading import RLock
 from typing import Any
 
 import scipy.linalg
@@ -63,26 +63,23 @@ def _held(pools: Sequence[Any]) -> Iterator[None]:
 
 
 def _set(counts: Mapping[Any, int]) -> None:
-    """threadpoolctl leaves a shared pool to the first thread that sets it, for that thread's life.
-
-    So a passing thread asks first, and widgets' background threads can still have their turn.
-    """
-
-    def ask() -> None:
-        for pool, count in counts.items():
-            if pool.num_threads != count:
-                pool.set_num_threads(count)
-
-    if any(pool.num_threads != count for pool, count in counts.items()):
-        passing = Thread(target=ask)
-        passing.start()
-        passing.join()
-        ask()
+    changes = {pool: count for pool, count in counts.items() if pool.num_threads != count}
+    for pool, count in changes.items():
+        pool.set_num_threads(count)
+    if changes:
+        # threadpoolctl leaves a pool to the thread that set it, until a limit of that thread ends.
+        # An empty one lets widgets' background threads have their turn.
+        with _controller().limit():
+            pass
 
 
 @cache
+def _controller() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
 def _pools() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+    return list(_controller().lib_controllers)
 
 
 @cache

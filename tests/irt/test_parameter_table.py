@@ -46,7 +46,20 @@ def test_fixed_and_absent_entries_stay_and_ties_move_together(table):
 def test_pulling_back_is_the_chain_rule_under_any_leading_axes(table):
     derivatives = np.random.default_rng(0).normal(size=(4, 3, 2))
     flat = np.column_stack([derivatives.reshape(4, -1), np.zeros(4)])
-    assert_allclose(table.pull_back({"loading": derivatives}), flat @ table.jacobian())
+    assert_allclose(table.pull_back({"loading": derivatives}), flat @ jacobian(table))
+
+
+def test_squares_take_the_chain_rule_on_both_sides(table):
+    moves, root = jacobian(table), np.random.default_rng(0).normal(size=(7, 7))
+    information = table.collect_square(root @ root.T)
+    assert_allclose(information, moves.T @ root @ root.T @ moves)
+    assert_allclose(table.spread_square(information), moves @ information @ moves.T)
+
+
+def jacobian(table):
+    """(entries, size), from what a unit step does to the entries."""
+    before, *after = (table.expand(step).clip(-9) for step in np.eye(table.size + 1)[:, 1:])
+    return (after - before).T
 
 
 def test_the_frame_names_every_entry_that_exists(table):

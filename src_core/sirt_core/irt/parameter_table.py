@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 
 from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.irt.priors import Penalty, Prior
@@ -149,11 +148,17 @@ class ParameterTable:
             name: column[span].reshape(self.cells[name].shape) for name, span in self._spans.items()
         }
 
-    def jacobian(self) -> sparse.csc_array:
-        """(entries, size): how each place in the vector moves the entries."""
-        rows = np.flatnonzero(self.free)
-        signs = np.where(self.tie[rows] < 0, -1.0, 1.0)
-        return sparse.csc_array((signs, (rows, self.places[rows])), (self._length, self.size))
+    def collect_square(self, matrix: Floats) -> Floats:
+        """`collect` on both sides of a symmetric (entries, entries) matrix."""
+        return self.collect(self.collect(matrix).T)
+
+    def spread_square(self, matrix: Floats) -> Floats:
+        """(entries, entries), from the vector's (size, size) covariance. Fixed entries get 0."""
+        signs = np.where(self.tie < 0, -1.0, 1.0)
+        spread = np.pad(matrix, (0, 1)).take(self.places, 0).take(self.places, 1)
+        spread *= signs
+        spread *= signs[:, None]
+        return spread
 
     def log_prior(self, values: Floats) -> Penalty:
         """At these (entries,) values, with derivatives by the entries."""

@@ -221,8 +221,7 @@ class FactorTable(ParameterTable):
             return np.zeros((len(places),) * 2)
         by_entry = np.zeros((len(self.values),) * 2)
         self.add_prior_information(by_entry, self.expand(self.position(model)))
-        jacobian = self.jacobian()[:, places]
-        return np.asarray(jacobian.T @ by_entry @ jacobian)
+        return np.asarray(self.collect_square(by_entry)[np.ix_(places, places)])
 
     def stretch(self, model: FactorModel) -> Floats:
         """`ItemEntries.stretch` at this model."""

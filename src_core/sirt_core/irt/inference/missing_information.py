@@ -88,9 +88,8 @@ class MissingInformation:
             roots = shares[node].take(people)
             scores, by_items, by_population = self._columns(len(people))
             chosen = answers.take(people, 1)[:, None] == self._places
-            np.matmul(self._scores[node], chosen.astype(self._dtype), out=by_items)
-            by_population[:] = self._prior_scores[node, :, None]
-            scores *= roots
+            np.matmul(self._scores[node], chosen * roots, out=by_items)
+            by_population[:] = self._prior_scores[node, :, None] * roots
             yield scores
 
     def _enough(self, terms: Iterator[Floats], roots: Floats) -> list[Floats] | None:

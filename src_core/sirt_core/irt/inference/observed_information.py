@@ -72,17 +72,18 @@ def inverse_information(
             mean = missing.take_from(information, given, posterior, weights)
             keep(y, block, mean)
     prior = table.add_prior_information(information, table.expand(point.position)).clip(0)
-    directions = table.jacobian()[:, inside]
-    information = directions.T @ information @ directions
+    information = table.collect_square(information)[inside][:, inside]
     # Just off the optimum a flat direction curves a little, in proportion to the gradient.
     spread = np.sqrt(np.abs(information.diagonal()) * people) + 1e-12
     slack = np.abs(point.gradient[inside] / spread).max(initial=0)
     # But only the trait's prior resists moving all the items at once, and that is not flat.
     slopes = parameters.items.slopes[:, 0] * parameters.sds.max()
     gentlest = 1 / (slopes**2 @ (1 / precision[cells])).sum()
-    covariance, is_open = _invert(information, 3 * TOLERANCE + min(3 * slack, 0.1 * gentlest))
-    unknown = table.free & ~estimated | (abs(directions) @ is_open > 0)
-    return InverseInformation(directions @ covariance @ directions.T, prior, unknown)
+    least = 3 * TOLERANCE + min(3 * slack, 0.1 * gentlest)
+    covariance, unknown = np.zeros((table.size,) * 2), ~inside
+    covariance[np.ix_(inside, inside)], unknown[inside] = _invert(information, least)
+    by_entry = np.append(unknown, False)[table.places]
+    return InverseInformation(table.spread_square(covariance), prior, by_entry)
 
 
 def _complete_information(point: Evaluation) -> Floats:
