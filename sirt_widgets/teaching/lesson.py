@@ -100,5 +100,6 @@ def above(by_answer: Floats) -> Floats:
 
 def significant(values: ArrayLike, digits: int) -> Floats:
     """Numbers of any size, rounded so that their JSON is short."""
-    rounded = [float(f"{value:.{digits}g}") for value in np.ravel(values)]
-    return np.reshape(rounded, np.shape(values))
+    numbers = np.asarray(values, float)
+    written = f"%.{digits}g " * numbers.size % tuple(numbers.ravel().tolist())
+    return np.array(written.split(), float).reshape(numbers.shape)
