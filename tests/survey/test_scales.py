@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sirt_core.survey import as_survey
 from sirt_widgets import read_survey
 
 SCALES = [
@@ -204,6 +205,17 @@ def test_many_different_slips_are_missing_only_while_they_are_rare():
     assert "Took 23, 25, 31 and 44 as missing" in " ".join(rare.notes)
     with pytest.raises(ValueError, match="no answer scale"):
         read([*range(1, 6)] * 10 + slips)
+
+
+def test_a_near_slip_is_missing_beyond_a_scale_but_not_in_the_tail_of_a_count():
+    rating, count = (
+        [*range(1, 7)] * 50 + [12],
+        [1] * 200 + [2] * 70 + [3] * 25 + [4, 4, 4, 5, 6, 12],
+    )
+    frame = pd.DataFrame({"rating": rating, "visits": count})
+    for survey in (read_survey(frame), as_survey(frame)):
+        assert [question.codes[-1] for question in survey.questions] == [6, 12]
+        assert "Took 12 as missing in 'rating'" in " ".join(survey.notes)
 
 
 @pytest.mark.parametrize(

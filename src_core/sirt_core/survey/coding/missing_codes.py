@@ -9,6 +9,9 @@ from typing import NamedTuple
 FAR_CODES = {55, 66, 77, 88, 95, 96, 97, 98, 99, 555, 666, 777, 888, 996, 997, 998, 999}
 FAR_CODES |= {7777, 8888, 9997, 9998, 9999, 77777, 88888, 99999}
 
+# A scale ends at an answer that so many times as many people gave as all that lie beyond.
+_CLIFF = 10
+
 # How many people gave each answer.
 Tally = Mapping[str | float, int]
 
@@ -59,14 +62,26 @@ def sort_numbers(numbers: tuple[float, ...]) -> Numbers:
     return Numbers(answers, tuple(n for n in numbers if n not in rest), tuple(doubtful))
 
 
-def without_slips(item: Numbers, counts: Tally) -> Numbers:
-    """Any number of different slips, if one answer in a hundred at most lies far off a scale."""
+def possible_slips(item: Numbers) -> tuple[float, ...]:
+    """The numbers above 10 that stand apart from an unbroken scale."""
     usual = [number for number in item.answers if number <= 10]
-    slips = item.answers[len(usual) :]
-    apart = len(usual) > 2 and slips and slips[0] > 2 * usual[-1] and _is_run(usual, holes=0)
-    if not apart or 100 * sum(counts[number] for number in slips) > sum(counts.values()):
+    others = item.answers[len(usual) :]
+    apart = len(usual) > 2 and others and others[0] > usual[-1] + 2 and _is_run(usual, holes=0)
+    return others if apart else ()
+
+
+def without_slips(item: Numbers, counts: Tally) -> Numbers:
+    """Any number of different slips, if they are one answer in a hundred at most.
+
+    A count thins out toward its rare large values, so near ones are slips only beyond a common top.
+    """
+    if not (slips := possible_slips(item)):
         return item
-    return Numbers(tuple(usual), tuple(sorted(item.missing + slips)), item.doubtful)
+    usual, n_slips = item.answers[: -len(slips)], sum(counts[number] for number in slips)
+    is_off = slips[0] > 2 * usual[-1] or counts[usual[-1]] >= _CLIFF * n_slips
+    if not is_off or 100 * n_slips > sum(counts.values()):
+        return item
+    return Numbers(usual, tuple(sorted(item.missing + slips)), item.doubtful)
 
 
 def sort_labeled(numbers: tuple[float, ...], labeled: tuple[float, ...]) -> Numbers:

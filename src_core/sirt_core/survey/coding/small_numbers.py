@@ -13,6 +13,7 @@ import pandas as pd
 
 from sirt_core.survey.cells.table import Column
 from sirt_core.survey.coding.candidate import Candidate
+from sirt_core.survey.coding.missing_codes import possible_slips
 from sirt_core.survey.coding.notes import describe_scales, ranked
 from sirt_core.survey.coding.scales import Scale, find_scales
 from sirt_core.survey.evidence.beside import some_rows
@@ -103,8 +104,9 @@ def _plain_item(name: ItemName, present: bytes) -> tuple[Scale, bytes, set[int]]
     numbers = numbers[numbers != _BLANK]
     candidate = Candidate(Column(name, numbers, np.arange(len(numbers)).repeat(2)))
     (scale,) = find_scales([candidate])
+    needs_counts = candidate.numbers.doubtful or possible_slips(candidate.numbers)
     # One number alone may be the tick of a box.
-    if not isinstance(scale, Scale) or candidate.numbers.doubtful or len(scale.question.codes) == 1:
+    if not isinstance(scale, Scale) or needs_counts or len(scale.question.codes) == 1:
         return None
     table = np.full(256, MISSING, dtype=np.int8)
     table[numbers] = scale.places
