@@ -240,3 +240,11 @@ def test_whole_weights_are_sampling_weights_unless_called_frequencies():
     table = X.assign(y=y, times=weights // 1000)
     counted = sw.read_survey(table, outcome="y", weight="times", weight_kind="frequency")
     assert sw.SupervisedIRT().fit(counted).n_people_ == table["times"].sum()
+
+
+def test_score_follows_the_labels_when_a_survey_has_the_other_positive_outcome():
+    X, y = people()
+    frame = X.assign(state=np.where(y, "ill", "well"))
+    ill, well = (sw.read_survey(frame, outcome="state", positive=each) for each in ("ill", "well"))
+    model = sw.SupervisedIRT().fit(ill)
+    assert model.score(well) == model.score(ill) > 0.7

@@ -285,7 +285,7 @@ class SupervisedIRT(ClassifierMixin, Explanations):  # type: ignore[misc]
             sample_weight = in_row_order(sample_weight, X.index, "sample_weight")
         classes = self._classes(y, X, len(predicted))
         if classes is None and isinstance(X, Survey):
-            classes = X.classes
+            classes = self._classes_in(X)
             sample_weight = X.case_weights if sample_weight is None else sample_weight
         if classes is None:
             raise ValueError("There is no outcome to score against: pass y.")

@@ -12,7 +12,7 @@ from sirt_core.arrays import Floats, Mask
 from sirt_core.irt import Design, Fit, Parameters, Sample, prepare
 from sirt_core.irt.estimators import ItemModel, known_classes, options
 from sirt_core.prediction.class_curves import ClassCurves
-from sirt_core.survey import Answers, NewAnswers, Survey, in_row_order
+from sirt_core.survey import MISSING, Answers, NewAnswers, Survey, in_row_order
 
 # A 3PL without priors can creep along a ridge for long after its predictions have settled.
 MOST_REFIT_STEPS = 150
@@ -204,6 +204,20 @@ class OutcomeModel(ItemModel):
         if (size := np.size(np.asarray(y, object))) != n_people:
             raise ValueError(f"y has {size} values for {n_people} people.")
         return known_classes(y, self.classes_.tolist(), "y")
+
+    def _classes_in(self, survey: Survey, by_value: bool = False) -> Answers | None:
+        """A survey's own classes, swapped if its positive outcome is the model's negative one.
+
+        Args:
+            by_value: Whether its outcome came as `y`, whose values are then those of `classes_`.
+        """
+        theirs, own = survey.outcome_question, self.outcome_question_
+        if survey.classes is None or theirs is None or own is None:
+            return survey.classes
+        is_turned = theirs.labels[::-1] == own.labels
+        if by_value and set(survey.outcome_values) == set(self.classes_.tolist()):
+            is_turned = survey.outcome_values[1] == self.classes_[0]
+        return np.array([1, 0, MISSING], np.int8)[survey.classes] if is_turned else survey.classes
 
     def _trait_unit(self) -> float:
         return float(self.gamma**-0.5)

@@ -16,7 +16,7 @@ from sirt_core.prediction.evaluation.study import leak_notes, outcome_notes
 from sirt_core.prediction.model import SupervisedIRT
 from sirt_core.prediction.outcome_model import check_outcome
 from sirt_core.prediction.rules.rule import margins
-from sirt_core.survey import MISSING, Survey
+from sirt_core.survey import Survey
 from sirt_core.words import counted, listed
 
 _INSTEAD = "So the model's settings were cross-validated, and its estimates were not used."
@@ -42,11 +42,8 @@ def new_people(model: SupervisedIRT, X: Any, given: Survey, by_value: bool) -> N
     by_position = not isinstance(X, Survey) and not any(isinstance(name, str) for name in names[1])
     if names[0].isdisjoint(names[1]) and not by_position:
         return NewPeople()
-    survey = replace(given, answers=model.encode(X)[0], questions=model.questions_)
-    if _is_turned_over(model, given, by_value):
-        assert given.classes is not None
-        turned = np.where(given.classes == MISSING, MISSING, 1 - given.classes)
-        survey = replace(survey, classes=turned.astype(np.int8))
+    answers, classes = model.encode(X)[0], model._classes_in(given, by_value)
+    survey = replace(given, answers=answers, questions=model.questions_, classes=classes)
 
     rows = cases_in_file_order(survey, survey.questions)
     shared = overlap(model, given, rows)
@@ -93,14 +90,6 @@ def predict_new(model: SupervisedIRT, methods: Sequence[str], cases: Cases) -> F
         others.unconverged,
         {},
     )
-
-
-def _is_turned_over(model: SupervisedIRT, given: Survey, by_value: bool) -> bool:
-    """Whether the survey's positive outcome is the model's negative one."""
-    assert model.outcome_question_ is not None and given.outcome_question is not None
-    if by_value and set(given.outcome_values) == set(model.classes_.tolist()):
-        return bool(given.outcome_values[1] == model.classes_[0])
-    return given.outcome_question.labels[::-1] == model.outcome_question_.labels
 
 
 def _renamed(model: SupervisedIRT, given: Survey) -> tuple[str, ...]:
