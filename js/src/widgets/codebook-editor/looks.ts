@@ -58,8 +58,8 @@ export function verdict(entry: Entry): string {
       "The order of these answers is not known, so the column is set aside for now. If they have" +
       " one, move the lowest to the top, and press “Use this order”.",
     letters:
-      "These answers are letters, as in an exam, so the column is set aside for now. Score each as" +
-      " 1 for the right letter and 0 for any other, and open the data again.",
+      "These answers are letters, as in an exam, so the column is set aside for now. Open the" +
+      " data again with key=, which gives each question’s right answer.",
     constant: "Its answers do not differ, so it can tell nothing. Models set it aside.",
     reversed: `${size} Reversing it makes sums add up; the models predict the same either way.`,
     weak: `${size} It has little in common with them, but may still predict the outcome.`,
