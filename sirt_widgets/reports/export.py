@@ -31,8 +31,9 @@ def export_tables(source: HasTables, path: PathName) -> list[Path]:
     Parameters
     ----------
     source : model, result, DataFrame, list or dict
-        A fitted model, a survey, or a result of `item_analysis`, `evaluate` or `shorten`, of which
-        only summaries are written. Or a DataFrame, or a list or a dict of any of these.
+        A fitted model, a survey, or a result of `item_analysis`, `evaluate`, `shorten`, `dif`,
+        `plan_study` or `adaptive`, of which only summaries are written. Or a DataFrame, or a list
+        or a dict of any of these.
     path : str or path
         "results.xlsx" gets a sheet for each table. "results.csv" gets a single table, and several
         go beside it, as "results-item_fit.csv" and so on.

@@ -6,10 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from sirt_core.adaptive import AdaptiveQuestionnaire
 from sirt_core.bq import BQRegression
 from sirt_core.bq.estimators import QMatrixModel
 from sirt_core.classical import ItemAnalysis
+from sirt_core.fairness import Dif
 from sirt_core.irt.estimators import IRT
+from sirt_core.mastery import MasteryModel
+from sirt_core.planning import StudyPlan
 from sirt_core.prediction import Evaluation, Form, ScoringSheet, Shortening, SupervisedIRT
 from sirt_core.storage import refuse_few
 from sirt_core.survey import Survey
@@ -29,6 +33,11 @@ _TABLES: dict[type, str] = {
     QMatrixModel: "q_ loadings_ loading_errors_ standardized_loadings_ skill_correlations_ "
     "reliability_ item_parameters fit_indices modification_indices drop_evidence "
     "residual_correlations",
+    MasteryModel: "q_ skill_summary profile_shares item_parameters success_chances "
+    "skill_correlations_ fit_indices modification_indices drop_evidence residual_correlations",
+    Dif: "items effects groups",
+    StudyPlan: "summary simulation_errors",
+    AdaptiveQuestionnaire: "summary curve fixed_forms usage",
     BQRegression: "coefficients coefficient_errors intercepts intercept_errors "
     "residual_covariance residual_covariance_errors",
     GrowthModel: "coefficients loadings_ intercepts_ residual_variances_ transition_ innovation_",
@@ -36,7 +45,11 @@ _TABLES: dict[type, str] = {
 # A large model has these only while it has its people, or if they were asked for before saving.
 _IF_KNOWN = ("standard_errors", "item_fit", "local_dependence")
 _ALL_THE_SAME = "To export a table all the same, pass the table itself."
-_RENAMED = {"summary": "accuracy", "curve": "accuracy_by_length", "frequency": "chosen_in_folds"}
+_RENAMED = {
+    (Evaluation, "summary"): "accuracy",
+    (Shortening, "curve"): "accuracy_by_length",
+    (Shortening, "frequency"): "chosen_in_folds",
+}
 
 
 def tables_of(source: Any) -> Iterator[Named]:
@@ -73,15 +86,15 @@ def _form_tables(form: Form) -> Iterator[Named]:
 
 def _own_tables(source: object) -> Iterator[Named]:
     refuse_few(source, _ALL_THE_SAME)
-    names = next((names for kind, names in _TABLES.items() if isinstance(source, kind)), None)
-    if names is None:
+    kind = next((kind for kind in _TABLES if isinstance(source, kind)), None)
+    if kind is None:
         raise TypeError(
-            "There are tables in a fitted model, a survey, an evaluation, a shortening, a form "
-            f"or a DataFrame, but none in {type(source).__name__}."
+            "There are tables in a fitted model, a survey, an analysis, a plan, a form or a "
+            f"DataFrame, but none in {type(source).__name__}."
         )
-    for name in names.split():
+    for name in _TABLES[kind].split():
         found: pd.DataFrame | Callable[[], pd.DataFrame] = getattr(source, name)
-        yield _RENAMED.get(name, name.rstrip("_")), found() if callable(found) else found
+        yield _RENAMED.get((kind, name), name.rstrip("_")), found() if callable(found) else found
     if isinstance(source, SupervisedIRT) and source.traits_:
         yield "trait_effects", source.trait_effects()
         yield "loadings", source.loadings_

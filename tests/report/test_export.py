@@ -46,6 +46,24 @@ def test_every_kind_of_model_exports_the_same_tables_to_both_formats(kind, tmp_p
         np.testing.assert_allclose(sheet.select_dtypes("number"), numbers, atol=1e-12)
 
 
+def test_every_analysis_exports_its_tables(tmp_path):
+    phq9 = sw.datasets.load("phq9").take(slice(400))
+    model, pupils = sw.SupervisedIRT().fit(phq9), sw.simulate_mastery(n_people=200)
+    mastery, fairness = sw.MasteryModel(pupils.q).fit(pupils.responses), sw.dif(phq9, phq9.classes)
+    plan, form = sw.plan_study(model, sizes=[100], n_runs=2), sw.adaptive(model)
+    sources = {"mastery": mastery, "dif": fairness, "plan": plan, "form": form}
+    [book] = sw.export_tables(sources, tmp_path / "all.xlsx")
+    sheets = pd.read_excel(book, None, engine="openpyxl")
+    for name, table in {
+        "mastery_skill_summary": mastery.skill_summary(),
+        "dif_items": fairness.items,
+        "plan_summary": plan.summary,
+        "form_usage": form.usage().to_frame(),
+    }.items():
+        numbers = table.select_dtypes("number")
+        np.testing.assert_allclose(sheets[name][numbers.columns], numbers)
+
+
 def test_numbers_keep_their_precision(tmp_path):
     ranking = fitted("scorecard").informativeness()
     sw.export_tables(fitted("scorecard"), tmp_path / "all.csv")
