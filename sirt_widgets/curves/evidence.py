@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 
 from sirt_core.arrays import Floats
+from sirt_core.moments import Z_95
 
 _BIN_WIDTH = 0.5  # In standard deviations of the trait: narrow enough for a curve to be straight.
 _FEWEST_PEOPLE = (5, 20)  # In a bin that is shown: a twentieth of the group, within these limits.
 _NEGLIGIBLE_PEOPLE = 1e-4
-_Z = 1.959964  # For 95%.
 
 
 def _proportions(chosen: Floats, people: Floats) -> list[dict[str, Floats]]:
     """Wilson intervals for each row of (curves, bins) counts."""
     share = np.clip(chosen / people, 0, 1)
-    spread = _Z**2 / people
+    spread = Z_95**2 / people
     middle = (share + spread / 2) / (1 + spread)
     reach = np.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
     rounded = np.round([share, middle - reach, middle + reach], 3).swapaxes(0, 1)

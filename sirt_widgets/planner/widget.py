@@ -237,7 +237,8 @@ class StudyPlanner(Widget):
             if runs:
                 self._plan = study.plan(runs[:total])
                 self._draw()
-        numbers = range(len(runs), min(len(runs) + min(len(runs), _LARGEST_BATCH) or 1, total))
+        batch = min(max(len(runs), 1), _LARGEST_BATCH)
+        numbers = range(len(runs), min(len(runs) + batch, total))
         if not numbers:
             self._cancel()
             return

@@ -10,6 +10,11 @@ import pandas as pd
 from sirt_widgets.findings import Finding
 from sirt_widgets.kit.charts import Chart
 
+# A wider table of correlations runs off the page.
+MOST_CORRELATED = 10
+# A note on the data may list hundreds of columns.
+_LONGEST_NOTE = 600
+
 
 @dataclass(frozen=True)
 class Table:
@@ -65,6 +70,10 @@ def table(
     return Table(
         caption, list(columns), list(zip(*columns.values(), strict=True)), n_worded, marked
     )
+
+
+def abridged(notes: Iterable[str]) -> Notes:
+    return Notes([note[:_LONGEST_NOTE] + "…" * (len(note) > _LONGEST_NOTE) for note in notes])
 
 
 def shown(values: Iterable[Any], form: str = ".2f") -> list[str]:

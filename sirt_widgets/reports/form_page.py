@@ -1,20 +1,15 @@
 """A report on a short form alone, which needs no outcome."""
 
-from textwrap import shorten
-
 from sirt_core.fairness import Dif, dif
 from sirt_core.prediction import Form, Shortening
 from sirt_core.storage import refuse_few
 from sirt_core.survey import MISSING, ItemName, Survey
 from sirt_core.words import counted, quoted
-from sirt_widgets.reports.blocks import Notes, Section
+from sirt_widgets.reports.blocks import Section, abridged
 from sirt_widgets.reports.fairness import analysis_of, fairness_section
 from sirt_widgets.reports.methods import made_with, shortening_methods
 from sirt_widgets.reports.short_form import form_parts
 from sirt_widgets.reports.study import Holdout
-
-# A note may list hundreds of columns.
-_LONGEST_NOTE = 600
 
 
 def lone_form(source: object, shortening: object, form: object) -> Form | None:
@@ -52,9 +47,6 @@ def form_sections(
     lead = f"A short form of a questionnaire of {counted(len(survey.items), 'question')}."
     return lead, [
         *sections,
-        Section(
-            "Data and exclusions",
-            [people, Notes([shorten(note, _LONGEST_NOTE) for note in survey.notes])],
-        ),
+        Section("Data and exclusions", [people, abridged(survey.notes)]),
         Section("Methods", [" ".join([*shortening_methods(form), made_with()])]),
     ]

@@ -18,10 +18,9 @@ from sirt_widgets.kit.models import class_labels, wording_of
 from sirt_widgets.kit.scales import has_scales
 from sirt_widgets.kit.trait_ends import trait_ends
 from sirt_widgets.ranking.figure import ranking_chart
-from sirt_widgets.reports.blocks import Block, Notes, Picture, Section, shown, table
+from sirt_widgets.reports.blocks import Block, Picture, Section, abridged, shown, table
 
 MOST_ROWS, MOST_BARS, MOST_FLAGS = 40, 15, 10
-_LONGEST_NOTE = 600
 
 
 def wording(model: ItemModel, names: Iterable[ItemName]) -> list[str]:
@@ -78,12 +77,8 @@ def data_section(model: ItemModel) -> Section:
     caption = "What was analyzed." + " Groups are counted by any weights." * (
         weighted and not is_sampled
     )
-    notes = [
-        note if len(note) <= _LONGEST_NOTE else f"{note[:_LONGEST_NOTE]}… (the rest is in notes_)"
-        for note in model.notes_
-    ]
     columns = {"Data": counts, "Number": shown(counts.values(), ",.0f")}
-    return Section("Data and exclusions", [table(caption, columns), text, Notes(notes)])
+    return Section("Data and exclusions", [table(caption, columns), text, abridged(model.notes_)])
 
 
 def ranking_section(model: SupervisedIRT) -> Section:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from sirt_core.moments import Z_95
 from sirt_core.prediction import SupervisedIRT
 from sirt_widgets.findings import Finding
 from sirt_widgets.kit import palette
@@ -12,12 +13,9 @@ from sirt_widgets.kit.charts import Axis, Chart, Panel, Row, Scale
 from sirt_widgets.kit.marks import Bars, Rule, Whiskers
 from sirt_widgets.kit.models import class_labels
 from sirt_widgets.kit.scales import NO_SCALE
-from sirt_widgets.reports.blocks import Block, Picture, Section, shown, table
+from sirt_widgets.reports.blocks import MOST_CORRELATED, Block, Picture, Section, shown, table
 from sirt_widgets.reports.items import MOST_ROWS, first_of, with_errors, wording
 
-# A wider table of correlations runs off the page.
-MOST_CORRELATED = 10
-_Z = 1.959964  # For 95%.
 _TITLES = {"separation": "Separation (SDs)", "weight": "Weight, with the others held equal"}
 
 
@@ -67,7 +65,7 @@ def scales_section(model: SupervisedIRT, found: Mapping[str, Finding]) -> Sectio
 def _scales_chart(effects: pd.DataFrame, groups: Sequence[str]) -> Chart:
     places = np.arange(len(effects))
     ends = {
-        column: effects[column].to_numpy() + np.outer([-_Z, _Z], effects[f"{column}_error"])
+        column: effects[column].to_numpy() + np.outer([-Z_95, Z_95], effects[f"{column}_error"])
         for column in _TITLES
     }
     both = Scale.of(Axis(), [np.zeros(1), effects[list(_TITLES)].to_numpy(), *ends.values()])

@@ -7,11 +7,17 @@ import pandas as pd
 
 from sirt_core.prediction import Form, Shortening
 from sirt_core.words import counted, listed
-from sirt_widgets.reports.blocks import Block, Section, Table, shown, table, with_interval
+from sirt_widgets.reports.blocks import (
+    MOST_CORRELATED,
+    Block,
+    Section,
+    Table,
+    shown,
+    table,
+    with_interval,
+)
 from sirt_widgets.reports.study import Holdout
 
-# A wider table of correlations runs off the page.
-_MOST_CORRELATED = 10
 # No one looks up a sum in a longer table.
 _MOST_SUMS = 80
 _EXPECTED = "to expect on new people, with 95% intervals"
@@ -135,7 +141,7 @@ def _correlations(form: Form) -> list[Block]:
         f"The correlations between the scales differ from the long form's by {change.mean():.2f} "
         f"on average, and by {change.max():.2f} at most."
     )
-    if len(names) > _MOST_CORRELATED:
+    if len(names) > MOST_CORRELATED:
         return [f"{text} {_ELSEWHERE} them all."]
     cells = np.full((len(names), len(names)), np.nan)
     above = np.triu_indices(len(names), 1)

@@ -4,6 +4,8 @@ import numpy as np
 
 from sirt_core.arrays import Floats
 
+# A 95% interval reaches so many standard errors to each side.
+Z_95 = 1.959963984540054
 # A variance below this is the rounding of a constant.
 _NO_VARIANCE = 1e-12
 # So many rows at a time keep the arrays in between small.

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtri
+from scipy.special import chdtrc
 from scipy.stats import false_discovery_control
 
 from sirt_core.bq import QLike
 from sirt_core.fairness.groups import FEWEST_ITEMS, Groups, read_groups, read_scales
 from sirt_core.fairness.scale import Scale, ScaleResult
+from sirt_core.moments import Z_95
 from sirt_core.summary import summary_html
 from sirt_core.survey import AnswerTable, ColumnOrValues, ItemName, PerPerson
 from sirt_core.words import counted, listed, quoted
@@ -23,7 +24,6 @@ from sirt_core.words import counted, listed, quoted
 LEVEL = 0.05
 # In SDs of the item's points: 5 points in 100 for a yes-or-no item of middling difficulty.
 MIN_SIZE = 0.1
-Z_95 = ndtri(0.975)
 Anchors = ItemName | Iterable[ItemName] | None
 
 

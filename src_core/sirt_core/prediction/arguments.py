@@ -7,7 +7,7 @@ import numpy as np
 
 # What separation="tune" tries: from classes that overlap almost wholly to classes far apart.
 SEPARATIONS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
-# In SDs. Far beyond any use: it only turns a slip of the finger into an error.
+# In SDs. Far beyond any use: it turns a slip of the finger, or a damaged file, into an error.
 WIDEST_SEPARATION = 1000
 
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit
 
 from sirt_core.arrays import Floats, Mask
+from sirt_core.moments import Z_95
 from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.rules.roc import Roc, f_score
 from sirt_core.prediction.scorecard.logistic import platt_scaling
 
-Z_95 = float(ndtri(0.975))
 # Deciles of risk, as in Hosmer and Lemeshow's table.
 N_BINS = 10
 # In log-odds: a shift that turns the surest prediction into its opposite.

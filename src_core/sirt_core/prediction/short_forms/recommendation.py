@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.prediction.evaluation.estimates import Z_95
+from sirt_core.moments import Z_95
 from sirt_core.prediction.short_forms.aims import Aims
 from sirt_core.words import counted, listed
 

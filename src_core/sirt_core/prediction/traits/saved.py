@@ -7,12 +7,10 @@ import numpy as np
 from sirt_core.bq import QMatrix, SkillName
 from sirt_core.irt import Counts, Covariance, Gaussian
 from sirt_core.irt.estimators import ItemResults
+from sirt_core.prediction.arguments import WIDEST_SEPARATION
 from sirt_core.prediction.traits.fitting import ScaleCovariance
 from sirt_core.prediction.traits.parameters import ScaleParameters
 from sirt_core.storage import Tables
-
-# No fit puts the classes this many SDs apart, and grids are sized by it.
-WIDEST_SEPARATION = 1000
 
 
 def trait_tables(
