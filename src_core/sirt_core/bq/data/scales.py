@@ -100,10 +100,16 @@ class Scales:
         if plain := [column for column, question in enumerate(self.questions) if not question]:
             names = [self.items[column] for column in plain]
             given = as_numbers(named_columns(table, names, "the responses"))
-            values[:, plain] = np.where(missing_codes(given, self.limits[plain]), np.nan, given)
+            given[missing_codes(given, self.limits[plain])] = np.nan
+            if coded:
+                values[:, plain] = given
+            else:
+                values = given
         for column, new in numbers.items():
             np.copyto(values[:, column], new, where=~np.isnan(new))
-        return (values - self.origins) / self.units, source.index
+        values -= self.origins
+        values /= self.units
+        return values, source.index
 
     def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
         """Columns without names are those of the fitted table, or only its items."""
