@@ -3,7 +3,7 @@
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.irt import Evidence, Posterior, posterior_modes
+from sirt_core.irt import Evidence, Posterior, person_blocks, posterior_modes
 from sirt_core.tracking.dynamics import Dynamics, times
 from sirt_core.tracking.filters.kalman import Factor, Filtered, filter_forward
 from sirt_core.tracking.panels.panel import Panel
@@ -32,6 +32,7 @@ def normal_filter(
 
 def log_levels(evidence: Evidence, panel: Panel, n_skills: int) -> Floats:
     """(people,): what normal items' log-likelihood holds beyond their factors."""
-    at_zero = evidence.log_likelihood(panel.values, np.zeros((len(panel.values), 1, n_skills)))
-    levels: Floats = at_zero[panel.grid.rows, 0].sum(axis=0)
+    blocks = (panel.values[rows] for rows in person_blocks(*panel.values.shape))
+    at_zero = [evidence.log_likelihood(each, np.zeros((len(each), 1, n_skills))) for each in blocks]
+    levels: Floats = np.concatenate(at_zero)[panel.grid.rows, 0].sum(axis=0)
     return levels
