@@ -90,7 +90,7 @@ class Scales:
         else:
             table = self._named(as_frame(responses))
             source, numbers = self._without_new_numbers(table)
-        values = np.empty((len(source), len(self.items)))
+        values: Floats = np.empty((len(source), len(self.items)))
         coded = [column for column, question in enumerate(self.questions) if question]
         if coded:
             questions = [question for question in self.questions if question]

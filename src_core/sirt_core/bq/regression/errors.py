@@ -7,14 +7,35 @@ from sirt_core.bq.regression.normal_em import BLOCK_CELLS
 from sirt_core.irt import pattern_rows, person_blocks
 
 
-def standard_errors(
+def separate_errors(
     predictors: Floats,
-    outcomes: Floats,
+    misfit: Floats,
     weights: Floats,
     free: Mask,
-    coefficients: Floats,
     covariance: Floats,
-    residuals: str,
+    sandwich: bool,
+) -> tuple[Floats, Floats]:
+    """`joint_errors` for independent outcomes, each of which is a least-squares fit of its own."""
+    spread, errors = np.zeros((*free.shape, free.shape[1])), np.zeros(len(free))
+    for outcome, (chosen, variance) in enumerate(zip(free, covariance.diagonal(), strict=True)):
+        seen = ~np.isnan(misfit[:, outcome])
+        given, weight = predictors[:, chosen], weights * seen
+        bread = np.linalg.inv((given.T * weight) @ given)
+        own, of_variance = bread * variance, 2 * variance**2 / weight.sum()
+        if sandwich:
+            squares = np.where(seen, misfit[:, outcome], 0) ** 2
+            own = bread @ (given.T * (weight**2 * squares)) @ given @ bread
+            of_variance = weight**2 @ (squares - variance) ** 2 / weight.sum() ** 2
+        spread[outcome][np.ix_(chosen, chosen)], errors[outcome] = own, np.sqrt(of_variance)
+    return spread, np.diag(errors)
+
+
+def joint_errors(
+    predictors: Floats,
+    misfit: Floats,
+    weights: Floats,
+    free: Mask,
+    covariance: Floats,
     sandwich: bool,
 ) -> tuple[Floats, Floats]:
     """The covariance of each outcome's coefficients, and the errors of the residual covariance.
@@ -22,19 +43,13 @@ def standard_errors(
     Returns:
         (outcomes, predictors, predictors) and (outcomes, outcomes).
     """
-    spread = np.zeros((*free.shape, free.shape[1]))
-    errors = np.zeros_like(covariance)
-    everyone = np.arange(len(free))
-    # Independent outcomes share no parameter, so each is a regression of its own.
-    for group in [everyone] if residuals == "full" else everyone[:, None]:
-        misfit = outcomes[:, group] - predictors @ coefficients[group].T
-        own = covariance[np.ix_(group, group)]
-        sampling = normal_information(predictors, misfit, weights, free[group], own, sandwich)[1]
-        outcome, predictor = np.nonzero(free[group])
-        left, right = np.nonzero(outcome[:, None] == outcome)
-        spread[group[outcome[left]], predictor[left], predictor[right]] = sampling[left, right]
-        first, second = (group[side] for side in np.triu_indices(len(group)))
-        errors[first, second] = errors[second, first] = np.sqrt(sampling.diagonal()[len(outcome) :])
+    spread, errors = np.zeros((*free.shape, free.shape[1])), np.zeros_like(covariance)
+    sampling = normal_information(predictors, misfit, weights, free, covariance, sandwich)[1]
+    outcome, predictor = np.nonzero(free)
+    left, right = np.nonzero(outcome[:, None] == outcome)
+    spread[outcome[left], predictor[left], predictor[right]] = sampling[left, right]
+    first, second = np.triu_indices(len(free))
+    errors[first, second] = errors[second, first] = np.sqrt(sampling.diagonal()[len(outcome) :])
     return spread, errors
 
 

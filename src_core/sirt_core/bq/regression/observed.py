@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.data.tables import Table, as_numbers, named_columns, varying_columns
 from sirt_core.bq.design.q_matrix import QLike, QMatrix, as_q_matrix
-from sirt_core.bq.regression.errors import standard_errors
+from sirt_core.bq.regression.errors import joint_errors, separate_errors
 from sirt_core.bq.regression.least_squares import regress_jointly, regress_rows
 from sirt_core.bq.regression.normal_em import LOG_TWO_PI, Imputer
 from sirt_core.bq.regression.squarem import squarem
@@ -198,9 +198,9 @@ def bq_regression(
     units = np.diag(np.r_[1, 1 / scale[:size]])
     units[1:, 0] = -center[:size] / scale[:size]
     sandwich = sample_weight is not None and weight_kind == "sampling"
-    spread, covariance_errors = standard_errors(
-        predictors, outcomes, weights, free, coefficients, covariance, residuals, sandwich
-    )
+    errors_of = joint_errors if residuals == "full" else separate_errors
+    misfit = outcomes - predictors @ coefficients.T
+    spread, covariance_errors = errors_of(predictors, misfit, weights, free, covariance, sandwich)
     scale = scale[size:]
     errors = np.sqrt(np.einsum("ak,jab,bk->jk", units, spread, units)) * scale[:, None]
     estimates = coefficients @ units * scale[:, None]
