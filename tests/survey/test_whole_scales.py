@@ -15,7 +15,8 @@ from sirt_core.survey.inputs import as_survey, encode
 pytestmark = pytest.mark.filterwarnings("error")
 SURVEY = sw.simulate(300, 5, "graded", n_answers=4, separation=1.5).survey
 # Nobody gives the top answer to q1, or the second to q2.
-X = SURVEY.responses.replace({"q1": {3: 2}, "q2": {1: 0}})
+X = SURVEY.responses.replace({"q1": {3: 1, 2: 1}, "q2": {1: 0}})
+X.loc[SURVEY.responses.sum(axis=1).nlargest(8).index, "q1"] = 2
 OFTEN = ["Never", "Sometimes", "Often", "Always"]
 
 
@@ -31,7 +32,7 @@ def scale(frame, item):
 def test_an_unseen_answer_has_the_risk_of_the_nearest(rule):
     model = sw.SupervisedIRT(rule=rule).fit(X.assign(q2=SURVEY.responses["q2"]), SURVEY.outcome)
     risks = model.predict_proba(varying("q1", range(4)))[:, 1]
-    assert risks[3] == risks[2] != risks[1]
+    assert risks[3] == risks[2] != risks[0]
 
 
 def test_it_is_so_for_the_trait_and_for_skills():
@@ -93,6 +94,26 @@ def test_a_question_with_a_scale_of_its_own_keeps_it():
     for item, top in {"five0": 5, "seven0": 7, "yes": 2}.items():
         assert scale(frame, item) == tuple(range(1, top + 1))
     assert max(scale(frame, "rare")) <= 5
+
+
+def test_a_five_point_scale_among_six_point_ones_is_reversed_about_its_own_ends():
+    table = sw.datasets.load("bfi").responses.dropna().head(200)
+    names = list(table.filter(like="A"))
+    table[names] = table[names].clip(upper=5)
+    by_hand = table[names].assign(A1=6 - table["A1"]).sum(axis=1)
+    survey = sw.read_survey(table)
+    for options in ({}, {"ends": (1, 5)}):
+        found = sw.item_analysis(survey, {"a": names}, reverse="A1", **options)
+        np.testing.assert_allclose(found.scores["a"], by_hand)
+    assert scale(survey.take(slice(12)), "A1") == (1, 2, 3, 4, 5)
+
+
+def test_a_borrowed_end_is_noted_and_a_listed_scale_borrows_none():
+    guessed = sw.read_survey(X, reverse="q1")
+    assert "Took 'q1_r' to have the longer scale" in guessed.notes[0]
+    assert "2, 1 and 0 became 1, 2 and 3" in guessed.notes[-1]
+    assert set(guessed.responses["q1_r"]) == {1, 2, 3}
+    assert scale(sw.read_survey(X, order={"q1": [0, 1, 2]}), "q1") == (0, 1, 2)
 
 
 def sliders(n_people, seed):

@@ -49,8 +49,8 @@ def item_analysis(
         The share of a scale's items that a person must answer to get a score. Their gaps are then
         filled with the mean of their answers.
     ends : (low, high), optional
-        The lowest and highest answer to every item, about which items are reversed. By default each
-        question's own, with those that nobody chose but that like questions have.
+        The lowest and highest answer to the scales' items, about which they are reversed. By
+        default each question's own, with those that nobody chose but that like questions have.
 
     Returns
     -------
@@ -71,8 +71,21 @@ def item_analysis(
     """
     matrix = None if q is None else as_q_matrix(q)
     data = item_scores(survey, matrix)
-    analyzer = ScaleAnalyzer(data if ends is None else data.with_ends(ends), min_answered)
-    return analyzer.analyze(matrix, reverse)
+    if ends is not None:
+        data = data.with_ends(ends, np.any([*_members(data, matrix)[0].values()], axis=0))
+    return ScaleAnalyzer(data, min_answered).analyze(matrix, reverse)
+
+
+def _members(data: ItemScores, q: QLike | None) -> tuple[dict[SkillName, Mask], list[ItemName]]:
+    """The (items,) of each scale, and the items of Q that were set aside."""
+    if q is None:
+        return {TOTAL: np.ones(len(data.items), bool)}, []
+    matrix = beside_columns(as_q_matrix(q), data.items)
+    constant = [item for item in matrix.items if item in data.set_aside]
+    matrix = matrix.select([item for item in matrix.items if item not in constant])
+    members = np.zeros((len(data.items), len(matrix.skills)), bool)
+    members[data.place_of(matrix.items, "Q")] = matrix.cells
+    return dict(zip(matrix.skills, members.T, strict=True)), constant
 
 
 class ScaleAnalyzer:
@@ -115,15 +128,8 @@ class ScaleAnalyzer:
         -------
         ItemAnalysis
         """
-        data = self._data
-        if q is None:
-            return self._of({TOTAL: np.ones(len(data.items), bool)}, reverse, [])
-        matrix = beside_columns(as_q_matrix(q), data.items)
-        constant = [item for item in matrix.items if item in data.set_aside]
-        matrix = matrix.select([item for item in matrix.items if item not in constant])
-        members = np.zeros((len(data.items), len(matrix.skills)), bool)
-        members[data.place_of(matrix.items, "Q")] = matrix.cells
-        return self._of(dict(zip(matrix.skills, members.T, strict=True)), reverse, constant)
+        members, constant = _members(self._data, q)
+        return self._of(members, reverse, constant)
 
     def _of(
         self, wanted: Mapping[SkillName, Mask], reverse: Reverse, constant: list[ItemName]

@@ -68,14 +68,15 @@ class ItemScores:
         )
         return cls(survey, scales.items, values, ends, responses.set_aside)
 
-    def with_ends(self, ends: tuple[float, float]) -> Self:
-        """With the same lowest and highest score for every item."""
+    def with_ends(self, ends: tuple[float, float], chosen: Mask) -> Self:
+        """With the same lowest and highest score for these (items,)."""
         if np.shape(ends) != (2,) or not (np.isfinite(ends).all() and ends[0] < ends[1]):
             raise ValueError(f"ends must be the lowest and the highest answer, not {ends!r}.")
-        if (beyond := ((self.values < ends[0]) | (self.values > ends[1])).any(axis=0)).any():
+        beyond = ((self.values < ends[0]) | (self.values > ends[1])).any(axis=0) & chosen
+        if beyond.any():
             names = listed(np.array(self.items, object)[beyond])
             raise ValueError(f"There are answers beyond the ends {ends!r} in {names}.")
-        return replace(self, ends=np.tile(np.array(ends, float), (len(self.items), 1)))
+        return replace(self, ends=np.where(chosen[:, None], ends, self.ends))
 
     @cached_property
     def weights(self) -> Floats:

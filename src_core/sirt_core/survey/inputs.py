@@ -41,9 +41,10 @@ def as_survey(
         data = as_data(X)
         check_size(*data.shape)
         names = names_of(data)
-        survey = code_small_numbers(data, names) or replace(
-            code_table(Table.of(data), Choices()), given_columns=names
-        )
+        if plain := code_small_numbers(data, names):
+            survey = with_whole_scales(plain)
+        else:
+            survey = replace(code_table(Table.of(data), Choices()), given_columns=names)
     if not survey.questions:
         raise ValueError(" ".join(["The survey has no items.", *survey.notes[:1]]))
     if labeled:
@@ -53,7 +54,7 @@ def as_survey(
         survey = with_labels(survey, y)
     if sample_weight is not None:
         survey = with_weights(survey, sample_weight, weight_kind)
-    return with_whole_scales(survey)
+    return survey
 
 
 def encode(

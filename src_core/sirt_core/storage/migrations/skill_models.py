@@ -107,7 +107,7 @@ def regression(model: Record) -> Tables:
 def _measurement(q: Record, scales: Record, items: Record) -> Tables:
     coded = [Question(**each) for each in scales["questions"] if each]
     # These files do not say how many gave each answer, so none is taken to be rare.
-    whole = whole_scales(coded, lambda item: np.full(len(coded[item].codes), np.inf))
+    whole = whole_scales(coded, lambda item: np.full(len(coded[item].codes), 1e9))
     is_coded = np.array([each is not None for each in scales["questions"]])
     return question_tables(item=whole) | {
         "columns": {"name": scales.get("columns", ())},  # Format 1 has none.

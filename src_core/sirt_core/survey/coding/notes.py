@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from sirt_core.survey.coding.scales import Scale, Unclear
-from sirt_core.survey.question import ItemName
-from sirt_core.words import counted, quoted
+from sirt_core.survey.question import ItemName, Question
+from sirt_core.words import counted, listed, quoted
 
 Key = TypeVar("Key", bound=Hashable)
 _EVERY = 500
@@ -96,6 +96,22 @@ def describe_aside(reasons: Mapping[ItemName, str]) -> list[str]:
     return [f"Set aside ({why}): {quoted(names, _EVERY)}." for why, names in groups.items()]
 
 
+def describe_recoded(questions: Iterable[Question]) -> list[str]:
+    recoded = _grouped(
+        ((q.column_codes, q.codes), f"{q.column!r} as {q.name!r}")
+        for q in questions
+        if q.column is not None
+    )
+    return [
+        f"Recoded {', '.join(map(str, pairs))}: {_numbers(old)} became {_numbers(new)}."
+        for (old, new), pairs in recoded.items()
+    ]
+
+
+def _numbers(codes: Iterable[float]) -> str:
+    return listed((f"{code:g}" for code in codes), 12)
+
+
 def describe_scales(scales: Sequence[Scale]) -> list[str]:
     def where(names: Iterable[ItemName]) -> str:
         every = list(names)
@@ -123,15 +139,6 @@ def describe_scales(scales: Sequence[Scale]) -> list[str]:
         )
     doubted = _grouped((s.doubted, s.question.name) for s in scales if s.doubted)
     notes += [describe_doubt(values, names) for values, names in doubted.items()]
-    recoded = _grouped(
-        ((q.column_codes, q.codes), f"{q.column!r} as {q.name!r}")
-        for q in (scale.question for scale in scales)
-        if q.column is not None
-    )
-    notes += [
-        f"Recoded {', '.join(map(str, pairs))}: {quoted(old)} became {quoted(new)}."
-        for (old, new), pairs in recoded.items()
-    ]
     for count, what in enumerate(("No one answered", "Everyone gave the same answer to")):
         if names := [s.question.name for s in scales if len(s.question.codes) == count]:
             notes.append(f"{what} {quoted(names, _EVERY)}.")

@@ -14,6 +14,7 @@ from sirt_core.survey.coding.choices import Choices, Names, as_list
 from sirt_core.survey.coding.nominal import nominal_scales
 from sirt_core.survey.coding.notes import (
     describe_aside,
+    describe_recoded,
     describe_scales,
     describe_unordered,
     ranked,
@@ -116,7 +117,8 @@ def code_plan(plan: Plan) -> Survey:
     if choices.weight is not None:
         weights = table.find(choices.weight, "weight")
         survey = with_weight_column(survey, weights, choices.weight_kind or "sampling")
-    return with_whole_scales(replace(survey, notes=ranked(survey.notes)))
+    survey = with_whole_scales(survey, {each.question.name for each in scales if each.is_listed})
+    return replace(survey, notes=ranked([*survey.notes, *describe_recoded(survey.questions)]))
 
 
 def plan_coding(table: Table, choices: Choices) -> Plan:
@@ -166,8 +168,8 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
         elif isinstance(found, Scale):
             scale = _named(reversed_scale(found) if name in reverse else found, table)
             item = findings.candidates[name]
-            question = with_listed(scale.question, item.order or item.column.choices, item.missing)
-            plan.scales[name] = replace(scale, question=question)
+            whole = with_listed(scale.question, item.order or item.column.choices, item.missing)
+            plan.scales[name] = replace(scale, question=whole, is_listed=True) if whole else scale
         elif isinstance(found, Unclear):
             if name in reverse:
                 raise ValueError(f"{name!r} can't be reversed until its answers have an order.")

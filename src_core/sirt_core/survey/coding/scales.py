@@ -31,6 +31,7 @@ class Scale:
         doubted: The answers that might have been missing codes.
         imputed: How many cells held fractions that someone had filled in for no answer.
         n_rare: In a nominal item, how many cells held words that hardly anyone else wrote.
+        is_listed: Whether its file or its user lists all its answers.
     """
 
     question: Question
@@ -40,6 +41,7 @@ class Scale:
     doubted: tuple[float, ...] = ()
     imputed: int = 0
     n_rare: int = 0
+    is_listed: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,47 +2,69 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.survey.cells.values import Value, parse
 from sirt_core.survey.coding.missing_codes import sort_numbers
-from sirt_core.survey.question import Answer, Question
+from sirt_core.survey.question import Answer, ItemName, Question
 from sirt_core.survey.survey import Survey
+from sirt_core.words import quoted
 
 SLIDER = range(101)
 # An answer is seldom over six times as common as the next. So beyond one that has this many
 # people, a sample would nearly always show another if there were one. Unless the question is the
 # odd one out, a rare answer must also be a small share: in a small sample all answers have few.
 FEW_PEOPLE, SMALL_SHARE = 20, 0.15
+# Questions end where they seem to if more people than this, and so many for each of them, would be
+# expected beyond. In samples from real questionnaires, these mistook the fewest ends either way.
+MOST_BEYOND, MORE_FOR_EACH = 12, 1
 # A question that lacks more of another's answers than this, and half of them, has its own scale.
 FEW_ANSWERS = 3
 
 # From a question's position to the (answers,) number of people who gave each.
 Tally = Callable[[int], Floats]
+# One question's people, by label.
+Counts = Mapping[str, float]
 
 
-def with_whole_scales(survey: Survey) -> Survey:
-    """The survey with its questions' `unused` answers; the same object if none are new."""
+def with_whole_scales(survey: Survey, listed: Collection[ItemName] = ()) -> Survey:
+    """The survey with its questions' `unused` answers, and a note on any ends that they move.
+
+    Args:
+        listed: The questions whose file or user lists all their answers.
+    """
     counts = survey.weights if survey.weight_kind == "frequency" else None
 
     def tally(item: int) -> Floats:
         length = len(survey.questions[item].codes)
         return np.bincount(survey.answers[:, item] + 1, counts, length + 1)[1:].astype(float)
 
-    questions = tuple(map(_about_its_ends, whole_scales(survey.questions, tally)))
-    same = [new.unused for new in questions] == [old.unused for old in survey.questions]
-    return survey if same else replace(survey, questions=questions)
+    questions = tuple(map(_about_its_ends, whole_scales(survey.questions, tally, listed)))
+    widened = [
+        new.name
+        for new, old in zip(questions, survey.questions, strict=True)
+        if new.unused and new.ends != old.ends and len(old.codes) > 1 and not old.is_slider
+    ]
+    note = (
+        f"Took {quoted(widened)} to have the longer scale of like questions, though nobody chose "
+        "one of its ends. If that is wrong, list the answers in order=."
+    )
+    return replace(survey, questions=questions, notes=(*survey.notes, *[note] * bool(widened)))
 
 
-def whole_scales(questions: Sequence[Question], tally: Tally) -> tuple[Question, ...]:
+def whole_scales(
+    questions: Sequence[Question], tally: Tally, listed: Collection[ItemName] = ()
+) -> tuple[Question, ...]:
     """Add what the numbers step over, a slider's 0 to 100, and what like questions have.
 
     A question takes another's longer scale if its own answers thin out where the two differ, or if
-    it lacks just one answer and is the odd one out.
+    it lacks just one answer and is the odd one out. Either way, chance must explain that nobody
+    went further: five items from 1 to 5 stay so beside ten from 1 to 6.
     """
     has_sliders = any(q.is_slider and 50 < q.codes[-1] <= SLIDER[-1] for q in questions)
     questions = [_with_numbers(question, has_sliders) for question in questions]
@@ -51,20 +73,45 @@ def whole_scales(questions: Sequence[Question], tally: Tally) -> tuple[Question,
     by_labels = {frozenset(scale.labels): scale for scale in scales}
     longest_first = sorted(sharing, key=lambda labels: (-len(labels), sorted(labels)))
 
+    @cache
+    def counts(labels: frozenset[str]) -> list[Counts]:
+        sharers = [item for item, scale in enumerate(scales) if frozenset(scale.labels) == labels]
+        return [dict(zip(questions[item].labels, tally(item), strict=True)) for item in sharers]
+
+    @cache
+    def may_go_on(own: frozenset[str], labels: frozenset[str]) -> bool:
+        return _may_go_on(own, by_labels[labels].labels, counts(own), counts(labels))
+
     def longer_scales(item: int) -> Iterator[Question]:
         question, own = questions[item], frozenset(scales[item].labels)
-        for labels in longest_first:
+        for labels in () if question.name in listed or question.marking else longest_first:
             lacking = len(labels - own)
             is_part = len(own) > 1 and own < labels and lacking <= max(FEW_ANSWERS, len(own) - 1)
             if is_part and (longer := _extended(question, by_labels[labels])):
                 is_odd = len(own) > 2 and (sharing[own] == 1 or sharing[labels] > sharing[own])
                 people = tally(item)
                 few = FEW_PEOPLE if is_odd else min(FEW_PEOPLE, SMALL_SHARE * people.sum())
-                if (is_odd and lacking == 1) or _borders_on(longer, people <= few):
+                thins_out = (is_odd and lacking == 1) or _borders_on(longer, people <= few)
+                if thins_out and may_go_on(own, labels):
                     yield longer
 
     questions = [next(longer_scales(item), own) for item, own in enumerate(questions)]
     return tuple(_with_usual_scale(q, questions) if len(q.codes) == 1 else q for q in questions)
+
+
+def _may_go_on(
+    own: Collection[str], longer: Sequence[str], ours: list[Counts], theirs: list[Counts]
+) -> bool:
+    """Whether few would be expected beyond our ends, if our answers thinned out as theirs do."""
+    for labels in (longer, longer[::-1]):
+        if outside := next(place for place, label in enumerate(labels) if label in own):
+            beyond, end = labels[outside - 1 : outside + 1]
+            ratios = [each.get(beyond, 0) / (each.get(end, 0) + 1) for each in theirs]
+            # A low one, since questions that lack an answer are those that thin out fastest.
+            expected = np.quantile(ratios, 0.25) * sum(each.get(end, 0) for each in ours)
+            if expected > MOST_BEYOND + MORE_FOR_EACH * len(ours):
+                return False
+    return True
 
 
 def _about_its_ends(question: Question) -> Question:
@@ -92,8 +139,10 @@ def _with_usual_scale(question: Question, questions: Sequence[Question]) -> Ques
     return _extended(question, usual) or question
 
 
-def with_listed(question: Question, listed: Sequence[Value], missing: Sequence[Value]) -> Question:
-    """With the answers that its file or its user lists in order, but for missing codes."""
+def with_listed(
+    question: Question, listed: Sequence[Value], missing: Sequence[Value]
+) -> Question | None:
+    """With the answers that its file or user lists, but for missing codes. None if it lacks any."""
     numbers = [value.number for value in listed if value.number is not None]
     sure = sort_numbers(tuple(sorted(set(numbers)))).answers
     positions = numbers if len(numbers) == len(listed) else range(len(listed))
@@ -108,7 +157,7 @@ def with_listed(question: Question, listed: Sequence[Value], missing: Sequence[V
         if given or (not is_missing and value.number in (None, *sure)):
             scale[given[0] if given else value.label] = positions[place]
     if not question.codes or not {*question.labels} <= {*scale}:
-        return question
+        return None
     other = Question(question.name, question.text, tuple(scale.values()), tuple(scale))
     return _extended(question, other) or question
 
