@@ -48,6 +48,7 @@ class Material:
         has_answers: Whether a Q can be fitted. A loaded model has no answers.
         names: Every item that a linked widget might select.
         wording: By item, as it is shown. An item with none has its name.
+        pupil_names: By row, if an exam's file has them. They are for the screen, never a page.
         literals: The keywords that `opening` writes out.
     """
 
@@ -72,6 +73,7 @@ class Material:
         self.has_answers = responses is not None
         self.names: list[ItemName] = []
         self.wording: dict[ItemName, str] = {}
+        self.pupil_names: list[str] = []
         self._questions: list[Question] = []
         self._left_out: list[ItemName] = []
         if isinstance(responses, AnyModel):
@@ -193,6 +195,8 @@ class Material:
             self._answers, header = responses, pd.DataFrame(columns=responses.items)
             self._take_wording(responses.questions)
             self.names += responses.columns
+            parts = zip(*responses.name_columns.values(), strict=True)
+            self.pupil_names = [" ".join(filter(None, own)) for own in parts]
         else:
             # The fit runs later, and must not see changes that are made to the table meanwhile.
             self._answers = as_frame(responses).copy()

@@ -1,5 +1,6 @@
 """Who has mastered what: the class as a whole, pupil by pupil, and one pupil's answers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,19 +21,19 @@ def class_panel(model: MasteryModel) -> dict[str, Any]:
     }
 
 
-def pupils_panel(model: MasteryModel) -> dict[str, Any]:
+def pupils_panel(model: MasteryModel, names: Sequence[str] = ()) -> dict[str, Any]:
     """Each pupil's chances of mastery: `Pupils` in state.ts."""
     chances = _chances(model)
     shown = chances.head(MOST_PUPILS)
     return {
         "count": len(chances),
         "skills": list(chances),
-        "names": list(map(str, shown.index)),
+        "names": list(names[:MOST_PUPILS] or map(str, shown.index)),
         "chances": shown.to_numpy().round(3),
     }
 
 
-def pupil_panel(model: MasteryModel, row: int) -> dict[str, Any]:
+def pupil_panel(model: MasteryModel, row: int, names: Sequence[str] = ()) -> dict[str, Any]:
     """The pupil in this row of the answers: `Pupil` in state.ts."""
     data = model.responses_
     assert data is not None
@@ -48,7 +49,7 @@ def pupil_panel(model: MasteryModel, row: int) -> dict[str, Any]:
     answers = {item: question.codes[is_right] for item, question, is_right in marks}
     evidence, gains = model.explain(answers), model.next_items(answers).head(NEXT_ITEMS)
     return {
-        "name": str(chances.name),
+        "name": names[row] if names else str(chances.name),
         "skills": chances.index,
         "chances": chances.round(3),
         "answers": [

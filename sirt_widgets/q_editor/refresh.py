@@ -84,7 +84,9 @@ class Refreshing(Texts):
 
         def work(progress: Progress) -> tuple[object, dict[str, Any] | None]:
             has_pupils = tab == "class" and fit and self._material.has_answers
-            pupils = pupils_panel(fit.model) if fit and has_pupils else None
+            pupils = (
+                pupils_panel(fit.model, self._material.pupil_names) if fit and has_pupils else None
+            )
             return tab_panel(tab, self._fits, history, progress), pupils
 
         def show(found: tuple[object, dict[str, Any] | None]) -> None:
@@ -112,7 +114,8 @@ class Refreshing(Texts):
             return
         row, fit, show = self.pupil, reviewed.fit, partial(self._show, "_pupil")
         if row is not None and fit and shown_tab(self.tab, reviewed.design) == "class":
-            self._in_turn(PUPIL, "Working", lambda _: pupil_panel(fit.model, row), show)
+            names = self._material.pupil_names
+            self._in_turn(PUPIL, "Working", lambda _: pupil_panel(fit.model, row, names), show)
         else:
             show(None)
 

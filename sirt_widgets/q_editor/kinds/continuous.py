@@ -75,6 +75,8 @@ class ContinuousFit(Fitted[QMatrixModel]):
                 remarks.append("lavaan has no nominal items, and takes their codes for an order.")
             if ordered:
                 remarks.append("lavaan fits ordered items by least squares, so its figures differ.")
+            if material.has_answers and _has_unseen_pair(material.prepared.select(q.items).values):
+                remarks.append("Some items were never answered together, so lavaan may fail.")
         else:
             settings = material.settings
             options |= {"priors": settings.has_priors, "nominal": nominal}
@@ -176,6 +178,11 @@ class ContinuousFit(Fitted[QMatrixModel]):
     def _correlations(self) -> Floats:
         unknown, n_skills = self.model.estimate_.structure.correlations, len(self.model.q.skills)
         return np.where(unknown[:n_skills, :n_skills], np.nan, self.model.skill_correlations_)
+
+
+def _has_unseen_pair(values: Floats) -> bool:
+    seen = (~np.isnan(values)).astype(np.float32)
+    return not (seen.T @ seen).all()
 
 
 def _options(design: Design) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def as_data(X: Any) -> Data:
     if isinstance(X, pd.DataFrame):
         return X
     if is_file(X):
-        raise TypeError("To fit a file, read it first: read_survey(path, outcome=...).")
+        raise TypeError("Read the file first, with read_survey(path), and pass the survey.")
     if hasattr(X, "toarray"):
         raise TypeError("A sparse matrix can't tell 0 from no answer. Pass a dense array with NaN.")
     records = isinstance(X, list) and X and isinstance(X[0], Mapping)

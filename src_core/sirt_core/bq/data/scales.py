@@ -11,6 +11,7 @@ import pandas as pd
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq.data.tables import Table, as_numbers, missing_codes, named_columns
 from sirt_core.survey import as_frame
+from sirt_core.survey.frames import is_file
 from sirt_core.survey.inputs import encode
 from sirt_core.survey.question import ItemName, Question
 from sirt_core.survey.survey import MISSING, Answers, Survey
@@ -85,6 +86,10 @@ class Scales:
         """New people's (people, items) values on these scales, and the rows' labels."""
         source: Survey | pd.DataFrame
         numbers: dict[int, Floats] = {}
+        if is_file(responses) and all(self.questions):
+            every = tuple(filter(None, self.questions))
+            places, index = encode(responses, every)
+            responses = Survey(places, every, index)
         if isinstance(responses, Survey):
             source, table = responses, responses.responses
         else:
