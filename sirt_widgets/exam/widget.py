@@ -338,6 +338,12 @@ class ExamReview(SelectingWidget):
         first = self.survey.key
         return {item: answers for item, answers in key.items() if answers != first[item]}
 
+    @traitlets.validate("pass_mark")
+    def _check_pass_mark(self, proposal: Any) -> Any:
+        if 0 < (mark := proposal.value) < 1:
+            raise traitlets.TraitError(f"The pass mark is a percentage, such as {100 * mark:g}.")
+        return mark
+
     @traitlets.validate("dropped")
     def _check_dropped(self, proposal: Any) -> list[ItemName]:
         if len(proposal.value) == len(self.survey.items):
@@ -361,7 +367,8 @@ class ExamReview(SelectingWidget):
             raise ValueError(f"{item!r} needs a right answer. Accept another first, or drop it.")
         if unknown := [wanted[each] for each in wanted.keys() - offered]:
             raise ValueError(
-                f"{item!r} has no option {unknown[0]!r}, only {quoted(offered.values())}."
+                f"{item!r} has no option {unknown[0]!r}, only {quoted(offered.values())}. "
+                "Give several as a list."
             )
         return [option for folded, option in offered.items() if folded in wanted]
 

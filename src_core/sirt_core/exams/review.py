@@ -12,6 +12,7 @@ from sirt_core.classical import TOTAL, ItemAnalysis, analyze_scores
 from sirt_core.exams.flags import BY_URGENCY, Evidence, Flag, flags_of
 from sirt_core.exams.grades import Grades
 from sirt_core.survey import MISSING, ItemName, Survey, read_survey, scored_question
+from sirt_core.words import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +81,17 @@ def as_exam(source: Any) -> Survey:
         raise ValueError(
             f"{unordered[0]!r} needs its right answer: give it in read_survey(key=...)."
         )
-    if all(question.marking for question in survey.questions):
-        return survey
-    return read_survey(
-        survey, key=survey.key | {q.name: "scored" for q in survey.questions if not q.marking}
-    )
+    if unmarked := {q.name: "scored" for q in survey.questions if not q.marking}:
+        survey = read_survey(survey, key=survey.key | unmarked)
+    doubts = {
+        q.name: q.marking.points for q in survey.questions if q.marking and q.marking.is_doubtful
+    }
+    if doubts:
+        raise ValueError(
+            f"Grades need the full marks of {quoted(doubts)}, which the file does not give. Say "
+            f"them in sw.read_survey(..., points=). The best marks are {doubts}."
+        )
+    return survey
 
 
 def review_exam(

@@ -25,6 +25,7 @@ class Marking:
         points: What the file says that it is worth, or 1.
         blank_is_wrong: Otherwise a blank was not presented.
         not_presented: The values which say that a student did not get the question.
+        is_doubtful: Whether `points` is only the best mark, which few students got.
     """
 
     options: tuple[str, ...]
@@ -32,6 +33,7 @@ class Marking:
     points: float = 1
     blank_is_wrong: bool = True
     not_presented: tuple[str, ...] = ()
+    is_doubtful: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

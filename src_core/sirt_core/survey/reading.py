@@ -36,6 +36,7 @@ def read_survey(
     weight: ItemName | None = None,
     weight_kind: WeightKind | None = None,
     key: object = None,
+    points: float | Mapping[ItemName, float] | None = None,
     blank: Blank = "wrong",
     layout: Layout = "auto",
     header: int | tuple[int, int] | Literal[False] | None = None,
@@ -97,6 +98,9 @@ def read_survey(
         An exam's right answers, which score 1: `{"q1": "B", "q2": ["A", "C"]}`, a list, "BDACB", or
         a file or table of them. "scored", for one column or for all, says that it holds marks
         already. By default it is the file's own row titled "Key", if any.
+    points : dict or float, optional
+        In an exam, each question's full marks, as in `{"essay": 10}`, or one number for all. By
+        default they are what the file says, or else 1, or for marks the best that anyone got.
     blank : {"wrong", "missing"}, default "wrong"
         In an exam, whether a blank is wrong, or missing since the question was not presented.
     layout : str, default "auto"
@@ -169,6 +173,7 @@ def read_survey(
         weight=weight,
         weight_kind=weight_kind,
         key=key,
+        points=points,
         blank=blank,
     )
     return code_table(read_table(source, options), choices)

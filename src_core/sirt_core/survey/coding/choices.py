@@ -32,6 +32,7 @@ class Choices:
     weight: ItemName | None = None
     weight_kind: WeightKind | None = None
     key: Any = None
+    points: float | Mapping[Any, float] | None = None
     blank: Blank = "wrong"
 
 

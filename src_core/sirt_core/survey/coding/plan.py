@@ -125,6 +125,8 @@ def plan_coding(table: Table, choices: Choices) -> Plan:
     """Decide about every column but the outcome, the person and the weight."""
     choices = _with_roles(table, choices)
     is_exam = choices.key is not None or any(column.key is not None for column in table.columns)
+    if choices.points is not None and not is_exam:
+        raise ValueError('points= is for an exam: give key= too, or key="scored" for marks.')
     if not is_exam:
         included = [column.name for column in map(table.get, as_list(choices.include)) if column]
         table = with_ticks(table, _as_given(table, choices), included)

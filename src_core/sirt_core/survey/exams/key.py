@@ -25,6 +25,11 @@ from sirt_core.words import counted, quoted
 SCORED = "scored"
 KEY_TITLE = re.compile(
     r"(answer|scoring|master) ?key|key|(correct|right)( (answer|option|response)s?)?|solutions?"
+    r"|answers"
+)
+POINTS_TITLE = re.compile(
+    r"out of|(max|maximum|full|available) (marks?|points|score)"
+    r"|(marks|points)( available| possible)?"
 )
 _FILE_NAME = re.compile(r".+\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE)
 _LETTERS = re.compile("[A-Za-z]|[A-Ha-h]+")
@@ -33,19 +38,27 @@ _CHOSEN = 0.1
 _EITHER = re.compile(r" ?[/|;,+&] ?| or ", re.IGNORECASE)
 
 
-def key_by_column(
+def read_key(
     key: Any, table: Table, possible: Sequence[Column], ignored: Sequence[Column]
-) -> dict[ItemName, Any]:
-    """Each column's entry.
+) -> tuple[dict[ItemName, Any], dict[ItemName, Any]]:
+    """Each column's entry, and its points if the key is a sheet that has them.
 
     A key without names runs along the `possible` columns or, if it is too long for that, along the
     `ignored` ones too.
     """
-    if isinstance(key, str) and key == SCORED:
-        return dict.fromkeys((column.name for column in possible), SCORED)
+    points: list[str] = []
     is_path = isinstance(key, os.PathLike) or (isinstance(key, str) and _FILE_NAME.fullmatch(key))
     if is_path or hasattr(key, "read") or isinstance(key, pd.DataFrame):
-        key = _in_sheet(_rows_of(key), table)
+        key, points = _in_sheet(_rows_of(key), table)
+    entries = _by_column(key, table, possible, ignored)
+    return entries, {name: worth for name, worth in zip(entries, points, strict=False) if worth}
+
+
+def _by_column(
+    key: Any, table: Table, possible: Sequence[Column], ignored: Sequence[Column]
+) -> dict[ItemName, Any]:
+    if isinstance(key, str) and key == SCORED:
+        return dict.fromkeys((column.name for column in possible), SCORED)
     if isinstance(key, pd.Series) and not isinstance(key.index, pd.RangeIndex):
         key = key.to_dict()
     if isinstance(key, Mapping):
@@ -106,15 +119,21 @@ def _rows_of(source: Any) -> list[list[str]]:
     return [row for row in rows if any(row)]
 
 
-def _in_sheet(rows: list[list[str]], table: Table) -> Any:
-    """A key with a row for each item or a column for each, with their names or without."""
+def _in_sheet(rows: list[list[str]], table: Table) -> tuple[Any, list[str]]:
+    """A key with a row for each item or a column for each, named or not, and any points."""
     if not rows:
         raise ValueError("The key's file is empty.")
 
     def known(cells: Sequence[str]) -> int:
         return sum(table.get(cell) is not None for cell in cells)
 
-    if len(rows) < 3 and len(rows[0]) > 2 - (known(rows[0]) == 2):
+    has_points_row = bool(POINTS_TITLE.fullmatch(key_of(rows[-1][0])))
+    is_titled = any(key_of(cell) == "answer" for cell in rows[0])
+    if (
+        len(rows) < 3 + has_points_row
+        and len(rows[0]) > 2 - (known(rows[0]) == 2)
+        and not is_titled
+    ):
         rows = [list(cells) for cells in zip(*rows, strict=True)]
     titles = [key_of(cell) for cell in rows[0]]
     titled = [
@@ -123,7 +142,13 @@ def _in_sheet(rows: list[list[str]], table: Table) -> Any:
     place = titled[0] if titled else min(1, len(titles) - 1)
     rows = rows[bool(titled) :]
     names = [row[0] for row in rows]
+    worth = next((n for n, title in enumerate(titles) if POINTS_TITLE.fullmatch(title)), None)
+
+    def points(keyed: list[list[str]]) -> list[str]:
+        return [] if worth is None else [row[worth] for row in keyed]
+
     if place == 0 or (not known(names) and all(parse(name).number for name in names)):
-        return rows[0][place] if len(rows) == 1 else [row[place] for row in rows]
+        return rows[0][place] if len(rows) == 1 else [row[place] for row in rows], points(rows)
     has_header = not titled and not known(names[:1]) and len(rows[0][place]) > 1
-    return {row[0]: row[place] for row in rows[has_header:] if row[place]}
+    by_name = {row[0]: row for row in rows[has_header:] if row[place]}
+    return {name: row[place] for name, row in by_name.items()}, points([*by_name.values()])

@@ -1,5 +1,6 @@
 """An exam's columns as scales: wrong and right by the key, or the marks that they already hold."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
@@ -28,10 +29,13 @@ from sirt_core.survey.exams.options import (
 from sirt_core.survey.limits import FEWEST_TO_SHARE, MAX_ANSWERS
 from sirt_core.survey.question import ItemName, Marking, Question
 from sirt_core.survey.survey import MISSING
-from sirt_core.words import counted, quoted
+from sirt_core.words import counted, listed, quoted
 
 # A column with more answers was typed in, and what few students typed must not become a label.
 MOST_OPTIONS = 8
+# Marks pile up at full marks, and thin out short of them.
+_SHARE_WITH_FULL_MARKS = 0.1
+_OUT_OF = re.compile(r".*(?:/|out of) ?(\d+(?:[.,]\d+)?)[)\]]?", re.IGNORECASE)
 
 
 def marked(
@@ -59,7 +63,7 @@ def marked(
             options = _options(column, right, usual)
             right = [option for option in options if is_among(option, right)]
             scales[name] = _of_options(column, replace(marking, options=options, right=(*right,)))
-    return table.noting(*_notes(scales, blank_is_wrong)), scales
+    return table.noting(*_notes(scales, blank_is_wrong), *_guessed_points(columns, scales)), scales
 
 
 def with_blanks_written(
@@ -179,16 +183,43 @@ def _of_marks(column: Column, marking: Marking) -> Scale:
         )
     if len(numbers) > MAX_ANSWERS:
         raise too_many(column, len(numbers))
-    marking = replace(marking, points=column.points or max([*numbers, 0]) or 1)
+    marking = _with_full_marks(column, marking, marks)
     codes = tuple(sorted({0, as_code(marking.points), *numbers}))
     labels = tuple(f"{code:g}" for code in codes)
     question = Question(column.name, column.wording, codes, labels, marking=marking)
     return replace(_scale(question, marks), missing=tuple(unread))
 
 
+def _with_full_marks(column: Column, marking: Marking, marks: list[float | None]) -> Marking:
+    """They are those that are stated, also in a header such as "Essay /10", or the best mark."""
+    best = max((mark for mark in marks if mark is not None), default=0)
+    if column.points:
+        return marking
+    # "Q 1/20" may as well number the question, and then marks stay at 1.
+    header = _OUT_OF.fullmatch(str(column.name))
+    if header and best != 1 and (stated := parse(header[1]).number) and stated >= best:
+        return replace(marking, points=stated)
+    reached = column.counts[[mark == best for mark in marks]].sum()
+    is_rare = reached < max(FEWEST_TO_SHARE, _SHARE_WITH_FULL_MARKS * column.counts.sum())
+    return replace(marking, points=best or 1, is_doubtful=bool(is_rare) and best not in (0, 1))
+
+
 def _scale(question: Question, marks: list[float | None]) -> Scale:
     given = question.with_answers([n for n, code in enumerate(question.codes) if code in marks])
     return Scale(given, tuple(MISSING if m is None else given.codes.index(m) for m in marks))
+
+
+def _guessed_points(
+    columns: Mapping[ItemName, Column], scales: Mapping[ItemName, Scale]
+) -> list[str]:
+    guessed = [
+        f"{marking.points:g} in {name!r}"
+        for name, scale in scales.items()
+        if (marking := scale.question.marking) and marking.points != 1
+        if not (columns[name].points or _OUT_OF.fullmatch(str(name)))
+    ]
+    note = f"Took the best mark for full marks: {listed(guessed, 30)}. To correct it, give points=."
+    return [note] * bool(guessed)
 
 
 def _notes(scales: Mapping[ItemName, Scale], blank_is_wrong: bool) -> list[str]:

@@ -1,15 +1,17 @@
 """What `plan_coding` and `code_plan` do besides for an exam."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import get_args
+from typing import Any, get_args
 
-from sirt_core.survey.cells.table import Table
+from sirt_core.survey.cells.table import Column, Table
+from sirt_core.survey.cells.values import parse
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.choices import Blank, Choices, as_list
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.screening import reason_to_set_aside
-from sirt_core.survey.exams.key import SCORED, key_by_column
+from sirt_core.survey.exams.key import SCORED, read_key
 from sirt_core.survey.exams.marks import marked, picks_of
 from sirt_core.survey.exams.options import spelling_of
 from sirt_core.survey.exams.students import is_titled_as_name, names_among
@@ -25,6 +27,7 @@ def exam_scales(
     if choices.blank not in get_args(Blank):
         raise ValueError(f'blank must be "wrong" or "missing", not {choices.blank!r}.')
     key = {each.column.name: each.column.key for each in candidates if each.column.key is not None}
+    points: dict[ItemName, Any] = {}
     if choices.key is not None:
         possible = [each.column for each in candidates if each.column.name in key] or [
             each.column
@@ -32,7 +35,8 @@ def exam_scales(
             if not reason_to_set_aside(each) and (each.forced or not _names_students(each))
         ]
         ignored = [table.find(name, "ignore") for name in as_list(choices.ignore)]
-        key |= key_by_column(choices.key, table, possible, ignored)
+        entries, points = read_key(choices.key, table, possible, ignored)
+        key |= entries
     key = {c.column.name: SCORED for c in candidates if c.forced and not (c.keys or c.order)} | key
     items = {each.column.name: each for each in candidates if each.column.name in key}
     if not items:
@@ -46,7 +50,19 @@ def exam_scales(
         name: tuple(spelling_of(value.plain, each.column) for value in each.missing)
         for name, each in items.items()
     }
+    if isinstance(choices.points, Mapping):
+        points |= {table.find(name, "points").name: each for name, each in choices.points.items()}
+    elif choices.points is not None:
+        points = dict.fromkeys(items, choices.points)
+    table = table.with_columns(_worth(table.find(name, "points"), points[name]) for name in points)
     return marked(table, {name: key[name] for name in items}, missing, choices.blank == "wrong")
+
+
+def _worth(column: Column, points: object) -> Column:
+    number = parse(points).number
+    if not (number and 0 < number < math.inf):
+        raise ValueError(f"The points of {column.name!r} must be a number above 0, not {points!r}.")
+    return replace(column, points=number)
 
 
 def with_students(survey: Survey, table: Table, items: Mapping[ItemName, Scale]) -> Survey:
@@ -58,7 +74,7 @@ def with_students(survey: Survey, table: Table, items: Mapping[ItemName, Scale])
         for name, question in zip(items, survey.questions, strict=True)
         if question.marking and question.marking.options and (column := table.get(name))
     }
-    names = names_among(column for column in table.columns if column.name not in items)
+    names = names_among(table.columns, items)
     return replace(survey, picks=picks, name_columns=names)
 
 

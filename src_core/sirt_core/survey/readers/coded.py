@@ -60,6 +60,7 @@ def _exam_column(
 ) -> Column:
     """With the options that were chosen, so that it can take another key."""
     values, cells = (question.codes, marks) if picks is None else (marking.options, picks)
+    points = 0 if marking.is_doubtful else marking.points
     return Column(
         question.name if question.column is None else question.column,
         np.array([*values, NOT_PRESENTED], dtype=object),
@@ -67,7 +68,7 @@ def _exam_column(
         question.text,
         missing=marking.not_presented,
         key=SCORED if picks is None else marking.right,
-        points=1 if marking.options and picks is None else marking.points,
+        points=1 if marking.options and picks is None else points,
     ).compact()
 
 

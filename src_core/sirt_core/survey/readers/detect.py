@@ -50,7 +50,7 @@ def read_table(source: Source | Survey, options: Options | None = None) -> Table
         tool, _, read = _READERS[layout]
         table = read(table.noting(f"Read as a {tool} export.") if tool else table, options)
     elif options.layout == "auto":
-        table = quizzes.with_key_row(table)
+        table = quizzes.with_exam_rows(table)
     if dictionary is not None and dictionary is not False:
         table = redcap.with_dictionary(
             table, _named_columns(dictionary, Options(header=1, all_rows=True))

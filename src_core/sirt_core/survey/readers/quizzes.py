@@ -10,7 +10,7 @@ from sirt_core.arrays import Mask
 from sirt_core.survey.cells.table import BLANK, Column, Table
 from sirt_core.survey.cells.values import key_of, parse
 from sirt_core.survey.coding.roles import ID, RECORD, holds_codes, reason_in_name
-from sirt_core.survey.exams.key import KEY_TITLE, SCORED
+from sirt_core.survey.exams.key import KEY_TITLE, POINTS_TITLE, SCORED
 from sirt_core.survey.exams.marks import MOST_OPTIONS
 from sirt_core.survey.exams.students import is_titled_as_name
 from sirt_core.survey.readers.options import Options
@@ -23,19 +23,37 @@ _FORMS_POINTS = re.compile(r"Points [-–] (?P<question>.+)", re.DOTALL)
 _EDGE = 3
 
 
-def with_key_row(table: Table) -> Table:
-    """Take out a row titled "Key" or the like, and give each column its answer."""
+def with_exam_rows(table: Table) -> Table:
+    """Take out the rows that hold the key and the full marks, and give each column its own."""
+    table = _with_key_row(table)
+    for row, title in _titled_rows(table, POINTS_TITLE).items():
+        cells = {c: parse(c.text_at(row)) for c in table.columns if c.text_at(row)}
+        # Marks is a surname too, and a student has a first name or letters beside it.
+        is_surname = title is not None and key_of(title.text_at(row)) == "marks"
+        if not is_surname and all(cell.number for c, cell in cells.items() if c is not title):
+            worth = (replace(column, points=cell.number or 0) for column, cell in cells.items())
+            rows = np.arange(len(table.index)) == row
+            return table.with_columns(worth).without(rows, "full marks")
+    return table
+
+
+def _titled_rows(table: Table, title: re.Pattern[str]) -> dict[int, Column | None]:
+    """The rows near an end that have this title for a name, each with the column that holds it."""
     count = len(table.index)
     edges = sorted({*range(min(_EDGE, count)), *range(max(0, count - _EDGE), count)})
-    titled = {row: None for row in edges if KEY_TITLE.fullmatch(key_of(table.index[row]))} | {
+    return {row: None for row in edges if title.fullmatch(key_of(table.index[row]))} | {
         row: column
         for column in table.columns[:_EDGE]
         for row in edges
-        if KEY_TITLE.fullmatch(key_of(column.text_at(row)))
+        if title.fullmatch(key_of(column.text_at(row)))
         # "Correct" may be an answer too, but then it is not alone among names.
         and 2 * len(column.distinct) > count > 2 > column.counts[column.cells[row]]
     }
-    titled = {row: title for row, title in titled.items() if not _has_a_name(table, row)}
+
+
+def _with_key_row(table: Table) -> Table:
+    found = _titled_rows(table, KEY_TITLE).items()
+    titled = {row: title for row, title in found if not _has_a_name(table, row)}
     if not titled:
         return table
     if len(titled) > 1:
@@ -50,7 +68,7 @@ def with_key_row(table: Table) -> Table:
             r"(\w+ )?(name|score|grade|points|percent|version)", key_of(column.name)
         )
     )
-    return table.with_columns(keyed).without(np.arange(count) == row, "the key")
+    return table.with_columns(keyed).without(np.arange(len(table.index)) == row, "the key")
 
 
 def _has_a_name(table: Table, row: int) -> bool:
