@@ -51,7 +51,7 @@ def _by_length(curve: Drawing, form: Drawing | None) -> Panel:
     if form is not None:
         values, *ends = ([form[name + end] for name in lines] for end in ("", "_low", "_high"))
         caution = "" if form["searched"] else " (flattered if chosen on these people)"
-        at, label = form["length"], f"The ticked form{caution}"
+        at, label = form["length"], f"The chosen form{caution}"
         marks += [Whiskers(at, ends), Dots(at, values, symbol="ring", label=label)]
     is_long = lengths.max() > max(_LONG, 10 * lengths.min())
     across = Axis("Number of questions", most_steps=12, whole=True, log=is_long)

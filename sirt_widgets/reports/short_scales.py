@@ -170,8 +170,9 @@ def _structure(form: Form) -> Block:
         "SRMR": shown(fit["srmr"], ".3f"),
     }
     caption = (
-        "Confirmatory factor analysis by maximum likelihood, with a factor for each scale. It is "
-        "of those who were searched, so it may flatter the short form, though the search does not "
+        "Confirmatory factor analysis by maximum likelihood, with a factor for each scale. It "
+        "takes the answers as continuous, and so differs from a fit of graded items. It is of "
+        "those who were searched, so it may flatter the short form, though the search does not "
         "look at fit. RMSEA has a 90% interval. A blank cannot be had with so few items or people."
     )
     return table(caption, columns)
@@ -210,6 +211,7 @@ def _score_tables(form: Form) -> list[Block]:
         "The tables rest on an item response model of each long scale, and are for those who "
         "answered all of its short form. Standard errors are in parentheses."
     ]
+    pivots = {question.name: sum(question.ends) for question in form.survey.questions}
     for name in form.q.columns:
         try:
             scores = form.score_table(name)
@@ -226,8 +228,8 @@ def _score_tables(form: Form) -> list[Block]:
             "T-score": _with_error(scores, "t_score"),
             "Percentile": shown(scores["percentile"], ".1f"),
         }
-        turned = scores.attrs["reversed"]
-        caption = f"{name}." + f" Reversed: {listed(turned)}." * bool(turned)
+        turned = [f"{item} (as {pivots[item]:g} − x)" for item in scores.attrs["reversed"]]
+        caption = f"{name}." + f" Reversed: {listed(turned, len(turned))}." * bool(turned)
         if is_unseen.any():
             caption += " * This sum takes an answer that nobody gave, so its row is only a guess."
         blocks.append(table(caption, columns, 0))

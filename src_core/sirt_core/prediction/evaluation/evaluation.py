@@ -119,7 +119,9 @@ class Evaluation:
         if self.external:
             doubt = "" if self.surely_new else ", if these people are all new"
             return f"External validation{doubt}: the model was judged as it stands, on {people}."
-        return f"Cross-validation: the model was refitted in {self.n_folds} folds of {people}."
+        return (
+            f"Cross-validation: {people} were split into {self.n_folds} folds, each predicted anew."
+        )
 
     @property
     def verdicts(self) -> pd.Series[str]:

@@ -85,9 +85,12 @@ class Constraints:
         self._least, self._most = _bounds(list(subscales), quotas, len(names))
         available, fixed = self._members @ self.open, self._members @ self.kept
         for place in np.flatnonzero((available < self._least) | (fixed > self._most)):
+            why = f"{fixed[place]} of its items are kept, and it allows {self._most[place]}"
+            if available[place] < self._least[place]:
+                why = f"it asks for {self._least[place]} of only {available[place]} items"
             raise ValueError(
-                f"The quota of {list(subscales)[place]!r} cannot be met: it has {available[place]} "
-                f"items to choose from, of which {fixed[place]} are kept."
+                f"The quota of {list(subscales)[place]!r} cannot be met: {why}. "
+                "Give quotas= as a dict, with a number for each scale."
             )
 
         chosen = self.kept.copy()

@@ -235,7 +235,10 @@ class MeasuringForm:
             raise ValueError(f"The form has no scale {scale!r}. Its scales: {quoted(q.columns)}.")
         members = self._people.select(long.keys.index[long.keys[scale] != 0].tolist())
         model = IRT().fit_survey(members, quiet=True)
-        return model.score_table(items=list(q.index[q[scale] == 1]), reverse=long.reversed[scale])
+        table = model.score_table(items=list(q.index[q[scale] == 1]), reverse=long.reversed[scale])
+        # That model is not on show, so its trait may as well rise with the sum.
+        table["trait"] *= np.sign(table["trait"].iloc[-1] - table["trait"].iloc[0]) or 1
+        return table
 
     @property
     def _long(self) -> ItemAnalysis:
