@@ -58,8 +58,8 @@ def test_a_student_called_marks_is_a_student():
     assert len(sw.read_survey(sheet, key={"Essay": "scored"})) == len(SHEET)
 
 
-@pytest.mark.parametrize("points", [0, -1, "many", np.inf])
-def test_points_are_numbers_above_0(points):
+@pytest.mark.parametrize("points", [-1, "many", np.inf])
+def test_points_are_numbers_from_0(points):
     with pytest.raises(ValueError, match="points of 'Essay'"):
         sw.read_survey(SHEET, key=KEY, points={"Essay": points})
 

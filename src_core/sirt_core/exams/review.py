@@ -3,15 +3,26 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
+from os import PathLike
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.classical import TOTAL, ItemAnalysis, analyze_scores
 from sirt_core.exams.flags import BY_URGENCY, Evidence, Flag, flags_of
 from sirt_core.exams.grades import Grades
-from sirt_core.survey import MISSING, ItemName, Survey, read_survey, scored_question
+from sirt_core.survey import (
+    FULL_MARKS,
+    MEASURE,
+    MISSING,
+    ItemName,
+    Survey,
+    read_survey,
+    scored_question,
+)
 from sirt_core.words import quoted
 
 
@@ -82,7 +93,14 @@ def as_exam(source: Any) -> Survey:
             f"{unordered[0]!r} needs its right answer: give it in read_survey(key=...)."
         )
     if unmarked := {q.name: "scored" for q in survey.questions if not q.marking}:
-        survey = read_survey(survey, key=survey.key | unmarked)
+        # Read as a questionnaire, a sheet has lost its full marks and any question with many marks.
+        lost = {why for why in (FULL_MARKS, MEASURE) if f"({why})" in "".join(survey.notes)}
+        if lost and isinstance(source, str | PathLike | pd.DataFrame):
+            survey = read_survey(source, key="scored")
+        elif FULL_MARKS in lost:
+            raise ValueError('To use its row of full marks, read the file with key="scored".')
+        else:
+            survey = read_survey(survey, key=survey.key | unmarked)
     doubts = {
         q.name: q.marking.points for q in survey.questions if q.marking and q.marking.is_doubtful
     }
@@ -112,9 +130,12 @@ def review_exam(
     survey = _rekeyed(exam, key or {})
     markings = [question.marking for question in survey.questions if question.marking]
     points = np.array([marking.points for marking in markings], float)
+    is_bonus = points == 0
+    points[is_bonus] = [max(*q.codes, 0, 1) for q in compress(survey.questions, is_bonus)]
     full = np.where([bool(marking.options) for marking in markings], 1, points)
     worth = points if scoring == "points" else np.ones(len(points))
     scores = survey.responses.to_numpy() * (worth / full)
+    worth = worth * ~is_bonus
     kept = np.array([item not in dropped for item in survey.items])
     analysis = analyze_scores(survey, scores, {TOTAL: kept})
     given = ~np.isnan(scores) & kept

@@ -24,11 +24,12 @@ from sirt_core.survey.coding.notes import names_other_columns
 from sirt_core.survey.coding.outcome import answer_groups, with_outcome
 from sirt_core.survey.coding.plan import Plan, code_plan, code_table, plan_coding
 from sirt_core.survey.coding.recoding import UnusableAnswersWarning
-from sirt_core.survey.coding.roles import DATE, ID, TEXT
+from sirt_core.survey.coding.roles import DATE, ID, MEASURE, TEXT
 from sirt_core.survey.coding.rows import as_weights, id_key
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.whole_scales import whole_scales
 from sirt_core.survey.evidence.keying import check_keying
+from sirt_core.survey.exams.key import FULL_MARKS
 from sirt_core.survey.exams.marks import scored_question
 from sirt_core.survey.exams.options import LEFT_BLANK, OTHER, option_of
 from sirt_core.survey.frames import as_frame, case_weights, in_row_order
@@ -45,9 +46,11 @@ from sirt_core.survey.survey import MISSING, Answers, Survey, WeightKind, rescal
 __all__ = [
     "DATE",
     "FAR_CODES",
+    "FULL_MARKS",
     "ID",
     "LEFT_BLANK",
     "MAX_ANSWERS",
+    "MEASURE",
     "MISSING",
     "OTHER",
     "TEXT",

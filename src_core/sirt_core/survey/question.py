@@ -22,7 +22,8 @@ class Marking:
     Attributes:
         options: What students could choose. Empty for a question that came already scored.
         right: The options that are accepted.
-        points: What the file says that it is worth, or 1.
+        points: What the file says that it is worth, or 1. Bonus marks have 0: they add to a score,
+            but not to what it is out of.
         blank_is_wrong: Otherwise a blank was not presented.
         not_presented: The values which say that a student did not get the question.
         is_doubtful: Whether `points` is only the best mark, which few students got.

@@ -42,7 +42,7 @@ class Column:
         choices: All the answers that the file lists for it, chosen or not.
         level: SPSS's "nominal" or "ordinal", or "unordered" where that is sure.
         key: In an exam, the file's entry for it, as in `read_survey(key=...)`.
-        points: What the file says that the question is worth.
+        points: What the file says that the question is worth. 0 is for bonus marks.
     """
 
     name: ItemName
@@ -57,7 +57,7 @@ class Column:
     choices: tuple[Value, ...] = ()
     level: str = ""
     key: Any = None
-    points: float = 0
+    points: float | None = None
 
     @classmethod
     def of(cls, name: ItemName, data: "pd.Series[Any] | NDArray[Any]") -> Self:

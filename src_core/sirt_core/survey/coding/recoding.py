@@ -34,7 +34,8 @@ def recode(table: Table, questions: Sequence[Question]) -> Answers:
     for question, (column, _) in zip(questions, matches, strict=True):
         values = column.values if column else ()
         numbers[question.labels] |= {v.number for v in values if v.number is not None}
-    marked, unknown_options = marked_like(table, fitted, [column for column, _ in matches])
+    marked, unknown_options, unread = marked_like(table, fitted, [column for column, _ in matches])
+    unseen += unread
     for position, (row, own, question, (column, codes)) in enumerate(
         zip(answers, fitted, questions, matches, strict=True)
     ):

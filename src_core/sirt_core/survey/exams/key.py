@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ from sirt_core.survey.readers.files import Grid, read_file
 from sirt_core.survey.readers.options import Options
 from sirt_core.words import counted, quoted
 
-SCORED = "scored"
+SCORED, FULL_MARKS = "scored", "full marks"
 KEY_TITLE = re.compile(
     r"(answer|scoring|master) ?key|key|(correct|right)( (answer|option|response)s?)?|solutions?"
     r"|answers"
@@ -31,11 +31,22 @@ POINTS_TITLE = re.compile(
     r"out of|(max|maximum|full|available) (marks?|points|score)"
     r"|(marks|points)( available| possible)?"
 )
+_QUESTION_TITLE = re.compile(r"(question|item|q)( (number|no))?|number|no|#")
+# A sheet's row of the key or of the full marks is titled in one of so many first columns.
+EDGE = 3
 _FILE_NAME = re.compile(r".+\.(csv|tsv|txt|xlsx?|ods)", re.IGNORECASE)
 _LETTERS = re.compile("[A-Za-z]|[A-Ha-h]+")
 # So many students do not make the very double mark that the key has.
 _CHOSEN = 0.1
 _EITHER = re.compile(r" ?[/|;,+&] ?| or ", re.IGNORECASE)
+
+
+class _Sheet(NamedTuple):
+    """A key, with the points and the questions' numbers that its sheet has for each entry."""
+
+    key: Any
+    points: Sequence[str] = ()
+    numbers: Sequence[float] = ()
 
 
 def read_key(
@@ -46,18 +57,39 @@ def read_key(
     A key without names runs along the `possible` columns or, if it is too long for that, along the
     `ignored` ones too.
     """
-    points: list[str] = []
+    sheet = _Sheet(key)
     is_path = isinstance(key, os.PathLike) or (isinstance(key, str) and _FILE_NAME.fullmatch(key))
     if is_path or hasattr(key, "read") or isinstance(key, pd.DataFrame):
-        key, points = _in_sheet(_rows_of(key), table)
-    entries = _by_column(key, table, possible, ignored)
-    return entries, {name: worth for name, worth in zip(entries, points, strict=False) if worth}
+        sheet = _in_sheet(_rows_of(key), table)
+    entries = _by_column(sheet.key, table, possible, ignored)
+    # The sheet's columns may stand in another order than their numbers, such as Q1, Q10, Q2.
+    by_number = {_number_in(name): name for name in entries}
+    if by_number.keys() == {*sheet.numbers} and len(by_number) == len(entries):
+        entries = dict(
+            zip(map(by_number.__getitem__, sheet.numbers), entries.values(), strict=True)
+        )
+    return entries, {n: worth for n, worth in zip(entries, sheet.points, strict=False) if worth}
+
+
+def is_scored_entry(entry: Any) -> bool:
+    return isinstance(entry, str) and entry == SCORED
+
+
+def is_exam_row(cells: Sequence[str]) -> bool:
+    """Whether its title says that it holds the key or the full marks."""
+    titles = [key_of(cell) for cell in cells[:EDGE]]
+    return any(KEY_TITLE.fullmatch(title) or POINTS_TITLE.fullmatch(title) for title in titles)
+
+
+def _number_in(name: ItemName) -> float:
+    found = re.search(r"\d+", str(name))
+    return int(found[0]) if found else -1
 
 
 def _by_column(
     key: Any, table: Table, possible: Sequence[Column], ignored: Sequence[Column]
 ) -> dict[ItemName, Any]:
-    if isinstance(key, str) and key == SCORED:
+    if is_scored_entry(key):
         return dict.fromkeys((column.name for column in possible), SCORED)
     if isinstance(key, pd.Series) and not isinstance(key.index, pd.RangeIndex):
         key = key.to_dict()
@@ -92,7 +124,8 @@ def _along(
             return share_of(column, _LETTERS.fullmatch) > 0.5
         return sum(is_among(option, used) for option in {*options_in(column)}) > (len(used) > 2)
 
-    used = {option_of(part) for entry in entries for part in _EITHER.split(str(as_list(entry)[0]))}
+    keyed = [str(as_list(entry)[0]) for entry in entries if not is_scored_entry(entry)]
+    used = {option_of(part) for entry in keyed for part in _EITHER.split(entry)}
     alike = [column for column in possible if is_like_the_key(column)]
     for columns in (alike, possible, list(filter(is_like_the_key, every))):
         if len(columns) == len(entries):
@@ -119,7 +152,7 @@ def _rows_of(source: Any) -> list[list[str]]:
     return [row for row in rows if any(row)]
 
 
-def _in_sheet(rows: list[list[str]], table: Table) -> tuple[Any, list[str]]:
+def _in_sheet(rows: list[list[str]], table: Table) -> _Sheet:
     """A key with a row for each item or a column for each, named or not, and any points."""
     if not rows:
         raise ValueError("The key's file is empty.")
@@ -141,14 +174,27 @@ def _in_sheet(rows: list[list[str]], table: Table) -> tuple[Any, list[str]]:
     ]
     place = titled[0] if titled else min(1, len(titles) - 1)
     rows = rows[bool(titled) :]
-    names = [row[0] for row in rows]
+    named = next((n for n, title in enumerate(titles) if _QUESTION_TITLE.fullmatch(title)), 0)
+    named = named if titled else 0
+    names = [row[named] for row in rows]
     worth = next((n for n, title in enumerate(titles) if POINTS_TITLE.fullmatch(title)), None)
 
     def points(keyed: list[list[str]]) -> list[str]:
         return [] if worth is None else [row[worth] for row in keyed]
 
-    if place == 0 or (not known(names) and all(parse(name).number for name in names)):
-        return rows[0][place] if len(rows) == 1 else [row[place] for row in rows], points(rows)
+    def entry(row: list[str]) -> str:
+        """A question with points and no answer was marked by hand."""
+        return row[place] or SCORED * any(points([row]))
+
+    if place == named:
+        return _Sheet(entry(rows[0]) if len(rows) == 1 else [*map(entry, rows)], points(rows))
+    numbers = [parse(name).number or 0 for name in names]
+    if not known(names) and all(numbers):
+        if len({*numbers}) < len(numbers):
+            raise ValueError("The key's file has a question's number twice. Give one row for each.")
+        rows = [row for _, row in sorted(zip(numbers, rows, strict=True))]
+        return _Sheet([*map(entry, rows)], points(rows), sorted(numbers))
     has_header = not titled and not known(names[:1]) and len(rows[0][place]) > 1
-    by_name = {row[0]: row for row in rows[has_header:] if row[place]}
-    return {name: row[place] for name, row in by_name.items()}, points([*by_name.values()])
+    by_name = {row[named]: row for row in rows[has_header:] if entry(row)}
+    by_name = {name: row for name, row in by_name.items() if row[place] or known([name])}
+    return _Sheet({name: entry(row) for name, row in by_name.items()}, points([*by_name.values()]))

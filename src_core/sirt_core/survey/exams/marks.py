@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from sirt_core.survey.cells.table import BLANK, Column, Table
-from sirt_core.survey.cells.values import as_code, parse
+from sirt_core.survey.cells.values import as_code, key_of, parse
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.screening import too_many
-from sirt_core.survey.exams.key import SCORED, right_answers
+from sirt_core.survey.exams.key import SCORED, is_scored_entry, right_answers
 from sirt_core.survey.exams.options import (
     GAPS,
     LEFT_BLANK,
@@ -35,6 +35,11 @@ from sirt_core.words import counted, listed, quoted
 MOST_OPTIONS = 8
 # Marks pile up at full marks, and thin out short of them.
 _SHARE_WITH_FULL_MARKS = 0.1
+# Extra credit does not go past so many times the full marks, but a slip of the hand does.
+_MOST_CREDIT = 2
+_BONUS = re.compile(r"(bonus|extra credit)\b.*")
+# Any of these may be an option too, so only a row of nothing else says that a student was away.
+_ABSENT = re.compile(r"abs|absent|dns|did not (sit|attend)|no show")
 _OUT_OF = re.compile(r".*(?:/|out of) ?(\d+(?:[.,]\d+)?)[)\]]?", re.IGNORECASE)
 
 
@@ -57,13 +62,18 @@ def marked(
         marking = Marking((), (), column.points or 1, blank_is_wrong, missing[name])
         if _is_scored(column, key[name]):
             scales[name] = _of_marks(column, marking)
+        elif column.points == 0:
+            raise ValueError(
+                f"The points of {name!r} are 0, which is for a column of bonus marks. To leave a "
+                "question out, name it in ignore=."
+            )
         else:
             right = _fitting(column, right_answers(key[name], column), in_use)
             usual = [option for option, count in in_use.items() if 2 * count > len(columns)]
             options = _options(column, right, usual)
             right = [option for option in options if is_among(option, right)]
             scales[name] = _of_options(column, replace(marking, options=options, right=(*right,)))
-    return table.noting(*_notes(scales, blank_is_wrong), *_guessed_points(columns, scales)), scales
+    return table.noting(*_notes(scales, blank_is_wrong), *_points_notes(columns, scales)), scales
 
 
 def with_blanks_written(
@@ -80,12 +90,13 @@ def with_blanks_written(
         column = replace(column, distinct=np.array([*cells, LEFT_BLANK], dtype=object))
         options = np.array(options_in(column))
         columns.append((column, (options == LEFT_BLANK)[column.cells]))
-        gaps.append(np.isin(options, GAPS)[column.cells])
+        is_gap = [option in GAPS or bool(_ABSENT.fullmatch(key_of(option))) for option in options]
+        gaps.append(np.array(is_gap)[column.cells])
     absent = np.all(gaps, axis=0)
     written = []
     for column, blank in columns:
         places = np.where(blank, len(column.distinct) - 1, column.cells.astype(np.intp))
-        places[absent if blank_is_wrong else blank] = BLANK
+        places[absent if blank_is_wrong else absent | blank] = BLANK
         written.append(replace(column, cells=places).compact())
     return table.with_columns(written).noting_rows("Took as absent", absent, "no answer at all")
 
@@ -119,7 +130,7 @@ def scored_question(name: ItemName, text: str, marking: Marking) -> Question:
 
 def _is_scored(column: Column, entry: Any) -> bool:
     """By the user's word, or since it holds 0 and 1 where the key has a letter."""
-    if isinstance(entry, str) and entry == SCORED:
+    if is_scored_entry(entry):
         return True
     right = right_answers(entry, column)
     given = {*options_in(column)} - {*GAPS}
@@ -176,14 +187,21 @@ def _of_marks(column: Column, marking: Marking) -> Scale:
         for option, mark in zip(options_in(column), marks, strict=True)
         if mark is None and option != NOT_PRESENTED
     ]
-    if unread and not column.points:
+    # A platform's own words, such as "Requires grading", say that there is no mark yet.
+    if unread and not (column.points and column.key == SCORED):
         raise ValueError(
-            f"{column.name!r} is taken as already scored, but holds {quoted(unread, 4)}. "
-            "Give its right answer in key=, or name these in missing=."
+            f"{column.name!r} is taken as already scored, but holds {quoted(unread, 4)}. Give its "
+            "right answer in key=. Or name these in missing= if the question is not to count for "
+            f"those students, or give their mark, as in respell={{{unread[0]!r}: 0}}."
         )
     if len(numbers) > MAX_ANSWERS:
         raise too_many(column, len(numbers))
     marking = _with_full_marks(column, marking, marks)
+    if max(numbers, default=0) > _MOST_CREDIT * marking.points > 0:
+        raise ValueError(
+            f"{column.name!r} is out of {marking.points:g}, but holds {numbers[-1]:g}. Mend that "
+            "mark or the points. If it holds options, give its right answer in key=."
+        )
     codes = tuple(sorted({0, as_code(marking.points), *numbers}))
     labels = tuple(f"{code:g}" for code in codes)
     question = Question(column.name, column.wording, codes, labels, marking=marking)
@@ -193,8 +211,10 @@ def _of_marks(column: Column, marking: Marking) -> Scale:
 def _with_full_marks(column: Column, marking: Marking, marks: list[float | None]) -> Marking:
     """They are those that are stated, also in a header such as "Essay /10", or the best mark."""
     best = max((mark for mark in marks if mark is not None), default=0)
-    if column.points:
-        return marking
+    if column.points is not None:
+        return replace(marking, points=column.points)
+    if _BONUS.fullmatch(key_of(column.name)):
+        return replace(marking, points=0)
     # "Q 1/20" may as well number the question, and then marks stay at 1.
     header = _OUT_OF.fullmatch(str(column.name))
     if header and best != 1 and (stated := parse(header[1]).number) and stated >= best:
@@ -209,17 +229,26 @@ def _scale(question: Question, marks: list[float | None]) -> Scale:
     return Scale(given, tuple(MISSING if m is None else given.codes.index(m) for m in marks))
 
 
-def _guessed_points(
+def _points_notes(
     columns: Mapping[ItemName, Column], scales: Mapping[ItemName, Scale]
-) -> list[str]:
-    guessed = [
-        f"{marking.points:g} in {name!r}"
+) -> Iterator[str]:
+    points = {
+        name: marking.points
         for name, scale in scales.items()
-        if (marking := scale.question.marking) and marking.points != 1
-        if not (columns[name].points or _OUT_OF.fullmatch(str(name)))
-    ]
-    note = f"Took the best mark for full marks: {listed(guessed, 30)}. To correct it, give points=."
-    return [note] * bool(guessed)
+        if (marking := scale.question.marking) and not marking.options
+    }
+    if guessed := [
+        f"{full:g} in {name!r}"
+        for name, full in points.items()
+        if full not in (0, 1) and not (columns[name].points or _OUT_OF.fullmatch(str(name)))
+    ]:
+        best_marks = listed(guessed, 30)
+        yield f"Took the best mark for full marks: {best_marks}. To correct it, give points=."
+    if bonuses := [name for name, full in points.items() if not full]:
+        yield f"Took {quoted(bonuses)} as bonus marks, which add nothing to what a grade is out of."
+    best = {name: max(scales[name].question.codes, default=0) for name in points}
+    if beyond := [name for name, full in points.items() if best[name] > full > 0]:
+        yield f"Check {quoted(beyond)}: a mark is above full marks, and counts as extra credit."
 
 
 def _notes(scales: Mapping[ItemName, Scale], blank_is_wrong: bool) -> list[str]:

@@ -15,8 +15,8 @@ from sirt_core.words import quoted
 
 def marked_like(
     table: Table, questions: Sequence[Question], columns: Sequence[Column | None]
-) -> tuple[dict[int, Answers], list[str]]:
-    """By the question's position, each row's place on its scale; and the unknown options.
+) -> tuple[dict[int, Answers], list[str], list[str]]:
+    """By position, each row's place on the question's scale; unknown options; and words for marks.
 
     A DataFrame that holds nothing but the questions' own codes is `survey.responses`, or like it,
     and is left to be read as any other.
@@ -28,11 +28,11 @@ def marked_like(
     }
     all_marks = all(_holds_marks(column, question) for question, _, column in exam.values())
     if not exam or (all_marks and not table.from_file):
-        return {}, []
+        return {}, [], []
     blank_is_wrong = any(marking.blank_is_wrong for _, marking, _ in exam.values())
     not_presented = {column.name: marking.not_presented for _, marking, column in exam.values()}
     table = with_blanks_written(table, not_presented, blank_is_wrong)
-    answers, unknown = {}, []
+    answers, unknown, unread = {}, [], []
     for place, (question, marking, given) in exam.items():
         column = table.find(given.name, "X")
         could_be_options = {*options_in(column)} & {*marking.options}
@@ -50,7 +50,10 @@ def marked_like(
         strange = [option for option in options_in(column) if not is_among(option, listed)]
         if strange and marking.options and OTHER not in marking.options:
             unknown.append(f"{quoted(strange, 6)} in {question.name!r}")
-    return answers, unknown
+        pairs = zip(options_in(column), marks, strict=True)
+        if words := [option for option, mark in pairs if mark is None and option not in GAPS]:
+            unread.append(f"{quoted(words, 6)} in {question.name!r}")
+    return answers, unknown, unread
 
 
 def _holds_marks(column: Column, question: Question) -> bool:

@@ -60,6 +60,10 @@ def takes_one_letter(column: Column) -> bool:
     return share_of(column, is_letter) > 1 - _MOST_SLIPS
 
 
+def holds_numbers(column: Column) -> bool:
+    return share_of(column, lambda option: parse(option).number is not None) > 0.5
+
+
 def is_among(option: str, others: Iterable[str]) -> bool:
     return option.casefold() in map(str.casefold, others)
 

@@ -9,13 +9,15 @@ from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import parse
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.choices import Blank, Choices, as_list
+from sirt_core.survey.coding.roles import TOTAL
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.screening import reason_to_set_aside
-from sirt_core.survey.exams.key import SCORED, read_key
+from sirt_core.survey.exams.key import SCORED, is_scored_entry, read_key
 from sirt_core.survey.exams.marks import marked, picks_of
-from sirt_core.survey.exams.options import spelling_of
+from sirt_core.survey.exams.options import holds_numbers, spelling_of
 from sirt_core.survey.exams.students import is_titled_as_name, names_among
-from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.exams.totals import totals_among
+from sirt_core.survey.limits import MAX_ANSWERS, USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
 
@@ -26,18 +28,7 @@ def exam_scales(
     """The user's key goes over the file's. Numbers that are asked for and have none are marks."""
     if choices.blank not in get_args(Blank):
         raise ValueError(f'blank must be "wrong" or "missing", not {choices.blank!r}.')
-    key = {each.column.name: each.column.key for each in candidates if each.column.key is not None}
-    points: dict[ItemName, Any] = {}
-    if choices.key is not None:
-        possible = [each.column for each in candidates if each.column.name in key] or [
-            each.column
-            for each in candidates
-            if not reason_to_set_aside(each) and (each.forced or not _names_students(each))
-        ]
-        ignored = [table.find(name, "ignore") for name in as_list(choices.ignore)]
-        entries, points = read_key(choices.key, table, possible, ignored)
-        key |= entries
-    key = {c.column.name: SCORED for c in candidates if c.forced and not (c.keys or c.order)} | key
+    table, key = _questions(table, candidates, choices)
     items = {each.column.name: each for each in candidates if each.column.name in key}
     if not items:
         raise ValueError("The key leaves no question to score.")
@@ -50,18 +41,53 @@ def exam_scales(
         name: tuple(spelling_of(value.plain, each.column) for value in each.missing)
         for name, each in items.items()
     }
+    return marked(table, {name: key[name] for name in items}, missing, choices.blank == "wrong")
+
+
+def _questions(
+    table: Table, candidates: Sequence[Candidate], choices: Choices
+) -> tuple[Table, dict[ItemName, Any]]:
+    """The table with the points that the user gave and its totals set aside, and the whole key."""
+    key = {each.column.name: each.column.key for each in candidates if each.column.key is not None}
+    sure = {*key, *(each.column.name for each in candidates if each.forced)}
+    points: dict[ItemName, Any] = {}
+    if choices.key is not None:
+        all_marks = is_scored_entry(choices.key)
+        possible = [each.column for each in candidates if each.column.name in key] or [
+            each.column
+            for each in candidates
+            if not reason_to_set_aside(each)
+            and (each.forced or not _names_students(each) or (all_marks and _may_be_marks(each)))
+        ]
+        ignored = [table.find(name, "ignore") for name in as_list(choices.ignore)]
+        entries, points = read_key(choices.key, table, possible, ignored)
+        key |= entries
+        sure |= set() if all_marks else {*entries}
     if isinstance(choices.points, Mapping):
         points |= {table.find(name, "points").name: each for name, each in choices.points.items()}
-    elif choices.points is not None:
-        points = dict.fromkeys(items, choices.points)
+    sure |= {*points}
+    for each in candidates:
+        name, column = each.column.name, each.column
+        is_worth = column.points is not None and not reason_to_set_aside(each)
+        is_asked_for = each.forced and not each.order
+        if name in points or ((is_worth or is_asked_for) and holds_numbers(column)):
+            key.setdefault(name, SCORED)
+    if not (choices.points is None or isinstance(choices.points, Mapping)):
+        points = dict.fromkeys(key, choices.points)
     table = table.with_columns(_worth(table.find(name, "points"), points[name]) for name in points)
-    return marked(table, {name: key[name] for name in items}, missing, choices.blank == "wrong")
+    totals = totals_among({c: key[c.name] for c in table.columns if c.name in key}, sure)
+    for column in totals:
+        del key[column.name]
+    return table.with_columns(replace(column, aside=TOTAL) for column in totals), key
 
 
 def _worth(column: Column, points: object) -> Column:
     number = parse(points).number
-    if not (number and 0 < number < math.inf):
-        raise ValueError(f"The points of {column.name!r} must be a number above 0, not {points!r}.")
+    if number is None or not 0 <= number < math.inf:
+        raise ValueError(
+            f"The points of {column.name!r} must be a number above 0, or 0 for bonus marks, "
+            f"not {points!r}."
+        )
     return replace(column, points=number)
 
 
@@ -76,6 +102,13 @@ def with_students(survey: Survey, table: Table, items: Mapping[ItemName, Scale])
     }
     names = names_among(table.columns, items)
     return replace(survey, picks=picks, name_columns=names)
+
+
+def _may_be_marks(candidate: Candidate) -> bool:
+    """In a small class an essay has as many values as a student's number, but lower ones."""
+    column = candidate.column
+    highest = max(abs(value.number or 0) for value in column.values)
+    return holds_numbers(column) and highest < MAX_ANSWERS and not is_titled_as_name(column)
 
 
 def _names_students(candidate: Candidate) -> bool:

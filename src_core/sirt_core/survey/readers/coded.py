@@ -60,7 +60,7 @@ def _exam_column(
 ) -> Column:
     """With the options that were chosen, so that it can take another key."""
     values, cells = (question.codes, marks) if picks is None else (marking.options, picks)
-    points = 0 if marking.is_doubtful else marking.points
+    points = None if marking.is_doubtful else marking.points
     return Column(
         question.name if question.column is None else question.column,
         np.array([*values, NOT_PRESENTED], dtype=object),

@@ -11,6 +11,7 @@ import pandas as pd
 
 from sirt_core.survey.cells.table import BLANK, FILE_ROW, Column, Table
 from sirt_core.survey.cells.values import is_on_a_scale, parse
+from sirt_core.survey.exams.key import is_exam_row
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.readers.files import Grid
 from sirt_core.survey.readers.options import Options
@@ -115,6 +116,7 @@ def _find_header(table: Table, rows: list[Row]) -> list[int]:
     best = max(above, key=lambda n: (min(filled[n], width), filled[n] <= width))
     worded = best + 1 in wide and best + 1 < first_answers <= wide[-1]
     worded = worded and any(map(str.isalpha, "".join(rows[best + 1])))
+    worded = worded and not is_exam_row(rows[best + 1])
     return [best, best + 1] if worded and _share_of_answers(table, best + 1) == 0 else [best]
 
 

@@ -10,8 +10,9 @@ from sirt_core.arrays import Mask
 from sirt_core.survey.cells.table import BLANK, Column, Table
 from sirt_core.survey.cells.values import key_of, parse
 from sirt_core.survey.coding.roles import ID, RECORD, holds_codes, reason_in_name
-from sirt_core.survey.exams.key import KEY_TITLE, POINTS_TITLE, SCORED
+from sirt_core.survey.exams.key import EDGE, FULL_MARKS, KEY_TITLE, POINTS_TITLE, SCORED
 from sirt_core.survey.exams.marks import MOST_OPTIONS
+from sirt_core.survey.exams.options import takes_one_letter
 from sirt_core.survey.exams.students import is_titled_as_name
 from sirt_core.survey.readers.options import Options
 
@@ -19,31 +20,35 @@ _MOODLE_MARK = re.compile(r"\D{1,10}\d+ ?/(?P<points>[\d.,]+)")  # "Q. 3 /1.00",
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<text>.+) \(\d+\)")
 _CANVAS_QUESTION = re.compile(r"\d+: (?P<text>.+)", re.DOTALL)
 _FORMS_POINTS = re.compile(r"Points [-–] (?P<question>.+)", re.DOTALL)
-# A key stands among the first or the last rows, and its title among the first columns.
-_EDGE = 3
+# Some of these are people's names too, and under a table they title the best marks.
+_MAY_BE_POINTS = re.compile(r"max(imum)?|marks|weight(s|ing)?|worth|value")
 
 
 def with_exam_rows(table: Table) -> Table:
     """Take out the rows that hold the key and the full marks, and give each column its own."""
     table = _with_key_row(table)
-    for row, title in _titled_rows(table, POINTS_TITLE).items():
-        cells = {c: parse(c.text_at(row)) for c in table.columns if c.text_at(row)}
-        # Marks is a surname too, and a student has a first name or letters beside it.
-        is_surname = title is not None and key_of(title.text_at(row)) == "marks"
-        if not is_surname and all(cell.number for c, cell in cells.items() if c is not title):
-            worth = (replace(column, points=cell.number or 0) for column, cell in cells.items())
-            rows = np.arange(len(table.index)) == row
-            return table.with_columns(worth).without(rows, "full marks")
+    likely = {
+        row: title for row, title in _titled_rows(table, _MAY_BE_POINTS).items() if row < EDGE
+    }
+    for row, title in (_titled_rows(table, POINTS_TITLE) | likely).items():
+        cells = {c: parse(c.text_at(row)).number for c in table.columns if c.text_at(row)}
+        points = {c: number for c, number in cells.items() if c is not title and number is not None}
+        name = key_of(table.index[row] if title is None else title.text_at(row))
+        # No student has numbers where the others have letters.
+        is_sure = name == "maximum" or not _MAY_BE_POINTS.fullmatch(name)
+        if 2 * len(points) >= len(cells) and (is_sure or any(map(takes_one_letter, points))):
+            worth = (replace(column, points=number) for column, number in points.items())
+            return table.with_columns(worth).without(np.arange(len(table.index)) == row, FULL_MARKS)
     return table
 
 
 def _titled_rows(table: Table, title: re.Pattern[str]) -> dict[int, Column | None]:
     """The rows near an end that have this title for a name, each with the column that holds it."""
     count = len(table.index)
-    edges = sorted({*range(min(_EDGE, count)), *range(max(0, count - _EDGE), count)})
+    edges = sorted({*range(min(EDGE, count)), *range(max(0, count - EDGE), count)})
     return {row: None for row in edges if title.fullmatch(key_of(table.index[row]))} | {
         row: column
-        for column in table.columns[:_EDGE]
+        for column in table.columns[:EDGE]
         for row in edges
         if title.fullmatch(key_of(column.text_at(row)))
         # "Correct" may be an answer too, but then it is not alone among names.
@@ -73,7 +78,7 @@ def _with_key_row(table: Table) -> Table:
 
 def _has_a_name(table: Table, row: int) -> bool:
     """Whether it is the row of someone called Key, whose other name stands beside that."""
-    names = (c for c in table.columns[:_EDGE] if is_titled_as_name(c))
+    names = (c for c in table.columns[:EDGE] if is_titled_as_name(c))
     words = (key_of(column.text_at(row)) for column in names)
     return any(w.isalpha() and w != "answer" and not KEY_TITLE.fullmatch(w) for w in words)
 
@@ -88,7 +93,7 @@ def read_moodle(table: Table, options: Options) -> Table:
         means = _rows_titled(table, r"(overall|group) average")
         table = table.without(means, "totals or means")
     marks = [
-        replace(column, key=SCORED, points=parse(found["points"]).number or 0)
+        replace(column, key=SCORED, points=parse(found["points"]).number)
         for column in table.columns
         if (found := _MOODLE_MARK.fullmatch(str(column.name)))
     ]

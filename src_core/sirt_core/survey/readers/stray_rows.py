@@ -14,6 +14,7 @@ from sirt_core.survey.cells.values import (
     tidy,
 )
 from sirt_core.survey.coding.roles import holds_dates, holds_remarks
+from sirt_core.survey.exams.key import EDGE, is_exam_row
 from sirt_core.survey.limits import CROWDED, USUAL_ANSWERS
 from sirt_core.survey.readers.options import Options
 
@@ -65,10 +66,13 @@ def summary_rows(table: Table) -> Mask:
             if cell != BLANK:
                 telling[place] += 1
                 odd[place] += not above[cell] and _is_statistic(column.distinct[cell], given)
-    found = np.flatnonzero((odd >= 3) & (2 * odd > telling))
+    # An exam's full marks are no one else's numbers either, but they are wanted.
+    titles = ([column.text_at(row) for column in table.columns[:EDGE]] for row in foot)
+    wanted = np.array([*map(is_exam_row, titles)], dtype=bool)
+    found = np.flatnonzero((odd >= 3) & (2 * odd > telling) & ~wanted)
     # A median or a maximum under the mean looks like a person, but many such rows are people.
     if len(found) and 3 * len(found) >= np.count_nonzero(telling[found[0] :]):
-        rows[foot.start + found[0] :] = True
+        rows[foot.start + found[0] :] = ~wanted[found[0] :]
     return rows
 
 
