@@ -41,7 +41,6 @@ def drawn(result: Dif, order: list[ItemName]) -> dict[str, Any]:
     ]
     return {
         "groups": names,
-        "people": result.compared.people,
         "items": items,
         "scales": scales,
         "headline": words.headline(result),
@@ -54,7 +53,7 @@ def _scale(result: Dif, name: Any, scale: ScaleResult) -> dict[str, Any]:
     flagged = result.items["flagged"].loc[scale.items].to_numpy()
     totals, shares = total_distributions(scale, flagged)
     reaching = shares[..., ::-1].cumsum(axis=2)[..., ::-1]
-    everyone = np.average(reaching[0], axis=0, weights=result.compared.people)
+    everyone = np.average(reaching[0], axis=0, weights=result.groups["people"].xs(name))
     ends = (scale.means - REACH * scale.sds).min(), (scale.means + REACH * scale.sds).max()
     return {
         "name": str(name),

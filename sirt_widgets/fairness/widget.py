@@ -246,7 +246,7 @@ class FairnessExplorer(SelectingWidget):
                 {
                     "cutoff": cutoff,
                     "reaching": now,
-                    "crossing": (now - without) * compared.people,
+                    "crossing": (now - without) * shown["people"],
                     **({} if accuracy is None else accuracy.to_dict("list")),
                 }
             )

@@ -234,3 +234,12 @@ def test_the_notes_say_which_way_a_half_reversed_scale_points():
     survey = sw.datasets.load("bfi").select(["C2", "C3", "C4", "C5"])
     notes = " ".join(sw.dif(survey, "gender").notes)
     assert "goes with low answers to C2 and C3" in notes
+
+
+def test_each_scale_counts_those_who_answered_it():
+    survey = sw.datasets.load("bfi")
+    q = {trait: [f"{trait}{n}" for n in range(1, 6)] for trait in "NC"}
+    table = survey.responses[[*q["N"], *q["C"]]].iloc[:400].copy()
+    table.iloc[:100, :5] = np.nan
+    people = sw.dif(table, np.arange(400) % 2, q=q).groups["people"]
+    assert people.tolist() == [150, 150, 200, 200]

@@ -15,6 +15,7 @@ from scipy.stats import false_discovery_control
 from sirt_core.bq import QLike
 from sirt_core.fairness.groups import FEWEST_ITEMS, Groups, read_groups, read_scales
 from sirt_core.fairness.scale import Scale, ScaleResult
+from sirt_core.irt import WEAK_SLOPE
 from sirt_core.moments import Z_95
 from sirt_core.summary import summary_html
 from sirt_core.survey import AnswerTable, ColumnOrValues, ItemName, PerPerson
@@ -43,9 +44,9 @@ class Dif:
         reference group with the same trait; its 95% interval from `effect_low` to `effect_high`;
         and `size`, the mean absolute difference in SDs of the item's points.
     groups : DataFrame
-        By scale and group: the number of `people`; the trait's `mean` and `sd` in the reference
-        group's units; `mean_margin`, half of the mean's 95% interval; `naive_mean`, which trusts
-        every item; and `total_effect`, the flagged items' effect on the total score.
+        By scale and group: the `people` who answered any of it; the trait's `mean` and `sd` in the
+        reference group's units; `mean_margin`, half of the mean's 95% interval; `naive_mean`, which
+        trusts every item; and `total_effect`, the flagged items' effect on the total score.
     untested : dict
         For each item that has no test, the reason.
     min_size : float
@@ -148,7 +149,8 @@ class Dif:
         for name, scale in self.by_scale.items():
             where = f" of {name}" * (len(self.by_scale) > 1)
             flagged = self.items["flagged"].loc[scale.items].to_numpy()
-            if against := listed(compress(scale.items, scale.keys < 0)):
+            slopes = scale.tables[:, :, 0].mean(axis=0)
+            if against := listed(compress(scale.items, slopes < -WEAK_SLOPE)):
                 yield (
                     f"A high trait{where} goes with low answers to {against}. If those are not "
                     "the reverse-keyed items, read the groups' means with the opposite sign."
@@ -322,7 +324,7 @@ def _groups(
         for result in results.values()
     ]
     columns = {
-        "people": np.tile(groups.people, len(results)),
+        "people": np.concatenate([groups.people(result.items) for result in results.values()]),
         "mean": _joined(results, "means"),
         "mean_margin": Z_95 * _joined(results, "mean_errors"),
         "sd": _joined(results, "sds"),

@@ -1,12 +1,13 @@
 """Who is compared with whom, and on which items."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Mask
+from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import QLike, as_q_matrix
 from sirt_core.irt import effective_weights
 from sirt_core.irt.estimators import group_values
@@ -31,17 +32,23 @@ class Groups:
             frequencies, so that unequal weights and repeated people don't inflate a test.
         column: The name of what forms the groups.
         rows: (rows,), each one's group.
-        people: How many responses each group has.
-        left_out: The same for the groups that are too small.
+        counts: (rows,), how many responses each stands for.
+        left_out: How many responses each group has that is too small.
     """
 
     survey: Survey
     column: Any
     labels: tuple[Any, ...]
     rows: Answers
-    people: tuple[float, ...]
+    counts: Floats
     left_out: dict[Any, float]
     notes: tuple[str, ...]
+
+    def people(self, items: Sequence[ItemName]) -> Floats:
+        """(groups,), how many have answered any of these."""
+        answered = (self.survey.select(items).answers != MISSING).any(axis=1)
+        people = np.bincount(self.rows, self.counts * answered, len(self.labels))
+        return people.astype(float).round(6)
 
 
 def usable_columns(survey: Survey) -> list[ItemName]:
@@ -97,7 +104,7 @@ def read_groups(X: Any, group: Any, reference: Any, sample_weight: Any, weight_k
         group if is_name else getattr(group, "name", None) or "group",
         tuple(labels),
         rows[kept].astype(np.int8),
-        tuple(sizes["people"].reindex(labels).tolist()),
+        survey.case_weights[kept] if survey.weight_kind == "frequency" else np.ones(kept.sum()),
         sizes["people"][~large].to_dict(),
         tuple(notes),
     )

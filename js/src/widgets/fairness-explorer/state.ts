@@ -27,6 +27,7 @@ export interface Scale {
   name: string;
   /** Where the curves are given. */
   trait: number[];
+  people: number[];
   mean: number[];
   mean_margin: number[];
   sd: number[];
@@ -39,7 +40,6 @@ export interface Scale {
 
 export interface Shown {
   groups: string[];
-  people: number[];
   items: Item[];
   scales: Scale[];
   headline: string;

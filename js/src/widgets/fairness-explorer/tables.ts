@@ -26,7 +26,7 @@ const each = <Value>(values: readonly Value[], format: (value: Value) => string)
   values.map((value) => format(value));
 
 export function gaps(shown: Shown, scale: Scale): Child {
-  const people = shown.people.map((count) => fixed(count, 0));
+  const people = scale.people.map((count) => fixed(count, 0));
   const anchored = scale.mean.map(
     (mean, group) => signed(mean) + (group ? ` ± ${fixed(scale.mean_margin[group] ?? null)}` : ""),
   );
