@@ -186,3 +186,11 @@ def test_the_reader_keeps_the_answers_of_an_order_that_nobody_gave():
     for survey in (sw.read_survey(table, order=moods), sw.read_survey(ordered)):
         places = encode(pd.DataFrame({"q1": moods}), survey.questions)[0]
         assert places.ravel().tolist() == [0, 1, 2, 2]
+
+
+def test_a_lone_question_does_not_take_the_scale_of_another():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(1, 4, (300, 5)), columns=[*"abcde"])
+    table["views"] = random.choice(7, 300, p=[0.05, 0.1, 0.15, 0.4, 0.15, 0.1, 0.05]) + 1
+    table["work"] = random.integers(1, 9, 300)
+    assert sw.read_survey(table).questions[-2].ends == (1, 7)

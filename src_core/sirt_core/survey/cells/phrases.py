@@ -97,6 +97,16 @@ WHOLE_ANSWERS = (
         daily | every day
         """
     ),
+    # "Too long" and "too hard" are left out, since people write them as comments.
+    _ladder(
+        """
+        far too little | much too little | far too few | far too low | much too low
+        too little | too few | too low | not enough
+        about right | just right | just about right | right amount | about right amount
+        too much | too many | too high
+        far too much | much too much | far too many | far too high | much too high
+        """
+    ),
     _ladder("false\nmostly false\nneither true nor false | neither\nmostly true\ntrue"),
     _ladder(
         """

@@ -5,16 +5,19 @@ then found again. So whatever the user says still comes first.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.coding import review_answers, review_columns
 from sirt_core.survey.coding.candidate import Candidate, candidate_for
 from sirt_core.survey.coding.choices import Choices
 from sirt_core.survey.coding.findings import Findings
+from sirt_core.survey.coding.notes import describe_doubt
+from sirt_core.survey.coding.outcome import answer_groups
 from sirt_core.survey.coding.scales import find_scales
-from sirt_core.survey.limits import USUAL_ANSWERS
+from sirt_core.survey.limits import BLOCK, CROWDED, USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 
 _STEPS = (
@@ -47,18 +50,29 @@ def reviewed(
         if changed := [each for each in results if isinstance(each, Column)]:
             table = table.with_columns(changed)
             findings = found_in(changed, findings.candidates)
-    return _with_outcomes_gaps(table, choices, findings), findings
+    if choices.outcome is not None:
+        table = _with_outcomes_gaps(table, table.find(choices.outcome, "outcome"), findings)
+        outcome = candidate_for(table, table.find(choices.outcome, "outcome"), choices)
+        table = table.noting(*_doubts_of_outcome(outcome, findings))
+    return table, findings
 
 
-def _with_outcomes_gaps(table: Table, choices: Choices, findings: Findings) -> Table:
+def _doubts_of_outcome(outcome: Candidate, findings: Findings) -> Iterator[str]:
+    """An 8 stands apart from items of 1 to 3, but not from an outcome of 1 to 7."""
+    gaps = Counter(code for scale in findings.scales.values() for code in {*scale.missing})
+    if gaps and 2 < len(outcome.column.distinct) <= CROWDED and not outcome.order:
+        highest = [group[0] for group in answer_groups(outcome)[0]][::-1]
+        doubted = takewhile(lambda value: not value.words and gaps[value.plain] >= BLOCK, highest)
+        if codes := sorted(value.number for value in doubted if value.number is not None):
+            yield describe_doubt(codes, [outcome.column.name])
+
+
+def _with_outcomes_gaps(table: Table, outcome: Column, findings: Findings) -> Table:
     """Where 0 or -1 is no answer in most items, it is none in an outcome with two other values."""
     gaps = Counter(code for scale in findings.scales.values() for code in {*scale.missing})
     usual = [code for code, items in gaps.items() if 2 * items > len(findings.scales)]
     codes = [code for code in usual if not isinstance(code, str) and code <= 0]
-    if choices.outcome is None or not codes:
-        return table
-    outcome = table.find(choices.outcome, "outcome")
-    if len(outcome.distinct) > USUAL_ANSWERS or len(outcome.distinct) < 3:
+    if not (codes and 2 < len(outcome.distinct) <= USUAL_ANSWERS):
         return table
     counts = dict(zip((v.number for v in outcome.values), outcome.counts.tolist(), strict=True))
     rare = [code for code in codes if 10 * counts.get(code, 0) < len(outcome.cells)]

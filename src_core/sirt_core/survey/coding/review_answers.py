@@ -99,6 +99,13 @@ def ends_that_are_no_answer(findings: Findings) -> Found:
     for end in missing:
         for item in end.items:
             codes.setdefault(names[item], []).append(end.code)
+        if end.code:
+            label = questions[end.items[0]].labels[-1]
+            yield (
+                f"Check {label!r} in {quoted(names[item] for item in end.items)}: read as no "
+                "answer, since those who chose it are about average on the related questions. If "
+                "it is one, list the answers in order=."
+            )
     for name, own in codes.items():
         column = findings.candidates[name].column
         yield replace(column, missing=(*column.missing, *own))

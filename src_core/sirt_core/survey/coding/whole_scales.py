@@ -11,6 +11,7 @@ import numpy as np
 from sirt_core.arrays import Floats, Mask
 from sirt_core.survey.cells.values import Value, parse
 from sirt_core.survey.coding.missing_codes import sort_numbers
+from sirt_core.survey.limits import BLOCK
 from sirt_core.survey.question import Answer, ItemName, Question
 from sirt_core.survey.survey import Survey
 from sirt_core.words import quoted
@@ -82,7 +83,7 @@ def whole_scales(
     def may_go_on(own: frozenset[str], labels: frozenset[str]) -> bool:
         return _may_go_on(own, by_labels[labels].labels, counts(own), counts(labels))
 
-    def longer_scales(item: int) -> Iterator[Question]:
+    def longer_scales(item: int) -> Iterator[tuple[frozenset[str], Question]]:
         question, own = questions[item], frozenset(scales[item].labels)
         for labels in () if question.name in listed or question.marking else longest_first:
             lacking = len(labels - own)
@@ -93,9 +94,15 @@ def whole_scales(
                 few = FEW_PEOPLE if is_odd else min(FEW_PEOPLE, SMALL_SHARE * people.sum())
                 thins_out = (is_odd and lacking == 1) or _borders_on(longer, people <= few)
                 if thins_out and may_go_on(own, labels):
-                    yield longer
+                    yield labels, longer
 
-    questions = [next(longer_scales(item), own) for item, own in enumerate(questions)]
+    taken = [next(longer_scales(item), (frozenset(), own)) for item, own in enumerate(questions)]
+    # Two lone questions, such as one on politics and one on work, are no block with one scale.
+    blocks = sharing + Counter(labels for labels, _ in taken)
+    questions = [
+        longer if blocks[labels] >= min(BLOCK, len(questions)) else own
+        for own, (labels, longer) in zip(questions, taken, strict=True)
+    ]
     return tuple(_with_usual_scale(q, questions) if len(q.codes) == 1 else q for q in questions)
 
 
