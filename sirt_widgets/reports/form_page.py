@@ -33,7 +33,11 @@ def form_sections(
     """The page's lead, and its sections."""
     found, survey = form.shortening, form.shortening.survey
     refuse_few(form.model() if found.has_outcome else found.analysis, "A report would show them.")
-    _, sections = form_parts(form, holdout, set())
+    # With no outcome, only the scales' questions were there to choose from.
+    unscaled: set[ItemName] = set()
+    if found.analysis is not None and not found.has_outcome:
+        unscaled = {*survey.items} - {*found.analysis.cells.index.get_level_values(0), *form.items}
+    _, sections = form_parts(form, holdout, unscaled)
     if fairness is not None:
         if found.analysis is not None and not isinstance(fairness, Dif):
             fairness = dif(form.keyed_survey(), fairness, q=form.q)
@@ -44,7 +48,8 @@ def form_sections(
     )
     if survey.weights is not None:
         people += f" Rows carry {survey.weight_kind} weights."
-    lead = f"A short form of a questionnaire of {counted(len(survey.items), 'question')}."
+    n_questions = len(survey.items) - len(unscaled)
+    lead = f"A short form of a questionnaire of {counted(n_questions, 'question')}."
     return lead, [
         *sections,
         Section("Data and exclusions", [people, abridged(survey.notes)]),

@@ -83,7 +83,10 @@ class ItemScores:
         """(people,), 0 for those who have no score."""
         weights: Floats = self.survey.case_weights * ~np.isnan(self.values).all(axis=1)
         if not weights.any():
-            raise ValueError("No one has answered an item whose answers have an order.")
+            raise ValueError(
+                "No one has answered an item whose answers have an order. If they have one, give "
+                "it in read_survey(..., order=[...]), or an exam's right answers in key=."
+            )
         return weights
 
     @property
@@ -137,7 +140,8 @@ class ItemScores:
         if absent := [name for name in names if name_key(name) not in known]:
             raise ValueError(
                 f"{what} names {listed(absent)}, which cannot be found among the items. "
-                f"These are {listed(self.items)}."
+                f"These are {listed(self.items)}. If a survey's notes say that a column was set "
+                "aside, name it in read_survey(..., include=[...])."
             )
         places = {item: place for place, item in enumerate(self.items)}
         return [places[known[name_key(name)]] for name in names]

@@ -47,7 +47,19 @@ def scale_notes(
     if not data.is_exam and (weak := items[doubted].unique().tolist()):
         yield f"The data cannot tell the direction of {listed(weak)}. Check it by the wording."
     if not data.is_exam and any(np.isnan(s.values[data.weights > 0]).any() for s in scales):
-        yield (
-            f"A score needs {scales[0].min_answered:.0%} of its scale's answers. Gaps are filled "
-            "with the mean of the person's answers on that scale."
+        is_alike = all(
+            np.ptp(data.ends[s.members], axis=0).max() == 0 for s in scales if any(s.keys)
         )
+        filled = (
+            "Gaps are filled with the mean of the person's answers on that scale."
+            if is_alike
+            else "A gap is filled as far up its item's range as the person's other answers are."
+        )
+        yield f"A score needs {scales[0].min_answered:.0%} of its scale's answers. {filled}"
+    if abs(data.n_people - (rows := np.count_nonzero(data.weights))) >= 1 and not data.counts_rows:
+        yield (
+            f"With their weights, the {rows:,} people are worth {data.n_people:,.0f} unweighted "
+            "ones. The counts and the intervals go by that number."
+        )
+    if data.survey.persons is not None and len({*data.survey.persons}) < len(data.weights):
+        yield "Several rows of one person count as several people, so the intervals are too narrow."
