@@ -154,3 +154,11 @@ def test_a_bonus_counts_against_no_one(name, points, tmp_path):
         assert_grades(review.grades(), sheet.iloc[:, 1:].sum(axis=1), 40)
     with pytest.raises(ValueError, match="ignore="):
         sw.read_survey(LETTERS, key=KEY, points={"q1": 0})
+
+
+def test_where_students_sat_is_no_question(graded):
+    sheet, sets = marks(60), np.arange(60) % 4 + 1
+    total = sheet[[*POINTS]].sum(axis=1)
+    assert_grades(graded(sheet.assign(Group=sets), key="scored", points=POINTS), total, 40)
+    rows = with_row(sheet.assign(Gruppe=sets), "Out of", POINTS | {"Gruppe": None})
+    assert_grades(graded(rows, key="scored"), total, 40)

@@ -123,6 +123,10 @@ def marks_of(column: Column, marking: Marking) -> list[float | None]:
     return [earned(option) for option in options_in(column)]
 
 
+def is_bonus(column: Column) -> bool:
+    return _BONUS.fullmatch(key_of(column.name)) is not None
+
+
 def scored_question(name: ItemName, text: str, marking: Marking) -> Question:
     """A question that is answered wrong or right."""
     return Question(name, text, (0, 1), WRONG_AND_RIGHT, marking=marking)
@@ -213,7 +217,7 @@ def _with_full_marks(column: Column, marking: Marking, marks: list[float | None]
     best = max((mark for mark in marks if mark is not None), default=0)
     if column.points is not None:
         return replace(marking, points=column.points)
-    if _BONUS.fullmatch(key_of(column.name)):
+    if is_bonus(column):
         return replace(marking, points=0)
     # "Q 1/20" may as well number the question, and then marks stay at 1.
     header = _OUT_OF.fullmatch(str(column.name))

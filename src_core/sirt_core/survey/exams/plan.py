@@ -1,25 +1,28 @@
 """What `plan_coding` and `code_plan` do besides for an exam."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
 from sirt_core.survey.cells.table import Column, Table
-from sirt_core.survey.cells.values import parse
+from sirt_core.survey.cells.values import key_of, parse
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.choices import Blank, Choices, as_list
 from sirt_core.survey.coding.roles import TOTAL
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.screening import reason_to_set_aside
 from sirt_core.survey.exams.key import SCORED, is_scored_entry, read_key
-from sirt_core.survey.exams.marks import marked, picks_of
+from sirt_core.survey.exams.marks import is_bonus, marked, picks_of
 from sirt_core.survey.exams.options import holds_numbers, spelling_of
 from sirt_core.survey.exams.students import is_titled_as_name, names_among
 from sirt_core.survey.exams.totals import totals_among
 from sirt_core.survey.limits import MAX_ANSWERS, USUAL_ANSWERS
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Survey
+
+_SEATING = re.compile(r"(\w+ )?group|class|section|seat|room|version|year|attempt")
 
 
 def exam_scales(
@@ -54,10 +57,7 @@ def _questions(
     if choices.key is not None:
         all_marks = is_scored_entry(choices.key)
         possible = [each.column for each in candidates if each.column.name in key] or [
-            each.column
-            for each in candidates
-            if not reason_to_set_aside(each)
-            and (each.forced or not _names_students(each) or (all_marks and _may_be_marks(each)))
+            each.column for each in _possible(candidates, all_marks)
         ]
         ignored = [table.find(name, "ignore") for name in as_list(choices.ignore)]
         entries, points = read_key(choices.key, table, possible, ignored)
@@ -104,11 +104,29 @@ def with_students(survey: Survey, table: Table, items: Mapping[ItemName, Scale])
     return replace(survey, picks=picks, name_columns=names)
 
 
+def _possible(candidates: Sequence[Candidate], all_marks: bool) -> Iterator[Candidate]:
+    """The columns that a key without names may be meant for."""
+    has_full_marks = any(each.column.points for each in candidates)
+    for each in candidates:
+        column = each.column
+        if reason_to_set_aside(each):
+            continue
+        if each.forced or not all_marks:
+            is_possible = each.forced or not _names_students(each)
+        elif has_full_marks:
+            is_possible = column.points is not None or is_bonus(column)
+        else:
+            is_possible = _may_be_marks(each) and not _SEATING.fullmatch(key_of(column.name))
+        if is_possible:
+            yield each
+
+
 def _may_be_marks(candidate: Candidate) -> bool:
     """In a small class an essay has as many values as a student's number, but lower ones."""
     column = candidate.column
-    highest = max(abs(value.number or 0) for value in column.values)
-    return holds_numbers(column) and highest < MAX_ANSWERS and not is_titled_as_name(column)
+    is_low = all(abs(value.number or 0) < MAX_ANSWERS for value in column.values)
+    is_essay = is_low and holds_numbers(column) and not is_titled_as_name(column)
+    return is_essay or not _names_students(candidate)
 
 
 def _names_students(candidate: Candidate) -> bool:

@@ -116,7 +116,8 @@ def _find_header(table: Table, rows: list[Row]) -> list[int]:
     best = max(above, key=lambda n: (min(filled[n], width), filled[n] <= width))
     worded = best + 1 in wide and best + 1 < first_answers <= wide[-1]
     worded = worded and any(map(str.isalpha, "".join(rows[best + 1])))
-    worded = worded and not is_exam_row(rows[best + 1])
+    if worded and any(not parse(cell).words for cell in rows[best + 1] if cell):
+        worded = not is_exam_row(rows[best + 1])
     return [best, best + 1] if worded and _share_of_answers(table, best + 1) == 0 else [best]
 
 
