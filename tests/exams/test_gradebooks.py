@@ -162,3 +162,8 @@ def test_where_students_sat_is_no_question(graded):
     assert_grades(graded(sheet.assign(Group=sets), key="scored", points=POINTS), total, 40)
     rows = with_row(sheet.assign(Gruppe=sets), "Out of", POINTS | {"Gruppe": None})
     assert_grades(graded(rows, key="scored"), total, 40)
+
+
+def test_what_is_filled_down_through_the_key_is_no_question(graded):
+    sheet = with_row(LETTERS, "KEY", KEY).assign(Course="BIO101", q13="True", q14="B")
+    assert_grades(graded(sheet), CORRECT.sum(axis=1) + 2, 14)

@@ -64,7 +64,7 @@ def _with_key_row(table: Table) -> Table:
     if len(titled) > 1:
         raise ValueError("More than one row holds a key. Read each version of the exam on its own.")
     [(row, title)] = titled.items()
-    keyed = (
+    keyed = [
         replace(column, key=column.text_at(row))
         for column in table.columns
         if column is not title and column.text_at(row) and not reason_in_name(column.name)
@@ -72,8 +72,15 @@ def _with_key_row(table: Table) -> Table:
         if not re.fullmatch(
             r"(\w+ )?(name|score|grade|points|percent|version)", key_of(column.name)
         )
-    )
+    ]
+    # A course's name or a date is filled down through the key's row, and is unlike its letters.
+    if 2 * sum(len(column.key) == 1 for column in keyed) > len(keyed):
+        keyed = [c for c in keyed if len(c.distinct) > 1 or len(c.key) == 1 or _is_true_or_false(c)]
     return table.with_columns(keyed).without(np.arange(len(table.index)) == row, "the key")
+
+
+def _is_true_or_false(column: Column) -> bool:
+    return key_of(column.key) in ("true", "false", "yes", "no")
 
 
 def _has_a_name(table: Table, row: int) -> bool:
