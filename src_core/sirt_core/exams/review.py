@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Floats, Mask
+from sirt_core.arrays import Mask
 from sirt_core.classical import TOTAL, ItemAnalysis, analyze_scores
 from sirt_core.exams.flags import BY_URGENCY, Evidence, Flag, flags_of
 from sirt_core.exams.grades import Grades
@@ -33,12 +33,10 @@ class Review:
     Attributes:
         survey: Marked by the present key, with the dropped questions still in it.
         kept: (items,), those that count.
-        worth: (items,), what each adds to a full score if it counts.
     """
 
     survey: Survey
     kept: Mask
-    worth: Floats
     analysis: ItemAnalysis
     grades: Grades
 
@@ -144,7 +142,7 @@ def review_exam(
     # The error of a sum grows as the root of its length, and students may have fewer questions.
     usual = np.average(out_of, weights=weights * (out_of > 0)) if out_of.any() else np.nan
     margin = 100 * analysis.scales["sem"].iloc[0] / np.sqrt(usual * worth[given.any(axis=0)].sum())
-    return Review(survey, kept, worth, analysis, Grades(score, out_of, weights, float(margin)))
+    return Review(survey, kept, analysis, Grades(score, out_of, weights, float(margin)))
 
 
 def _rekeyed(exam: Survey, key: Mapping[ItemName, Sequence[str]]) -> Survey:

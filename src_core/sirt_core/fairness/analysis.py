@@ -149,8 +149,7 @@ class Dif:
         for name, scale in self.by_scale.items():
             where = f" of {name}" * (len(self.by_scale) > 1)
             flagged = self.items["flagged"].loc[scale.items].to_numpy()
-            slopes = scale.tables[:, :, 0].mean(axis=0)
-            if against := listed(compress(scale.items, slopes < -WEAK_SLOPE)):
+            if against := listed(compress(scale.items, scale.slopes < -WEAK_SLOPE)):
                 yield (
                     f"A high trait{where} goes with low answers to {against}. If those are not "
                     "the reverse-keyed items, read the groups' means with the opposite sign."

@@ -77,9 +77,14 @@ class ScaleResult:
         return [question.name for question in self.questions]
 
     @property
+    def slopes(self) -> Floats:
+        """(items,), the mean over the groups."""
+        return np.asarray(self.tables[:, :, 0].mean(axis=0))
+
+    @property
     def keys(self) -> Floats:
         """(items,): -1 where higher answers go with a lower trait, and else 1."""
-        return np.where(self.tables[:, :, 0].sum(axis=0) < 0, -1.0, 1.0)
+        return np.where(self.slopes < 0, -1.0, 1.0)
 
     def probabilities(self, group: int, trait: Floats) -> Floats:
         """(items, answers, points)."""

@@ -1,5 +1,6 @@
 """What is known of the columns, at one step of the review."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +32,11 @@ class Findings:
     @cached_property
     def scales(self) -> dict[ItemName, Scale]:
         return {name: each for name, each in self.found.items() if isinstance(each, Scale)}
+
+    @cached_property
+    def gaps(self) -> Counter[str | float]:
+        """In how many items each value is taken for no answer."""
+        return Counter(code for scale in self.scales.values() for code in {*scale.missing})
 
     @cached_property
     def rows(self) -> slice:

@@ -4,7 +4,6 @@ Each step writes what it finds into the columns, as if the file had said so, and
 then found again. So whatever the user says still comes first.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import takewhile
@@ -59,7 +58,7 @@ def reviewed(
 
 def _doubts_of_outcome(outcome: Candidate, findings: Findings) -> Iterator[str]:
     """An 8 stands apart from items of 1 to 3, but not from an outcome of 1 to 7."""
-    gaps = Counter(code for scale in findings.scales.values() for code in {*scale.missing})
+    gaps = findings.gaps
     if gaps and 2 < len(outcome.column.distinct) <= CROWDED and not outcome.order:
         highest = [group[0] for group in answer_groups(outcome)[0]][::-1]
         doubted = takewhile(lambda value: not value.words and gaps[value.plain] >= BLOCK, highest)
@@ -69,8 +68,7 @@ def _doubts_of_outcome(outcome: Candidate, findings: Findings) -> Iterator[str]:
 
 def _with_outcomes_gaps(table: Table, outcome: Column, findings: Findings) -> Table:
     """Where 0 or -1 is no answer in most items, it is none in an outcome with two other values."""
-    gaps = Counter(code for scale in findings.scales.values() for code in {*scale.missing})
-    usual = [code for code, items in gaps.items() if 2 * items > len(findings.scales)]
+    usual = [code for code, items in findings.gaps.items() if 2 * items > len(findings.scales)]
     codes = [code for code in usual if not isinstance(code, str) and code <= 0]
     if not (codes and 2 < len(outcome.distinct) <= USUAL_ANSWERS):
         return table

@@ -65,9 +65,8 @@ def read_key(
     # The sheet's columns may stand in another order than their numbers, such as Q1, Q10, Q2.
     by_number = {_number_in(name): name for name in entries}
     if by_number.keys() == {*sheet.numbers} and len(by_number) == len(entries):
-        entries = dict(
-            zip(map(by_number.__getitem__, sheet.numbers), entries.values(), strict=True)
-        )
+        names = [by_number[number] for number in sheet.numbers]
+        entries = dict(zip(names, entries.values(), strict=True))
     return entries, {n: worth for n, worth in zip(entries, sheet.points, strict=False) if worth}
 
 
@@ -174,8 +173,7 @@ def _in_sheet(rows: list[list[str]], table: Table) -> _Sheet:
     ]
     place = titled[0] if titled else min(1, len(titles) - 1)
     rows = rows[bool(titled) :]
-    named = next((n for n, title in enumerate(titles) if _QUESTION_TITLE.fullmatch(title)), 0)
-    named = named if titled else 0
+    named = next((n for n, t in enumerate(titles) if titled and _QUESTION_TITLE.fullmatch(t)), 0)
     names = [row[named] for row in rows]
     worth = next((n for n, title in enumerate(titles) if POINTS_TITLE.fullmatch(title)), None)
 

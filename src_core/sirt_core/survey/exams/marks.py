@@ -123,6 +123,12 @@ def marks_of(column: Column, marking: Marking) -> list[float | None]:
     return [earned(option) for option in options_in(column)]
 
 
+def words_among(column: Column, marks: list[float | None]) -> list[str]:
+    """The values for which `marks_of` found no mark, though the question was presented."""
+    pairs = zip(options_in(column), marks, strict=True)
+    return [option for option, mark in pairs if mark is None and option != NOT_PRESENTED]
+
+
 def is_bonus(column: Column) -> bool:
     return _BONUS.fullmatch(key_of(column.name)) is not None
 
@@ -186,11 +192,7 @@ def _of_options(column: Column, marking: Marking) -> Scale:
 def _of_marks(column: Column, marking: Marking) -> Scale:
     marks = marks_of(column, marking)
     numbers = sorted({as_code(mark) for mark in marks if mark is not None})
-    unread = [
-        option
-        for option, mark in zip(options_in(column), marks, strict=True)
-        if mark is None and option != NOT_PRESENTED
-    ]
+    unread = words_among(column, marks)
     # A platform's own words, such as "Requires grading", say that there is no mark yet.
     if unread and not (column.points and column.key == SCORED):
         raise ValueError(

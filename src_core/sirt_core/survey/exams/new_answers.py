@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sirt_core.survey.cells.table import Column, Table
-from sirt_core.survey.exams.marks import marks_of, with_blanks_written
+from sirt_core.survey.exams.marks import marks_of, with_blanks_written, words_among
 from sirt_core.survey.exams.options import GAPS, OTHER, WRONG_AND_RIGHT, is_among, options_in
 from sirt_core.survey.question import Question, nearest_places
 from sirt_core.survey.survey import MISSING, Answers
@@ -50,8 +50,7 @@ def marked_like(
         strange = [option for option in options_in(column) if not is_among(option, listed)]
         if strange and marking.options and OTHER not in marking.options:
             unknown.append(f"{quoted(strange, 6)} in {question.name!r}")
-        pairs = zip(options_in(column), marks, strict=True)
-        if words := [option for option, mark in pairs if mark is None and option not in GAPS]:
+        if words := words_among(column, marks):
             unread.append(f"{quoted(words, 6)} in {question.name!r}")
     return answers, unknown, unread
 
