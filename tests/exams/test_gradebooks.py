@@ -167,3 +167,17 @@ def test_where_students_sat_is_no_question(graded):
 def test_what_is_filled_down_through_the_key_is_no_question(graded):
     sheet = with_row(LETTERS, "KEY", KEY).assign(Course="BIO101", q13="True", q14="B")
     assert_grades(graded(sheet), CORRECT.sum(axis=1) + 2, 14)
+
+
+def test_a_word_excuses_no_one_where_the_keys_row_says_scored(graded):
+    sheet = LETTERS.assign(Essay=["abs", *marks(39)["Q4"]])
+    rows = with_row(sheet, "Out of", dict.fromkeys(KEY, 1) | {"Essay": 20})
+    with pytest.raises(ValueError, match=r"'Essay'.*'abs'"):
+        graded(with_row(rows, "KEY", KEY | {"Essay": "scored"}))
+
+
+def test_a_platforms_word_for_no_mark_yet_is_no_mark(graded):
+    sheet = marks(30).rename(columns={q: f"Q. {q[1]} /{n}.00" for q, n in POINTS.items()})
+    sheet = sheet.astype(object)
+    sheet.iloc[0, 4] = "Requires grading"
+    assert graded(sheet)["out_of"].tolist() == [20, *[40] * 29]

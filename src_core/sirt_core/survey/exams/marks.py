@@ -194,7 +194,7 @@ def _of_marks(column: Column, marking: Marking) -> Scale:
     numbers = sorted({as_code(mark) for mark in marks if mark is not None})
     unread = words_among(column, marks)
     # A platform's own words, such as "Requires grading", say that there is no mark yet.
-    if unread and not (column.points and column.key == SCORED):
+    if unread and not (column.points and column.key == SCORED and column.is_question):
         raise ValueError(
             f"{column.name!r} is taken as already scored, but holds {quoted(unread, 4)}. Give its "
             "right answer in key=. Or name these in missing= if the question is not to count for "

@@ -167,7 +167,7 @@ def _with_questions(table: Table, questions: Iterable[Column]) -> Table:
         replace(c, aside=reason_in_name(c.name) or (ID if holds_codes(c) else RECORD))
         for c in table.columns
     )
-    return table.with_columns(others).with_columns(questions)
+    return table.with_columns(others).with_columns(replace(c, is_question=True) for c in questions)
 
 
 def _points_possible(table: Table) -> Mask:
