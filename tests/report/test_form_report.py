@@ -59,3 +59,12 @@ def test_its_tables_go_to_a_spreadsheet(found, tmp_path):
     sheets = pd.read_excel(file, None, engine="openpyxl")
     assert list(sheets) == ["keys", "scales", "correlations", "fit_indices", "score_table"]
     assert sheets["scales"]["r"].tolist() == pytest.approx(found.form(6).scales()["r"].tolist())
+
+
+def test_questions_in_no_scale_are_not_counted_as_left_out():
+    survey = sw.datasets.load("bfi").responses.head(300)
+    scales = {trait: [f"{trait}{n}" for n in range(1, 6)] for trait in "NA"}
+    form = sw.shorten(sw.read_survey(survey), subscales=scales, progress=False).form(6)
+    page = sw.report(form)
+    assert "keeps 6 of 10 questions" in page and "questionnaire of 10 questions" in page
+    assert all(form.score_table(name)["trait"].is_monotonic_increasing for name in scales)
