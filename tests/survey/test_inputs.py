@@ -1,6 +1,7 @@
 """What models call: `as_survey` when they fit, and `encode` when they predict."""
 
 import tracemalloc
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from sirt_core.survey.coding.recoding import UnusableAnswersWarning
 from sirt_core.survey.inputs import as_survey, encode
-from sirt_widgets import read_survey
+from sirt_widgets import datasets, read_survey
 
 pytestmark = pytest.mark.filterwarnings("error")
 X = np.random.default_rng(0).integers(0, 5, (60, 3))
@@ -37,11 +38,36 @@ def test_any_codes_give_the_same_answers_and_are_kept(codes):
         max_size=30,
     )
 )
-def test_the_quick_path_decides_as_the_general_one(rows):
+def test_numbers_are_read_alike_however_they_are_stored(rows):
     rows = [[1, *row] for row in rows]
     quick, general = as_survey(rows), as_survey(np.array(rows, dtype=object))
     assert (quick.questions, quick.notes) == (general.questions, general.notes)
     np.testing.assert_array_equal(quick.answers, general.answers)
+
+
+def test_a_frame_of_codes_gets_the_notes_of_its_file():
+    frame = datasets.load("phq9").responses.head(600)
+    frame["x9"] = np.random.default_rng(0).integers(1, 7, len(frame))
+    notes = as_survey(frame).notes
+    assert any(note.startswith("Check 'x9'") for note in notes)
+    assert notes == read_survey(frame).notes
+
+
+@given(
+    st.sampled_from([range(5), range(1, 6), range(-2, 3), [1, 2, 4, 5, 6], range(6, 11)]),
+    st.lists(st.sampled_from([*range(-3, 8), 99, 101, 257, -128, 0.5, np.nan]), max_size=6),
+)
+def test_new_numbers_are_coded_alike_however_they_are_stored(codes, strays):
+    questions = as_survey(np.array(codes)[X]).questions
+    new = np.array(codes, float)[X]
+    new[: len(strays), 1] = strays
+    found = []
+    for stored in (new, new.astype(object)):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            answers = encode(stored, questions)[0]
+        found.append((answers.tolist(), [str(each.message) for each in caught]))
+    assert found[0] == found[1]
 
 
 def test_standardized_answers_are_still_answers():

@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sirt_core.survey.cells.table import Table, names_of
+from sirt_core.survey.cells.table import Table, index_of, names_of
 from sirt_core.survey.coding.choices import Choices
 from sirt_core.survey.coding.outcome import with_labels
 from sirt_core.survey.coding.plan import code_table
-from sirt_core.survey.coding.recoding import recode
+from sirt_core.survey.coding.recoding import places_of_codes, recode
 from sirt_core.survey.coding.rows import with_weights
-from sirt_core.survey.coding.small_numbers import code_small_numbers, encode_small_numbers, index_of
-from sirt_core.survey.coding.whole_scales import with_whole_scales
 from sirt_core.survey.frames import Data, as_data, in_row_order, is_file
 from sirt_core.survey.limits import check_size
 from sirt_core.survey.question import ItemName, Question
@@ -40,11 +38,8 @@ def as_survey(
     else:
         data = as_data(X)
         check_size(*data.shape)
-        names = names_of(data)
-        if plain := code_small_numbers(data, names):
-            survey = with_whole_scales(plain)
-        else:
-            survey = replace(code_table(Table.of(data), Choices()), given_columns=names)
+        table = Table.of(data, as_answers=True)
+        survey = replace(code_table(table, Choices()), given_columns=names_of(data))
     if not survey.questions:
         raise ValueError(" ".join(["The survey has no items.", *survey.notes[:1]]))
     if labeled:
@@ -94,7 +89,7 @@ def encode(
         if given != names:
             data = data.iloc[:, chosen] if isinstance(data, pd.DataFrame) else data[:, chosen]
             given = names
-        if (answers := encode_small_numbers(data, questions)) is not None:
+        if (answers := places_of_codes(data, questions)) is not None:
             return answers, index_of(data)
     table = Table.of(data)
     columns = (replace(c, name=name) for c, name in zip(table.columns, given, strict=True))

@@ -110,13 +110,13 @@ class Resampler:
     def refitted(self, numbers: Sequence[int]) -> tuple[Floats, int]:
         start, questions = self._start, self._cases.questions
         values, unconverged = np.zeros((len(numbers), len(METRICS), len(questions))), 0
-        names = [question.name for question in questions]
+        columns = {question.name: column for column, question in enumerate(questions)}
         tol = GAIN_LEFT / start.items_.table.size
         for place, weights in enumerate(map(self.weights, numbers)):
             sample = replace(self._cases, weights=weights).take(weights > 0)
             if sample.can_teach():
                 model = start._refit(sample.survey(), start.design_.separation, start, tol)
-                fitted = pd.Index(names).isin([question.name for question in model.questions_])
+                fitted = [columns[question.name] for question in model.questions_]
                 observed = model.counts_.expected.sum(axis=3)
                 values[place][:, fitted] = self._signed_sizes(
                     model.parameters_, observed, model.questions_

@@ -14,12 +14,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.survey.cells.factorize import BLANK, count_cells, factorize
 from sirt_core.survey.cells.values import Value, as_anchor, as_code, key_of, parse, tidy
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import MISSING, Answers
 from sirt_core.words import counted, listed, quoted
 
-BLANK = -1
 # The name of an index that numbers the rows as a spreadsheet shows them.
 FILE_ROW = "row of the file"
 # Numbers that a spreadsheet shows as money or percentages.
@@ -66,10 +66,10 @@ class Column:
             order = tuple(distinct.tolist()) if data.cat.ordered else ()
             return cls(name, distinct, cells, order=order).compact()
         try:
-            cells, found = _factorize(data)
+            cells, distinct = factorize(data)
         except TypeError:
             raise ValueError(f"Column {name!r} holds lists or the like, not answers.") from None
-        return cls(name, np.asarray(found), cells).compact()
+        return cls(name, distinct, cells).compact()
 
     @property
     def wording(self) -> str:
@@ -78,8 +78,7 @@ class Column:
     @cached_property
     def counts(self) -> Integers:
         """How many rows hold each distinct value."""
-        with_blanks = np.add(self.cells, 1, dtype=np.intp)
-        return np.bincount(with_blanks, minlength=len(self.distinct) + 1)[1:]
+        return count_cells(self.cells, len(self.distinct))
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
@@ -106,7 +105,16 @@ class Column:
 
     def spread(self, places: Sequence[int]) -> Answers:
         """(rows,), from one small number for each distinct value."""
+        if self.cells.dtype == np.int8 and list(places) == list(range(len(places))):
+            return self.cells.view(np.int8)
         return np.array([*places, MISSING], dtype=np.int8).take(self.cells)
+
+    def stored_in(self, room: Answers) -> Self:
+        """With its cells in these (rows,) bytes, if they fit."""
+        if self.cells.dtype != room.dtype:
+            return self
+        room[:] = self.cells
+        return self._recounted(self.distinct, room, self.counts)
 
     def numbered(self, numbers: Sequence[float | None], rows: slice = slice(None)) -> Floats:
         """(rows,), from one number for each distinct value. None and blanks are NaN."""
@@ -167,9 +175,12 @@ class Column:
         if not kept.all():
             renumbered = np.append(np.where(kept, np.cumsum(kept) - 1, BLANK), BLANK)
             cells = renumbered.astype(cells.dtype).take(cells)
-        compact = replace(self, distinct=self.distinct[kept], cells=cells)
-        vars(compact)["counts"] = self.counts[kept]  # Counting is most of the cost of a column.
-        return compact
+        return self._recounted(self.distinct[kept], cells, self.counts[kept])
+
+    def _recounted(self, distinct: NDArray[Any], cells: Integers, counts: Integers) -> Self:
+        column = replace(self, distinct=distinct, cells=cells)
+        vars(column)["counts"] = counts  # Counting is most of the cost of a column.
+        return column
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,12 +200,14 @@ class Table:
     from_file: bool = False
 
     @classmethod
-    def of(cls, data: pd.DataFrame | NDArray[Any]) -> Self:
-        if isinstance(data, pd.DataFrame):
-            pairs = zip(names_of(data), data.items(), strict=True)
-            return cls(tuple(Column.of(name, series) for name, (_, series) in pairs), data.index)
-        columns = tuple(Column.of(name, cells) for name, cells in enumerate(data.T))
-        return cls(columns, pd.RangeIndex(len(data)))
+    def of(cls, data: pd.DataFrame | NDArray[Any], as_answers: bool = False) -> Self:
+        """With `as_answers`, the cells lie as a survey's answers do, for `side_by_side`."""
+        given = data.T if isinstance(data, np.ndarray) else (each for _, each in data.items())
+        columns = (Column.of(*pair) for pair in zip(names_of(data), given, strict=True))
+        if as_answers:
+            rooms = np.empty(data.shape, np.int8).T
+            columns = (each.stored_in(room) for each, room in zip(columns, rooms, strict=True))
+        return cls(tuple(columns), index_of(data))
 
     def take(self, rows: Mask) -> Self:
         if rows.all():
@@ -264,6 +277,21 @@ class Table:
         return by_code | by_text | _unique((key_of(c.name), c) for c in self.columns)
 
 
+def side_by_side(by_item: Sequence[Answers], n_rows: int) -> Answers:
+    """(rows, items). An array that has just these columns is not copied."""
+    whole = by_item[0].base if by_item else None
+    if isinstance(whole, np.ndarray) and whole.flags.c_contiguous and whole.ndim == 2:
+        own, theirs = ([each.__array_interface__ for each in part] for part in (by_item, whole.T))
+        if own == theirs:
+            return whole
+    return np.ascontiguousarray(np.array(by_item, np.int8).reshape(-1, n_rows).T)
+
+
+def index_of(data: pd.DataFrame | NDArray[Any]) -> pd.Index:
+    """The rows' labels, or their positions in an array."""
+    return data.index if isinstance(data, pd.DataFrame) else pd.RangeIndex(len(data))
+
+
 def names_of(data: pd.DataFrame | NDArray[Any]) -> tuple[ItemName, ...]:
     """The columns' names, or their positions in an array."""
     if not isinstance(data, pd.DataFrame):
@@ -276,19 +304,6 @@ def names_of(data: pd.DataFrame | NDArray[Any]) -> tuple[ItemName, ...]:
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise ValueError(f"More than one column is named {quoted(repeated)}. Rename them.")
     return names
-
-
-def _factorize(data: "pd.Series[Any] | NDArray[Any]") -> tuple[Integers, Any]:
-    if data.dtype != object:
-        return pd.factorize(data)
-    # A parser makes one object of each distinct text, and an array's bytes are its objects'
-    # addresses: grouping by those first spares hashing the text of every cell.
-    objects = np.asarray(data)
-    same, addresses = pd.factorize(np.frombuffer(objects.tobytes(), dtype=np.intp), size_hint=64)
-    rows = np.empty(len(addresses), dtype=np.intp)
-    rows[same] = np.arange(len(same))
-    cells, found = pd.factorize(objects[rows])
-    return cells.astype(np.min_scalar_type(-len(found) - 1)).take(same), found
 
 
 def _unique(pairs: Iterable[tuple[str, Column]]) -> dict[str, Column]:

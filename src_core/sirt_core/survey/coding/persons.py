@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Integers
-from sirt_core.survey.cells.table import BLANK, Column
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column
 from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.rows import identify
 

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from sirt_core.survey.cells.table import Table
+from sirt_core.survey.cells.table import Table, side_by_side
 from sirt_core.survey.cells.values import parse
 from sirt_core.survey.coding.annotations import annotated
 from sirt_core.survey.coding.background import MOST_GROUPS, NO_GROUPS, background_of
@@ -90,7 +88,7 @@ def code_plan(plan: Plan) -> Survey:
     by_item = [table.find(name, "items").spread(s.places) for name, s in items.items()]
     scales = list(items.values())
     survey = Survey(
-        answers=np.ascontiguousarray(np.array(by_item, np.int8).reshape(-1, len(table.index)).T),
+        answers=side_by_side(by_item, len(table.index)),
         questions=tuple(scale.question for scale in scales),
         index=table.index,
         notes=(

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Integers
-from sirt_core.survey.cells.table import BLANK, Column
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column
 from sirt_core.survey.cells.values import parse
 from sirt_core.survey.survey import MISSING, Survey, WeightKind
 from sirt_core.words import counted, quoted

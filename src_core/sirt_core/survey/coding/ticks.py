@@ -13,7 +13,8 @@ from itertools import groupby
 import numpy as np
 
 from sirt_core.arrays import Mask
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import Value, key_of, parse
 from sirt_core.survey.coding import roles
 from sirt_core.survey.coding.lists import boxes_in, ticks_in

@@ -39,6 +39,8 @@ def derived_items(
     totals = derived.copy()
     for block in blocks:
         sums = values[:, block].sum(axis=1)
+        if np.count_nonzero(~np.isnan(sums)) <= _FEWEST_ON_A_SIDE:
+            continue
         rests = sums[few, None] - np.where(block, values[few], 0)
         for item in np.flatnonzero(_is_split_by(rests, values[few])).tolist():
             rest, answers = sums - block[item] * values[:, item], values[:, item]

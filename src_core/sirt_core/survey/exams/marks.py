@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import as_code, key_of, parse
 from sirt_core.survey.coding.scales import Scale
 from sirt_core.survey.coding.screening import too_many

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sirt_core.survey.cells.table import BLANK, FILE_ROW, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import FILE_ROW, Column, Table
 from sirt_core.survey.cells.values import is_on_a_scale, parse
 from sirt_core.survey.exams.key import is_exam_row
 from sirt_core.survey.question import ItemName

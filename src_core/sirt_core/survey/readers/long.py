@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Integers
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import key_of, tidy
 from sirt_core.survey.coding.roles import ID, reason_in_name
 from sirt_core.survey.coding.rows import identify

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from sirt_core.arrays import Mask
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import key_of, parse
 from sirt_core.survey.coding.roles import ID, RECORD, holds_codes, reason_in_name
 from sirt_core.survey.exams.key import EDGE, FULL_MARKS, KEY_TITLE, POINTS_TITLE, SCORED

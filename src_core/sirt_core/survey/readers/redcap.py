@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import key_of, tidy
 from sirt_core.survey.coding.candidate import Candidate
 from sirt_core.survey.coding.roles import ID, RECORD, TEXT, reason_in_name

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from sirt_core.arrays import Mask
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.coding.roles import RECORD
 
 # REDCap's missing data codes, which are HL7's. An export of labels has "Unknown (UNK)".

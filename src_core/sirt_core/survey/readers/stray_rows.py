@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from sirt_core.arrays import Integers, Mask
-from sirt_core.survey.cells.table import BLANK, Column, Table
+from sirt_core.survey.cells.factorize import BLANK
+from sirt_core.survey.cells.table import Column, Table
 from sirt_core.survey.cells.values import (
     count_words,
     is_marked_as_remark,
