@@ -23,7 +23,6 @@ from sirt_core.irt.integration.quadrature import (
     gauss_hermite_order,
     loosened,
 )
-from sirt_core.irt.items.base import STEEPEST_SLOPE
 from sirt_core.irt.parameters import Parameters
 from sirt_core.irt.sample import Sample
 
@@ -42,8 +41,6 @@ OUTGROWN = 3.0
 THINNED_FROM = 40_000
 # Two sets of slopes with a larger cosine than this measure the same trait.
 SAME_TRAIT = 0.97
-# Within this distance in every parameter, the curvature is not worth computing again.
-SAME_CURVATURE = 0.4
 # A longer step along the 3PL's ridge says little about the curvature where it ends.
 SAME_RIDGE = 0.15
 
@@ -252,25 +249,11 @@ class _Grids:
 
 
 def quasi_newton(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
-    objective, anchor = start.objective, start
-    if objective.has_ridge:
-        # On the 3PL's bending ridge the curvature changes fast, and older or longer steps mislead.
-        yield from ascend(objective.evaluate, start, 1, along_ridge, SAME_RIDGE)
+    evaluate = start.evaluator()
+    if start.objective.has_ridge:
+        # On the 3PL's bending ridge older or longer steps mislead.
+        yield from ascend(evaluate, start, 1, along_ridge, SAME_RIDGE)
         return
-
-    def evaluate(position: Floats) -> Evaluation | None:
-        nonlocal anchor
-        point = objective.evaluate(position)
-        if point is not None:
-            near = np.abs(point.position - anchor.position).max() < SAME_CURVATURE
-            # Only a preconditioner that was made near a bound knows of it.
-            on_bound = (point.position == objective.table.bounds).any()
-            if near and not on_bound and point.parameters.steepest < STEEPEST_SLOPE / 2:
-                point.preconditioner = anchor.preconditioner
-            else:
-                anchor = point
-        return point
-
     for last, gain in ascend(evaluate, start, 5):
         yield last, gain
     # Around an answer of almost no weight, even the shortest straight step crosses thresholds.

@@ -1,7 +1,6 @@
 """Algorithm 1: EM as published, with an M-step that runs to its maximum."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 
 from sirt_core.irt.estimation.lbfgs import ascend
@@ -21,11 +20,8 @@ def ghem(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
     while point is not None:
         remaining = float(point.gradient @ point.solve(point.gradient)) / 2
         yield point, remaining
-        bound = partial(objective.evaluate, held=point.expectation)  # Eq. 15
-        best = bound(point.position)
-        if best is None:
-            return
-        steps = ascend(bound, best, memory=3)  # Eq. 18
+        best = point.with_counts_held()  # Eq. 15
+        steps = ascend(best.evaluator(), best, memory=3)  # Eq. 18
         _, first_gain = next(steps)
         for step, gain in islice(steps, MOST_M_STEPS):
             best = step

@@ -1,7 +1,7 @@
 """The log-likelihood (Eq. 12) plus the log prior, as a function of the solver's vector."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from sirt_core.irt.integration.e_step import Expectation
 from sirt_core.irt.integration.grid import GridIntegral
 from sirt_core.irt.integration.patterns import Patterns
 from sirt_core.irt.integration.quadrature import Grid
-from sirt_core.irt.items.base import Curvature, Curves
+from sirt_core.irt.items.base import STEEPEST_SLOPE, Curvature, Curves
 from sirt_core.irt.items.models import MODELS
 from sirt_core.irt.parameters import Parameters
 
@@ -22,6 +22,8 @@ KEPT_GAP = 0.1
 # The expected information overstates the curvature along the 3PL's ridge. Steps this much longer
 # save one pass in nine.
 RIDGE_STRIDE = 1.25
+# Within this distance in every parameter, the curvature is not worth computing again.
+SAME_CURVATURE = 0.4
 
 
 class Objective:
@@ -111,6 +113,35 @@ class Evaluation:
             self.gradient,
             self.prior_precision,
         )
+
+    def with_counts_held(self) -> "Evaluation":
+        """The lower bound of Eq. 17, which has the same gradient here."""
+        held = float(np.vdot(self.expectation.counts, np.log(self.curves.probabilities)))
+        value = self.value - self.expectation.log_likelihood + held
+        bound = replace(self, value=value, trait_known=True)
+        bound.curvature = self.curvature
+        return bound
+
+    def evaluator(self) -> Callable[[Floats], "Evaluation | None"]:
+        """The same function at other positions, where near ones share a preconditioner."""
+        objective, anchor = self.objective, self
+        held = self.expectation if self.trait_known else None
+
+        def evaluate(position: Floats) -> Evaluation | None:
+            nonlocal anchor
+            point = objective.evaluate(position, held)
+            # On the 3PL's ridge the curvature changes fast.
+            if point is not None and not objective.has_ridge:
+                near = np.abs(point.position - anchor.position).max() < SAME_CURVATURE
+                # Only a preconditioner that was made near a bound knows of it.
+                on_bound = (point.position == objective.table.bounds).any()
+                if near and not on_bound and point.parameters.steepest < STEEPEST_SLOPE / 2:
+                    point.preconditioner = anchor.preconditioner
+                else:
+                    anchor = point
+            return point
+
+        return evaluate
 
     def move_in_order(self, step: Floats) -> Floats:
         """The position after a step that crosses no thresholds."""

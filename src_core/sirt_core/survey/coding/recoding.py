@@ -63,7 +63,7 @@ def recode(table: Table, questions: Sequence[Question]) -> Answers:
             for value, place in zip(column.values, places, strict=True)
             if place == MISSING and not value.is_no_answer and not any(map(value.matches, declared))
         ]:
-            unseen.append(f"{quoted(strange, 6)} in {question.name!r}")
+            unseen.append(f"{quoted(sorted(strange, key=str), 6)} in {question.name!r}")
     if renumbered:
         raise ValueError(
             f"The answers to {quoted(renumbered)} are numbered otherwise than the model's, so "
