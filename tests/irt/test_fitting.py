@@ -289,3 +289,14 @@ def test_a_shared_slope_that_ends_on_its_bound_has_converged():
         model = sw.IRT("1pl").fit(answers)
     assert model.converged_
     assert model.parameters_.steepest == STEEPEST_SLOPE
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_variance_that_ends_on_its_bound_converges_at_once(seed):
+    """Half of the items run against the rest, so Rasch items find no trait."""
+    random = np.random.default_rng(seed)
+    logits = 3 * random.normal(size=(250, 1)) * np.tile([1, -1], 8) + random.normal(size=16)
+    with pytest.warns(UserWarning, match="does not vary|against|revers"):
+        model = sw.IRT("rasch").fit(random.random(logits.shape) < expit(logits))
+    assert model.converged_
+    assert model.n_iter_ < 20

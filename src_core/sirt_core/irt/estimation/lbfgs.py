@@ -85,10 +85,11 @@ def ascend(
             continue
         step, change = reached.position - point.position, point.gradient - reached.gradient
         curvature = float(step @ change)
-        if longest_kept < np.inf and np.abs(step).max() > longest_kept:
-            history.clear()
-        elif curvature > 1e-3 * slope:
+        if curvature > 1e-3 * slope and np.abs(step).max() <= longest_kept:
             history.append((step, change, curvature))
+        else:
+            # Kept, it would ask again and again for a step that a bound takes back.
+            history.clear()
         point = reached
 
 
