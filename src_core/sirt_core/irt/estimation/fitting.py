@@ -193,9 +193,12 @@ class _Grids:
             self._spacing *= 1 if "3pl" in design.models else coarsening
         self.error, self.settled = np.inf, False
 
-    def stage(self, start: Parameters) -> Stage[Evaluation]:
+    def stage(self, start: Parameters, under_way: bool = False) -> Stage[Evaluation]:
         objective = Objective(self._classes, self._design, start, self._grid())
         steps = quasi_newton(objective.at(start))
+        if under_way:
+            # A slope that is running off gains far more than a climb with no memory expects.
+            steps = ((point, gain if n > 1 else np.inf) for n, (point, gain) in enumerate(steps))
         # Under GHEM, these steps only find the grid.
         rough = Settings(tol=1e-4, max_iter=100)
         settings = self._settings if self._settings.solver == "newton" else rough
@@ -209,7 +212,7 @@ class _Grids:
     def _refine(self, point: Evaluation, arrived: bool) -> Stage[Evaluation] | None:
         if self._is_outgrown(point):
             self._spacing = resolving_spacing(point.parameters)
-            return self.stage(point.parameters)
+            return self.stage(point.parameters, under_way=not arrived)
         if self._is_even:
             needed = spacing_from(
                 point.parameters, point.curves, point.objective.integral.grid.nodes

@@ -21,7 +21,7 @@ def ghem(start: Evaluation) -> Iterator[tuple[Evaluation, float]]:
         remaining = float(point.gradient @ point.solve(point.gradient)) / 2
         yield point, remaining
         best = point.with_counts_held()  # Eq. 15
-        steps = ascend(best.evaluator(), best, memory=3)  # Eq. 18
+        steps = ascend(best.evaluator(), best, memory=1)  # Eq. 18
         _, first_gain = next(steps)
         for step, gain in islice(steps, MOST_M_STEPS):
             best = step

@@ -108,10 +108,10 @@ class Evaluation:
             self.objective.structure,
             self.parameters,
             self.curvature,
-            None if self.trait_known else self.expectation.people,
             self.position,
             self.gradient,
             self.prior_precision,
+            self.trait_known,
         )
 
     def with_counts_held(self) -> "Evaluation":

@@ -2,12 +2,12 @@
 
 EM is slow because it takes each item's information as if the trait were known. But stretching or
 bending the trait's scale can be all but undone by moving every item, and the data resist that far
-less. So each node gets a free displacement, held back only by the trait's prior, and these are
-eliminated from the joint information: a Laplace approximation of the missing information, of rank
-no more than the number of nodes. With it a fit takes a handful of passes, however long the test.
+less. So each class's scale may move in a few such ways, held back only by the trait's prior, and
+these moves are eliminated from the joint information (parameter expansion; Liu, Rubin and Wu,
+1998). With it a fit takes a handful of passes, however long the test.
 
 The joint information is an arrow: a block for each item's own parameters, and a border and corner
-for the shared ones (the population's, and ties) and the displacements.
+for the shared ones (the population's, and ties) and those moves.
 """
 
 import numpy as np
@@ -22,6 +22,11 @@ from sirt_core.irt.parameters import Parameters
 LOGIT_RADIUS = 16.0
 # Guessing is kept in by its bounds, so its radius is this many times their distance.
 BOUNDED_RADIUS = 6.0
+# The scale bends as the first Hermite polynomials f, on which one person from N(0, 1) has this
+# information, E[f^2 + f'^2]. Letting every node move by itself saves no further pass.
+STIFFNESS = (1.0, 2.0, 6.0, 24.0)
+# A curvature that none rivals.
+IMMOVABLE = 1e20
 
 
 class Structure:
@@ -29,26 +34,27 @@ class Structure:
 
     Attributes:
         own, lower, upper, radius: (items, parameters).
-        ties: (items, parameters, shared), how each shared parameter moves the items.
-        moves: (nodes, shared), how it moves the trait at each node.
-        closeness: (nodes - 1,), one over neighbors' squared distance, or 0 between two classes.
+        ties: (items, parameters, n), how the shared parameters, and then the bends, move the items.
+        moves: (nodes, n), how they move the trait at each node.
+        stiffness: (classes, bends), the prior's information on each bend at an SD of 1.
     """
 
     def __init__(self, table: ParameterTable, integral: GridIntegral) -> None:
-        self.table, self.class_of_node = table, integral.class_of_node
-        cells = table.cells["items"]
+        self.table, cells = table, table.cells["items"]
         self.own = table.free[cells] & (table.tie[cells] == 0)
         self.n_own = int(np.count_nonzero(self.own))
         self.lower, self.upper = table.lower[cells], table.upper[cells]
         self.radius = np.minimum(LOGIT_RADIUS, BOUNDED_RADIUS * (self.upper - self.lower))
+        z, group = integral.nodes[:, None], integral.class_of_node
+        self.stiffness = np.outer([each.weights.sum() for each in integral.classes], STIFFNESS)
+        places = np.arange(self.n_own, table.size + self.stiffness.size)
         signs = np.where(table.tie < 0, -1.0, 1.0)[:, None]
-        self.shared = signs * (table.places[:, None] == np.arange(self.n_own, table.size))
+        self.shared = signs * (table.places[:, None] == places)
         self.ties = self.shared[cells]
-        by_mean, by_sd = (
-            self.shared[table.cells[name][self.class_of_node]] for name in ("mean", "sd")
-        )
-        self.moves = by_mean + by_sd * integral.nodes[:, None]
-        self.closeness = (np.diff(self.class_of_node) == 0) / np.diff(integral.nodes) ** 2
+        by_mean, by_sd = (self.shared[table.cells[name][group]] for name in ("mean", "sd"))
+        self.moves = by_mean + by_sd * z
+        bends = self.moves[:, -self.stiffness.size :].reshape(len(z), *self.stiffness.shape)
+        bends[np.arange(len(z)), group] = np.hstack([z**0, z, z * z - 1, z * (z * z - 3)])
 
     def by_item(self, vector: Floats) -> Floats:
         """(items, parameters): the own part of a vector, and 0 elsewhere."""
@@ -61,8 +67,8 @@ class Preconditioner:
     """The arrow at one point, solved by the Schur complement of the items' blocks.
 
     Args:
-        people: (nodes,), the expected people. None takes the trait as known, as an M-step does.
         precision: (entries,), of the priors.
+        trait_known: Whether the scale is held, as in an M-step.
     """
 
     def __init__(
@@ -70,33 +76,34 @@ class Preconditioner:
         structure: Structure,
         parameters: Parameters,
         curvature: Curvature,
-        people: Floats | None,
         position: Floats,
         gradient: Floats,
         precision: Floats,
+        trait_known: bool,
     ) -> None:
-        self._structure = structure
-        own_precision = precision[structure.table.cells["items"]]
+        self._structure, table, moves = structure, structure.table, structure.moves
         self._inverse = _inverted_blocks(
             curvature.blocks,
-            own_precision,
+            precision[table.cells["items"]],
             structure.by_item(gradient),
             structure.by_item(position),
             structure,
         )
-        border, corner = _border_and_corner(structure, parameters, curvature, people)
-        shared = slice(structure.n_own, None)
-        lower, upper = (bound[shared] for bound in structure.table.bounds)
-        pushed_out = position[shared] == np.where(gradient[shared] > 0, upper, lower)
-        # The same damping as the items get. What a bound holds gets a curvature that none rivals.
-        damping = np.abs(gradient[shared]) + precision @ structure.shared**2 + 1e-8
-        np.einsum("ss->s", corner)[: len(damping)] += damping + 1e20 * pushed_out
-        shape = (structure.own.size, len(corner))
-        self._border, self._response = (
-            border.reshape(shape),
-            (self._inverse @ border).reshape(shape),
-        )
-        self._complement = corner - self._border.T @ self._response
+        slopes, shape = parameters.items.slopes[:, 0], (structure.own.size, -1)
+        by_trait = curvature.cross @ moves * slopes[:, None, None]
+        border = by_trait + curvature.blocks @ structure.ties
+        self._border, ties = border.reshape(shape), structure.ties.reshape(shape)
+        self._response = (self._inverse @ border).reshape(shape)
+        corner = moves.T * (slopes**2 @ curvature.shift) @ moves + by_trait.reshape(shape).T @ ties
+        self._complement = corner + (ties - self._response).T @ self._border
+
+        shared, (lower, upper) = slice(structure.n_own, None), table.bounds
+        pushed_out = position == np.where(gradient > 0, upper, lower)
+        # Shared parameters get the same damping as the items.
+        damping = (np.abs(gradient) + 1e-8 + IMMOVABLE * pushed_out)[shared]
+        stiffness = structure.stiffness / parameters.sds[:, None] ** 2 + IMMOVABLE * trait_known
+        diagonal = np.append(damping, stiffness) + precision @ structure.shared**2
+        self._complement += np.diag(diagonal)
 
     def solve(self, vector: Floats) -> Floats:
         structure = self._structure
@@ -133,30 +140,3 @@ def _inverted_blocks(
             share = np.divide(excess, step * row[:, column], out=np.zeros(len(row)), where=held)
             inverse -= (share[:, None] * row)[:, :, None] * row[:, None, :]
     return inverse
-
-
-def _border_and_corner(
-    structure: Structure, parameters: Parameters, curvature: Curvature, people: Floats | None
-) -> tuple[Floats, Floats]:
-    """(items, parameters, n) and (n, n), for the shared parameters and then the displacements."""
-    slopes, moves = parameters.items.slopes[:, 0], structure.moves
-    cross, about_trait = curvature.cross * slopes[:, None, None], slopes**2 @ curvature.shift
-    ties = structure.ties.reshape(structure.own.size, -1)
-    border = cross @ moves + curvature.blocks @ structure.ties
-    with_trait = ties.T @ cross.reshape(len(ties), -1) + moves.T * about_trait
-    corner = ties.T @ border.reshape(ties.shape) + (with_trait @ moves).T
-    if people is None:
-        return border, corner
-    sds, size = parameters.sds[structure.class_of_node], len(corner)
-    whole = np.zeros((size + len(sds),) * 2)
-    whole[:size, :size], whole[:size, size:] = corner, with_trait * sds
-    whole[size:, :size] = whole[:size, size:].T
-    # N(0, 1) informs a displacement f by E[f^2 + f'^2] a person, with f' taken between neighbors.
-    links = np.sqrt(people[1:] * people[:-1]) * structure.closeness
-    diagonal = about_trait * sds**2 + people + 1e-9
-    diagonal[1:] += links
-    diagonal[:-1] += links
-    nodes = np.arange(size, len(whole))
-    whole[nodes, nodes] = diagonal
-    whole[nodes[1:], nodes[:-1]] = whole[nodes[:-1], nodes[1:]] = -links
-    return np.concatenate([border, cross * sds], axis=2), whole
