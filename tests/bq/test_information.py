@@ -16,9 +16,7 @@ from sirt_core.irt.integration.exact_gaussian import NormalLikelihood, both_side
 without_priors = partial(sw.QMatrixModel, priors=False)
 
 
-@pytest.mark.parametrize("small_stack", [0, 10**9])
-def test_normal_information_meets_its_definitions(monkeypatch, small_stack):
-    monkeypatch.setattr(normal_information, "SMALL_STACK", small_stack)
+def test_normal_information_meets_its_definitions():
     random = np.random.default_rng(0)
     values, weights = random.normal(size=(400, 9)), random.uniform(0.5, 2, 400)
     values[random.random(values.shape) < [0, 0.9, *[0.1] * 7]] = np.nan

@@ -39,8 +39,6 @@ LASTING_GAIN = 0.05
 STEPS_A_STAGE, FIRST_STEPS = 20, 4
 # EM is safe far from the maximum, and takes the variance of a copied item to its floor.
 EM_STEPS = 2
-# Up to this many parameters, the normal model's exact information is the quicker to steer by.
-FEW_PARAMETERS = 150
 # From this many (person, item, draw) cells on, a pass takes some 20 ms.
 COSTLY_DRAWS = 2_000_000
 # The first steps of such a fit need no more draws than this, in no more stages than this.
@@ -128,8 +126,7 @@ class Stages:
             # A whole stage gained nothing that lasts on new draws, so it was fitting their noise.
             return Stage([(max(start, last, key=lambda point: point.value), 0.0)], 0, 0)
         if factor is None:
-            approximate = number == 0 and table.size > FEW_PARAMETERS if is_exact else number < 2
-            factor = preconditioner(objective, integrators, approximate)
+            factor = preconditioner(objective, integrators, number < (1 if is_exact else 2))
         objective.factor = factor
 
         def refine(end: Point, arrived: bool) -> Stage[Point] | None:

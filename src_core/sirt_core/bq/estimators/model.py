@@ -346,7 +346,7 @@ class QMatrixModel(QMatrixResults):
         """Changes that promise a lower BIC and leave Q no less identified, the best first."""
         promises = pd.concat([self.modification_indices(), self.drop_evidence()])["bic_change"]
         q, deficiency = self.estimate_.q, self.estimate_.structure.deficiency
-        for cell in promises[promises < NEAR_MISS].sort_values(kind="stable").index:
+        for cell in promises[promises < NEAR_MISS].round(4).sort_values(kind="stable").index:
             if (
                 cell not in fixed
                 and analyze_structure(self.settings.factors(q.toggled(cell))).deficiency

@@ -20,10 +20,6 @@ from sirt_core.irt.items.normal import NormalItems
 
 # Patterns are taken in runs whose temporary arrays hold about 16 MB.
 BLOCK_CELLS = 2_000_000
-# Up to this many rows of a pattern are cheaper one by one than as a matrix of cross-products.
-FEW_ROWS = 8
-# Below this many cells in all, one matrix for each pattern is cheaper than a loop over items.
-SMALL_STACK = 200_000
 _blocks = partial(person_blocks, limit=BLOCK_CELLS)
 
 
@@ -61,10 +57,8 @@ def observed(rows: PatternRows, items: NormalItems, given: Conditional) -> Float
     all_whitened *= rows.present
     np.subtract(rows.values, all_whitened, out=all_whitened)
     all_whitened /= items.variances
-    first, second = np.triu_indices(n_skills)
     moments = np.empty((len(rows.weight), n_skills + 1, n_skills + 1))
     crossed = np.zeros((n_skills, n_items, n_skills + 1, n_items))
-    halves = np.zeros((len(first), n_items, n_items))
     for groups in _row_groups(rows.pattern, n_items * (n_skills + 1)):
         pattern = rows.pattern[groups[:, 0]]
         covariances = given.covariances[pattern]
@@ -72,9 +66,10 @@ def observed(rows: PatternRows, items: NormalItems, given: Conditional) -> Float
         moments[pattern] = predictors.mT @ predictors
         gain = _gain(rows.observed[pattern], covariances, scaled)
         crossed += _summed(gain, predictors.mT @ whitened)
-        _add_squares(halves, covariances[:, first, second], whitened)
     squares = np.empty((n_skills, n_skills, n_items, n_items))
-    squares[first, second] = squares[second, first] = halves
+    for one, other in zip(*np.triu_indices(n_skills), strict=True):
+        factors = given.covariances[rows.pattern, one, other]
+        squares[one, other] = squares[other, one] = all_whitened.T * factors @ all_whitened
     moments[:, :-1, :-1] += given.covariances * rows.weight[:, None, None]
 
     total = _without_answers(rows.observed, rows.weight, given.covariances, items)
@@ -117,10 +112,7 @@ def _without_answers(seen: Mask, weight: Floats, covariances: Floats, items: Nor
 def _precision_sums(seen: Mask, covariances: Floats, factors: Floats, items: NormalItems) -> Floats:
     """[j, k, l, m]: the sum over patterns of P[j, l] * factors[k, m]."""
     scaled, flat = _scaled(items), factors.reshape(len(factors), -1)
-    if seen.size * len(scaled) < SMALL_STACK:
-        total = -_summed((seen[:, :, None] * scaled) @ _gain(seen, covariances, scaled), flat)
-    else:
-        total = -_low_rank_sums(seen, covariances, flat, scaled)
+    total = -_low_rank_sums(seen, covariances, flat, scaled)
     each = np.arange(len(scaled))
     total[each, each] += seen.T @ flat / items.variances[:, None]
     return total.reshape(*total.shape[:2], *factors.shape[1:]).transpose(0, 2, 1, 3)
@@ -142,17 +134,6 @@ def _low_rank_sums(seen: Mask, covariances: Floats, factors: Floats, scaled: Flo
         part = (covariances[listed] @ scaled[item] @ scaled.T * seen[listed]).T @ factors[listed]
         total[item] = part if is_rare else total[item] - part
     return total
-
-
-def _add_squares(total: Floats, factors: Floats, rows: Floats) -> None:
-    """Add each pattern's factors (patterns, n) times the squares of its (rows, items)."""
-    if rows.shape[1] > FEW_ROWS:
-        for block in _blocks(len(rows), rows.shape[2] ** 2):
-            total += _summed(factors[block], rows[block].mT @ rows[block])
-        return
-    flat = rows.reshape(-1, rows.shape[2])
-    for part, factor in zip(total, factors.repeat(rows.shape[1], axis=0).T, strict=True):
-        part += (flat.T * factor) @ flat
 
 
 def _row_groups(pattern: Integers, cells_each: int) -> Iterator[Integers]:
