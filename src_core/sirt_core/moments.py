@@ -9,7 +9,7 @@ Z_95 = 1.959963984540054
 # A variance below this is the rounding of a constant.
 _NO_VARIANCE = 1e-12
 # So many rows at a time keep the arrays in between small.
-_ROWS = 4096
+_ROWS = 1024
 
 
 def ratio(above: Floats | float, below: Floats | float) -> Floats:
@@ -24,8 +24,11 @@ def effective_size(weights: Floats) -> float:
 
 def means(scores: Floats, weights: Floats) -> Floats:
     """(columns,), among those who have a score."""
-    gaps = np.isnan(scores)
-    return ratio(weights @ np.where(gaps, 0, scores), weights @ ~gaps)
+    totals = np.zeros((2, scores.shape[1]))
+    for start in range(0, len(weights), _ROWS):
+        rows = slice(start, start + _ROWS)
+        totals += [weights[rows] @ each for each in without_gaps(scores[rows], 0.0)]
+    return ratio(*totals)
 
 
 def as_correlations(covariance: Floats) -> Floats:
@@ -35,21 +38,46 @@ def as_correlations(covariance: Floats) -> Floats:
     return np.asarray(covariance / sds[..., None] / sds[..., None, :])
 
 
-def cross_correlations(first: Floats, second: Floats, weights: Floats) -> Floats:
-    """(columns of `first`, columns of `second`), each among those who have both."""
-    centers = means(first, weights), means(second, weights)
-    sums = np.zeros((6, first.shape[1], second.shape[1]))
-    for start in range(0, len(weights), _ROWS):
-        rows = slice(start, start + _ROWS)
-        one, other = first[rows] - centers[0], second[rows] - centers[1]
-        gaps = np.isnan(one), np.isnan(other)
-        has_one, has_other = ~gaps[0].T * weights[rows], 1.0 - gaps[1]
-        one, other = np.where(gaps[0], 0, one).T, np.where(gaps[1], 0, other)
-        weighted = one * weights[rows]
-        sums[:3] += [each @ has_other for each in (has_one, weighted, weighted * one)]
-        sums[3:] += [has_one @ other, has_one @ other**2, weighted @ other]
-    mean_one, square_one, mean_other, square_other, product = ratio(sums[1:], sums[0])
-    spread_one, spread_other = square_one - mean_one**2, square_other - mean_other**2
-    shared = product - mean_one * mean_other
-    varies = np.minimum(spread_one, spread_other) > _NO_VARIANCE
-    return np.asarray(shared / np.sqrt(np.where(varies, spread_one * spread_other, np.nan)))
+def without_gaps(scores: Floats, centers: Floats | float) -> tuple[Floats, Floats]:
+    """The (people, columns) scores less their centers, with 0 for a gap; and 1 for each score."""
+    centered = scores - centers
+    gaps = np.isnan(centered)
+    centered[gaps] = 0
+    return centered, 1.0 - gaps
+
+
+def correlations_from(count: Floats, sums: Floats, squares: Floats, products: Floats) -> Floats:
+    """Of pairs of variables, whose `sums` and `squares` stand along a first axis of two."""
+    centers = ratio(sums, count)
+    spreads = ratio(squares, count) - centers**2
+    scale = np.sqrt(np.where(spreads.min(axis=0) > _NO_VARIANCE, spreads.prod(axis=0), np.nan))
+    return np.asarray((ratio(products, count) - centers.prod(axis=0)) / scale)
+
+
+class PairSums:
+    """Each column of (people, columns) `scores` with each, among those who have both.
+
+    Attributes:
+        means: (columns,).
+        counts: (columns, columns), the weight of those people.
+    """
+
+    def __init__(self, scores: Floats, weights: Floats) -> None:
+        self.means, totals = means(scores, weights), np.zeros((4, *scores.shape[1:] * 2))
+        for start in range(0, len(weights), _ROWS):
+            centered, seen = without_gaps(scores[start : start + _ROWS], self.means)
+            own = weights[start : start + _ROWS]
+            weighted = centered.T * own
+            totals[:3] += [each @ seen for each in (seen.T * own, weighted, weighted * centered.T)]
+            totals[3] += weighted @ centered
+        self.counts, self._sums, self._squares, self._products = totals
+
+    def covariances(self, one_person: float) -> Floats:
+        """As R's pairwise `cov` has them, given the weight of one person."""
+        shared = self._products - ratio(self._sums * self._sums.T, self.counts)
+        return ratio(shared, self.counts - one_person)
+
+    def correlations(self) -> Floats:
+        """Each takes its variances too from those who have both."""
+        sums, squares = (np.array([each, each.T]) for each in (self._sums, self._squares))
+        return correlations_from(self.counts, sums, squares, self._products)

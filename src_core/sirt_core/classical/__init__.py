@@ -3,7 +3,7 @@
 from sirt_core.classical.analysis import ScaleAnalyzer, analyze_scores, item_analysis
 from sirt_core.classical.keying import Reverse
 from sirt_core.classical.one_factor import omega
-from sirt_core.classical.reliability import alpha, completed, covariances
+from sirt_core.classical.reliability import alpha, completed
 from sirt_core.classical.result import TOTAL, ItemAnalysis
 from sirt_core.irt import find_keys
 from sirt_core.moments import ratio
@@ -16,7 +16,6 @@ __all__ = [
     "alpha",
     "analyze_scores",
     "completed",
-    "covariances",
     "find_keys",
     "item_analysis",
     "omega",

@@ -10,8 +10,7 @@ import pandas as pd
 
 from sirt_core.arrays import Floats, Mask
 from sirt_core.bq import QMatrix, Responses, beside_columns, item_columns, name_key, prepare
-from sirt_core.classical import reliability
-from sirt_core.moments import effective_size
+from sirt_core.moments import PairSums, effective_size
 from sirt_core.survey import MISSING, ItemName, Survey, as_frame, as_survey
 from sirt_core.words import listed
 
@@ -115,13 +114,17 @@ class ItemScores:
         return float(self.weights.sum()) if self.counts_rows else effective_size(self.weights)
 
     @cached_property
+    def pairs(self) -> PairSums:
+        return PairSums(self.values, self.weights)
+
+    @cached_property
     def covariance(self) -> Floats:
-        return reliability.covariances(self.values, self.weights, self.n_people)
+        return self.pairs.covariances(self.weights.sum() / self.n_people)
 
     @cached_property
     def pivots(self) -> Floats:
         """(items,): a reversed score is this less the score. A measurement keeps its range."""
-        counted = self.values[self.weights > 0]
+        counted = self.values if self.weights.all() else self.values[self.weights > 0]
         seen = np.fmin.reduce(counted) + np.fmax.reduce(counted)
         return np.asarray(np.where(np.isnan(self.ends[:, 0]), seen, self.ends.sum(axis=1)))
 

@@ -46,7 +46,7 @@ def scale_notes(
     doubted = (errors.abs() <= CLEAR_SIGN) & ((errors < 0) | cells["reversed"].any())
     if not data.is_exam and (weak := items[doubted].unique().tolist()):
         yield f"The data cannot tell the direction of {listed(weak)}. Check it by the wording."
-    if not data.is_exam and any(np.isnan(s.values[data.weights > 0]).any() for s in scales):
+    if not data.is_exam and any((data.weights @ (1 - s.given[1])).any() for s in scales):
         is_alike = all(
             np.ptp(data.ends[s.members], axis=0).max() == 0 for s in scales if any(s.keys)
         )

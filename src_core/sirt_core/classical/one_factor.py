@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from sirt_core.arrays import Floats
-from sirt_core.moments import as_correlations, effective_size, means, ratio
+from sirt_core.moments import as_correlations, effective_size, ratio
 
 # Omega is then right to seven digits. Only items that share next to nothing use up the steps.
 _TOLERANCE, _MOST_STEPS = 1e-9, 500
@@ -61,18 +61,22 @@ def omega(covariance: Floats, standardized: bool = True) -> Floats:
     return np.where(varies.sum(axis=-1) > 1, value, np.nan)
 
 
-def omega_interval(scores: Floats, weights: Floats, covariance: Floats, counts: bool) -> Floats:
+def omega_interval(
+    centered: Floats, seen: Floats, weights: Floats, covariance: Floats, counts: bool
+) -> Floats:
     """A 95% interval from each person's influence on omega, which assumes no normal answers.
 
-    It is symmetric in ln(1 - omega). `counts` says that the weights count people.
+    It is symmetric in ln(1 - omega). The first two are those of `without_gaps`, and `counts` says
+    that the weights count people.
     """
     value = float(omega(covariance))
     if not value < 1:
         return np.full(2, np.nan)
     varies = ~np.isnan(as_correlations(covariance).diagonal())
-    scores, covariance = scores[:, varies], covariance[np.ix_(varies, varies)]
-    correlations, seen = as_correlations(covariance), ~np.isnan(scores)
-    standard = np.nan_to_num(scores - means(scores, weights)) / np.sqrt(covariance.diagonal())
+    if not varies.all():
+        centered, seen = centered[:, varies], seen[:, varies]
+    covariance = covariance[np.ix_(varies, varies)]
+    correlations, standard = as_correlations(covariance), centered / np.sqrt(covariance.diagonal())
     slopes = _by_correlations(correlations)
     # A correlation moves with its covariance, among those who have both, and with its variances.
     both = (seen.T * weights) @ seen
@@ -84,7 +88,8 @@ def omega_interval(scores: Floats, weights: Floats, covariance: Floats, counts: 
     influence = (
         np.vecdot(standard @ by_pairs, standard)
         - np.vecdot(seen @ (by_pairs * correlations), seen)
-        - (standard**2 - seen) @ by_variances
+        - standard**2 @ by_variances
+        + seen @ by_variances
     )
     error = np.sqrt((weights if counts else weights**2) @ influence**2)
     people = weights.sum() if counts else effective_size(weights)

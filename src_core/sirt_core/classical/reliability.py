@@ -4,16 +4,7 @@ import numpy as np
 from scipy.special import fdtri
 
 from sirt_core.arrays import Floats
-from sirt_core.moments import means, ratio
-
-
-def covariances(scores: Floats, weights: Floats, n_people: float) -> Floats:
-    """(items, items), each among those who have both, as R's pairwise `cov` has them."""
-    seen, filled = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
-    weighted = weights[:, None] * filled
-    both = (weights[:, None] * seen).T @ seen
-    sums = weighted.T @ seen
-    return ratio(weighted.T @ filled - ratio(sums * sums.T, both), both - weights.sum() / n_people)
+from sirt_core.moments import correlations_from, ratio
 
 
 def completed(covariance: Floats, keys: Floats) -> Floats:
@@ -45,14 +36,28 @@ def completed(covariance: Floats, keys: Floats) -> Floats:
     return np.where(np.isnan(covariance), largest * ratio(known.sum(), known.size), covariance)
 
 
-def rest_scores(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def rest_scores(centered: Floats, seen: Floats) -> tuple[Floats, Floats]:
     """How far above the average each person is: (people,) on all items, and without each item.
 
-    It is a mean over the items that they have, so that a gap neither raises nor lowers it.
+    It is a mean over the items that they have, so that a gap neither raises nor lowers it. The
+    arguments are those that `without_gaps` gives.
     """
-    centered, seen = np.nan_to_num(scores - means(scores, weights)), ~np.isnan(scores)
     total, count = centered.sum(axis=1), seen.sum(axis=1)
     return ratio(total, count), ratio(total[:, None] - centered, count[:, None] - seen)
+
+
+def item_rest(centered: Floats, seen: Floats, weights: Floats) -> Floats:
+    """(items,): each one's correlation with its rest score, which is (total - own) / others."""
+    total, others = centered.sum(axis=1), seen.sum(axis=1) - 1
+    counted, share = weights * (others > 0), 1 / np.maximum(others, 1)
+    # Sums over people of share^k total^l own^m, so that no rest score has to be formed.
+    factors = np.array([counted, counted * share, counted * share**2])
+    count, by_share, by_square = factors * total ** np.arange(3)[:, None] @ seen
+    own, cross = factors[:2] @ centered, factors[1:] * total @ centered
+    squares = factors @ centered**2
+    sums = np.array([own[0], by_share - own[1]])
+    both_squares = np.array([squares[0], by_square - 2 * cross[1] + squares[2]])
+    return correlations_from(count, sums, both_squares, cross[0] - squares[1])
 
 
 def alpha(n_items: int, item_variance: Floats | float, total_variance: Floats | float) -> Floats:

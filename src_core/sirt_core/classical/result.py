@@ -96,7 +96,8 @@ class ItemAnalysis:
     def item_scale(self) -> pd.DataFrame:
         """Items by scales: the correlation with the scale's sum, less the item if it is a part."""
         values = self._data.keyed(self._keys[self._homes])
-        found = moments.cross_correlations(values, self._standings, self._data.weights)
+        pairs = moments.PairSums(np.hstack([values, self._standings]), self._data.weights)
+        found = pairs.correlations()[: len(self._keys), len(self._keys) :]
         found.T[self._keys.T != 0] = self.cells["item_rest"]
         return pd.DataFrame(found, self._by_item, self._by_scale)
 
@@ -140,7 +141,7 @@ class ItemAnalysis:
         data, homes = self._data, self._homes[1]
         rest = self._standings[:, homes]
         for place, scale in enumerate(self._scales):
-            others = reliability.rest_scores(scale.values, data.weights)[1]
+            others = reliability.rest_scores(*scale.centered)[1]
             rest[:, scale.members & (homes == place)] = others[:, homes[scale.members] == place]
         n_groups = group_count(float(np.median(data.n_answered)))
         return option_table(data.survey, rest[:, data.coded], data.weights, n_groups)
@@ -153,8 +154,7 @@ class ItemAnalysis:
     @cached_property
     def correlations(self) -> pd.DataFrame:
         """Scales by scales: the correlations of the scores."""
-        sums = self._sums
-        found = moments.cross_correlations(sums, sums, self._data.weights)
+        found = moments.PairSums(self._sums, self._data.weights).correlations()
         return pd.DataFrame(found, self._by_scale, self._by_scale)
 
     @cached_property
@@ -199,10 +199,7 @@ class ItemAnalysis:
     @cached_property
     def _standings(self) -> Floats:
         """(people, scales): like the sums, but for everyone who has an answer."""
-        weights = self._data.weights
-        return np.column_stack(
-            [reliability.rest_scores(s.values, weights)[0] for s in self._scales]
-        )
+        return np.column_stack([reliability.rest_scores(*s.centered)[0] for s in self._scales])
 
     @property
     def mean_scores(self) -> pd.DataFrame:

@@ -30,10 +30,28 @@ class Scale:
         return np.asarray(self.keys != 0)
 
     @cached_property
-    def values(self) -> Floats:
-        """(people, members), keyed alike."""
-        own = self.data.values[:, self.members]
-        return np.where(self.keys[self.members] < 0, self.data.pivots[self.members] - own, own)
+    def given(self) -> tuple[Floats, Floats]:
+        """(people, members): the scores, keyed alike and with 0 for a gap; and 1 for each score."""
+        own = self.data.values.compress(self.members, axis=1)
+        values, seen = moments.without_gaps(own, self._pivots)
+        values *= self.keys[self.members]
+        return values, seen
+
+    @cached_property
+    def means(self) -> Floats:
+        """(members,)."""
+        return (self.data.pairs.means[self.members] - self._pivots) * self.keys[self.members]
+
+    @cached_property
+    def centered(self) -> tuple[Floats, Floats]:
+        """`given`, less the items' means."""
+        values, seen = self.given
+        return values - seen * self.means, seen
+
+    @property
+    def _pivots(self) -> Floats:
+        """(members,), 0 for those that are not reversed."""
+        return np.where(self.keys < 0, self.data.pivots, 0)[self.members]
 
     @cached_property
     def pairwise(self) -> Floats:
@@ -48,16 +66,14 @@ class Scale:
     @cached_property
     def scores(self) -> Floats:
         """(people,): the sum, with each gap as far up its item as the person's answers are."""
-        low, high = self.data.ends[self.members].T
+        (low, high), (values, seen) = self.data.ends[self.members].T, self.given
         if np.isnan(low).any():
             # Measurements have no ends, so a gap lies as many SDs from its item's mean.
-            low = moments.means(self.values, self.data.weights)
-            high = low + np.sqrt(self.covariance.diagonal().clip(0))
-        seen = ~np.isnan(self.values)
-        height = moments.ratio(np.nansum(self.values - low, axis=1), seen @ (high - low))
-        filled = np.where(seen, self.values, low + np.nan_to_num(height)[:, None] * (high - low))
+            low, high = self.means, self.means + np.sqrt(self.covariance.diagonal().clip(0))
+        total, gaps = values.sum(axis=1), 1 - seen
+        height = np.nan_to_num(moments.ratio(total - seen @ low, seen @ (high - low)))
         enough = seen.sum(axis=1) >= max(self.min_answered * len(low) - 1e-9, 1)
-        return np.where(enough, filled.sum(axis=1), np.nan)
+        return np.where(enough, total + gaps @ low + height * (gaps @ (high - low)), np.nan)
 
     @property
     def alpha(self) -> float:
@@ -72,25 +88,22 @@ class Scale:
     @cached_property
     def item_rest(self) -> Floats:
         """(members,)."""
-        rest = reliability.rest_scores(self.values, self.data.weights)[1]
-        return moments.cross_correlations(self.values, rest, self.data.weights).diagonal()
+        return reliability.item_rest(*self.centered, self.data.weights)
 
     @cached_property
     def figures(self) -> dict[str, float]:
         """Its row of `ItemAnalysis.scales`."""
         data, covariance, size = self.data, self.covariance, int(self.members.sum())
-        seen, weights, alpha = ~np.isnan(self.values), data.weights, self.alpha
+        seen, weights, alpha = self.given[1], data.weights, self.alpha
         # Gaps widen the interval: it takes the number who answered an item, on average.
         low, high = reliability.alpha_interval(
             alpha, size, data.n_answered[self.members].sum() / max(size, 1)
         )
-        paired = covariance
-        if not seen.all():
-            # Each correlation takes its variances too from those who have both items, as psych's.
-            sds = np.sqrt(covariance.diagonal().clip(0))
-            pairs = moments.cross_correlations(self.values, self.values, weights)
-            paired = np.where(np.isnan(pairs), covariance, pairs * np.outer(sds, sds))
-        omega_low, omega_high = omega_interval(self.values, weights, paired, data.counts_rows)
+        # Each correlation takes its variances too from those who have both items, as psych's.
+        sds = np.sqrt(covariance.diagonal().clip(0)) * self.keys[self.members]
+        pairs = data.pairs.correlations()[np.ix_(self.members, self.members)]
+        paired = np.where(np.isnan(pairs), covariance, pairs * np.outer(sds, sds))
+        omega_low, omega_high = omega_interval(*self.centered, weights, paired, data.counts_rows)
         sd = np.sqrt(np.clip(covariance.sum(), 0, None))
         floor, ceiling = shares_at(
             self.scores[:, None], data.ends[self.members].sum(0)[None], weights
@@ -98,7 +111,7 @@ class Scale:
         return {
             "n_items": size,
             "n_people": float(data.head_counts(seen.sum(axis=1) > 0)) if size else data.n_people,
-            "mean": moments.means(self.values, weights).sum(),
+            "mean": self.means.sum(),
             "sd": sd,
             "alpha": alpha,
             "alpha_low": low,

@@ -19,7 +19,7 @@ from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.irt.inference.margins import BLOCK, Margins, count_moments
 from sirt_core.irt.population.people import variance_weights
 from sirt_core.irt.sample import answer_counts
-from sirt_core.moments import as_correlations, cross_correlations, ratio
+from sirt_core.moments import PairSums, as_correlations, ratio
 from sirt_core.survey.survey import MISSING, Answers, Survey
 from sirt_core.threads import threads_for
 
@@ -176,7 +176,7 @@ class _Observed:
             (self._has.T * each) @ self._has for each in (group.weights, group.squares)
         )
         self._counts = np.divide(self._both**2, squares, out=0 * squares, where=squares > 0)
-        observed = cross_correlations(self._scores, self._scores, group.weights)
+        observed = PairSums(self._scores, group.weights).correlations()
         pairs = np.triu(np.isfinite(observed), 1)
         misfit = (observed - as_correlations(margins.covariance))[pairs]
         self.n_pairs = len(misfit)

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from sirt_core.arrays import Floats, Integers, Mask
-from sirt_core.classical import covariances, find_keys, ratio
-from sirt_core.moments import effective_size
+from sirt_core.classical import find_keys, ratio
+from sirt_core.moments import PairSums, effective_size
 from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.short_forms.moments import FIGURES, completed, figures, moments
 from sirt_core.prediction.short_forms.scale_search import KeyedScale
@@ -108,7 +108,9 @@ class ScaleSample:
 
     def _covariance(self, rows: Mask) -> Floats:
         weights = self._weights[rows]
-        return covariances(self._values[rows], weights, effective_size(weights))
+        return PairSums(self._values[rows], weights).covariances(
+            weights.sum() / effective_size(weights)
+        )
 
     def _among(self, covariance: Floats, keys: Floats, scale: int) -> Floats:
         own = self._members[scale]
