@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sirt_core.arrays import Floats, Integers
-from sirt_core.survey import MAX_ANSWERS, Answers
+from sirt_core.survey import Answers
 
 Keys = NDArray[np.uint64]
 
@@ -15,12 +15,12 @@ CROWD, CROWD_SHARE = 30, 0.01
 
 def pattern_keys(answers: Answers) -> Keys:
     """(rows,): equal for rows with the same answers."""
-    shape = (answers.shape[1], MAX_ANSWERS + 1)
-    marks = np.random.default_rng(0).integers(2**64, size=shape, dtype=np.uint64)
-    keys = np.zeros(len(answers), np.uint64)
-    for item_marks, column in zip(marks, np.ascontiguousarray(answers.T), strict=True):
-        keys += item_marks[column]
-    return keys
+    padded = np.zeros((len(answers), -(-answers.shape[1] // 4) * 4), np.int8)
+    padded[:, : answers.shape[1]] = answers
+    # Four answers at a time, times a random number: other rows meet once in 2^40 at the worst.
+    fours = padded.view(np.uint32)
+    marks = np.random.default_rng(0).integers(2**64, size=fours.shape[1], dtype=np.uint64)
+    return np.asarray(np.einsum("pf,f->p", fours, marks))
 
 
 def label_keys(index: pd.Index) -> Keys:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers, Mask
 from sirt_core.irt import BLOCK_ROWS
 from sirt_core.prediction.cases.cases import Cases
-from sirt_core.survey import USUAL_ANSWERS, Answers, Question, nearest_places
+from sirt_core.survey import MISSING, USUAL_ANSWERS, Answers, Question, nearest_places
 
 # From this many answers and items on, single precision halves the time of a regression, and its
 # error is far below the sampling error. With fewer items, equal rows would all round the same way.
@@ -68,7 +68,7 @@ class Coding:
         padded.take(by_item[self.items] + offsets[:, None], out=features, mode="clip")
 
     def in_working_precision(self, cases: Cases) -> Self:
-        return replace(self, table=in_working_precision(self.table, cases))
+        return replace(self, table=self.table.astype(working_precision(cases)))
 
     def points(self, coefficients: Floats, n_items: int) -> Floats:
         """(items, answers): what each answer adds to the features times (features,) weights."""
@@ -77,13 +77,16 @@ class Coding:
         return points
 
 
-def mean_products(table: Floats, cases: Cases) -> Floats:
-    """(items, items), of the cases' entries in an (items, answers) table."""
-    table = in_working_precision(table, cases)
-    products = np.zeros((len(table), len(table)))
+def mean_products(cases: Cases, table: Floats | None = None) -> Floats:
+    """(items, items), of the cases' entries in an (items, answers) table, or else of 1 for each."""
+    dtype, products = working_precision(cases), np.zeros((len(cases.questions),) * 2)
     for rows in row_blocks(len(cases)):
-        block = looked_up(table, cases.answers[rows])
-        block *= np.sqrt(cases.weights[rows, None], dtype=table.dtype)
+        answers = cases.answers[rows]
+        if table is None:
+            block = (answers != MISSING).astype(dtype)
+        else:
+            block = looked_up(table.astype(dtype), answers)
+        block *= np.sqrt(cases.weights[rows, None], dtype=dtype)
         products += block.T @ block
     return np.asarray(products / cases.weights.sum())
 
@@ -116,11 +119,11 @@ def standardized(table: Floats, shares: Floats) -> Floats:
     return np.asarray(centered / np.where(sds > FLAT, sds, np.inf))
 
 
-def in_working_precision(table: Floats, cases: Cases) -> Floats:
-    """An (items, answers) table in the precision that a regression on these cases needs."""
+def working_precision(cases: Cases) -> type[np.floating[Any]]:
+    """The one that a regression on these cases needs."""
     n_rows, n_items = cases.answers.shape
     single = n_rows * n_items >= SINGLE_FROM_ANSWERS and n_items >= SINGLE_FROM_ITEMS
-    return table.astype(np.float32) if single else table
+    return np.float32 if single else np.float64
 
 
 def looked_up(table: Floats, answers: Answers) -> Floats:

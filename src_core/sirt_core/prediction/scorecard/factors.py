@@ -72,11 +72,11 @@ class Factors:
         weights = loadings / (1 - np.vecdot(loadings, loadings))[:, None]
         by_item = (weights[:, :, None] * loadings[:, None]).reshape(len(loadings), -1)
         of_all = np.eye(n_factors).ravel() + by_item.sum(axis=0)
-        precisions = (of_all[:, None] - by_item.T @ skips.marks.T).reshape(n_factors, n_factors, -1)
+        precisions = (of_all[:, None] - skips.sums(by_item.T)).reshape(n_factors, n_factors, -1)
         covariances = 1 / precisions if n_factors == 1 else invert_stack(precisions)[0]
         told = looked_up(self.standardized, answers.take(skips.rows, axis=0)) @ weights
         means = np.einsum("fgp,pg->pf", covariances, told)
-        expected = (means @ loadings.T)[skips.people, skips.items]
+        expected = np.einsum("sf,sf->s", means.take(skips.people, 0), loadings.take(skips.items, 0))
         return Gaps(self, skips, covariances, _within(expected, self.standardized, skips.items))
 
     def slopes(self, points: Floats) -> Floats:
@@ -118,9 +118,9 @@ class Gaps:
         """(skippers,): the variance of the sum of the points that their gaps hide."""
         common = self.factors.slopes(points)[:, None] * self.factors.loadings
         unique = self.factors.variances(points) - np.vecdot(common, common)
-        hidden = common.T @ self.skips.marks.T
+        hidden = self.skips.sums(common.T)
         shared = np.einsum("fp,fgp,gp->p", hidden, self.covariances, hidden)
-        return np.asarray(shared + self.skips.marks @ unique)
+        return np.asarray(shared + self.skips.sums(unique[None])[0])
 
 
 def _within(values: Floats, table: Floats, items: Integers) -> Floats:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 import pandas as pd
 
-from sirt_core.arrays import Floats, Mask
+from sirt_core.arrays import Floats, Integers
 from sirt_core.prediction.cases.cases import Cases, is_blank
 from sirt_core.prediction.cases.fingerprints import CROWD, CROWD_SHARE, pattern_keys
 from sirt_core.prediction.scorecard import logistic
@@ -75,7 +75,7 @@ class Scorecard:
             gaps, block = self.factors.gaps(answers[rows]), points[rows]
             skips = gaps.skips
             block[skips.rows[skips.people], skips.items] = self._gap_points(gaps)
-            stakes = skips.marks * (self.factors.variances(self.points) + 1e-12)
+            stakes = skips.marks() * (self.factors.variances(self.points) + 1e-12)
             lost = scores[rows][skips.rows] - self.base - block[skips.rows].sum(axis=1)
             block[skips.rows] += stakes * (lost / stakes.sum(axis=1))[:, None]
         return points
@@ -102,6 +102,19 @@ class _Rebuilt(Generic[Part]):
 
 def _kept(build: Callable[[], Iterator[Part]], answers: Answers) -> Iterable[Part]:
     return _Rebuilt(build) if answers.size > MOST_KEPT_VALUES else list(build())
+
+
+def _by_fold(blocks: logistic.Blocks, folds: Integers) -> Iterator[logistic.Blocks]:
+    """Each fold's part of the blocks, where the (rows,) `folds` ascend."""
+    ends = np.bincount(folds).cumsum().tolist()
+    parts, done = [], 0
+    for rows, features in blocks:
+        while done < rows.start + len(features):
+            end = min(ends[folds[done]], rows.start + len(features))
+            parts.append((slice(done, end), features[done - rows.start : end - rows.start]))
+            if (done := end) in ends:
+                yield parts
+                parts = []
 
 
 class ScorecardFit:
@@ -137,12 +150,16 @@ class ScorecardFit:
         # Unequal weights and rows of one person carry less evidence than their sum suggests.
         starts, weights = cases.starts, cases.weights
         worth = weights.sum() / (weights @ weights) * len(starts) / len(cases)
+        # From here on the rows stand fold by fold, so that each fold is a slice of the features.
+        folds = cases.turns() % N_FOLDS
+        self._order = np.argsort(folds, kind="stable")
+        self._folds, self._dealt = folds[self._order], (cases := cases.take(self._order))
         self._blank = is_blank(cases.answers)
-        self._weights = weights * worth * ~self._blank
+        self._weights = cases.weights * worth * ~self._blank
         self._skipping = Skipping.none(len(cases.questions))
         self._skips: Floats = np.zeros((len(cases.questions), 0))
         self._attenuations: Floats = np.ones(len(cases))
-        self._gaps = self._gaps_of(cases.answers)
+        self._gaps = _kept(self._gaps_by_block, cases.answers)
         self._regress()
         if cases.answers[~self._blank].min(initial=0) == MISSING:
             self._allow_for_gaps(Skippers(cases, self._weights))
@@ -160,17 +177,17 @@ class ScorecardFit:
         A crowd who answered alike keep their own score. A cut-off takes all of them or none, and
         the folds' scatter would promise a sensitivity between the two.
         """
-        cases, fit, scores = self.cases, self._fit, np.empty(len(self.cases))
-        for rows in cases.folds(N_FOLDS):
-            blocks = self._blocks_of(rows, self._gaps_of(cases.answers[rows]))
-            without = self.expansion.without(blocks, fit.residuals[rows], fit.working_weights[rows])
-            # In double precision, so that equal answers tie.
-            scores[rows] = np.concatenate([features @ without for _, features in blocks])
+        cases, scores = self._dealt, np.empty(len(self.cases))
+        for blocks in _by_fold(self._blocks, self._folds):
+            without = self.expansion.without(blocks, self._fit.residuals, self._fit.working_weights)
+            for rows, features in blocks:
+                # In double precision, so that equal answers tie.
+                scores[rows] = features @ without
         pattern_of = pd.factorize(pattern_keys(cases.answers))[0]
         people = np.bincount(pattern_of, self._weights)[pattern_of]
         own = self._blank | (people >= max(CROWD, CROWD_SHARE * self._weights.sum()))
         scores[own] = self.scorecard.scores(cases.answers[own])
-        return scores
+        return scores[self._order.argsort()]
 
     def _allow_for_gaps(self, skippers: Skippers) -> None:
         card, weights = self.scorecard, self._weights
@@ -180,18 +197,18 @@ class ScorecardFit:
             self._attenuations[rows][gaps.skips.rows] = card.attenuations(gaps)
         matter = 1 - weights @ self._attenuations / weights.sum() > SLIGHT_ATTENUATION
         if skippers.may_tell(self._fit):
-            self._skips = skippers.telling(card.scores(self.cases.answers))
+            self._skips = skippers.telling(card.scores(self._dealt.answers))
         if matter or self._skips.size:
             self._skipping = replace(self._skipping, usual=skippers.usual, shares=skippers.shares)
             self._regress()
 
     def _regress(self) -> None:
-        cases, coding, n_items = self.cases, self.coding, len(self.cases.questions)
+        cases, coding, n_items = self._dealt, self.coding, len(self.cases.questions)
         own = slice(2, 2 + len(coding))
         priors = np.full(own.stop + self._skips.shape[1], FREE)
         priors[own], groups = self.priors, np.arange(len(priors))
         groups[priors == GROUPED] = len(groups) + coding.items[self.priors == GROUPED]
-        self._blocks = self._blocks_of(slice(None), self._gaps)
+        self._blocks = _kept(partial(self._features, self._attenuations), cases.answers)
         self._fit = logistic.fit_logistic(
             self._blocks, cases.classes, self._weights, priors, groups
         )
@@ -204,24 +221,15 @@ class ScorecardFit:
         prior = float(np.log(positive / negative))
         self.scorecard = Scorecard(points, float(base), prior, self._factors, skipping)
 
-    def _gaps_of(self, answers: Answers) -> Iterable[tuple[slice, Gaps]]:
-        def build() -> Iterator[tuple[slice, Gaps]]:
-            return (
-                (rows, self._factors.gaps(answers[rows])) for rows in row_blocks(*answers.shape)
-            )
+    def _gaps_by_block(self) -> Iterator[tuple[slice, Gaps]]:
+        answers = self._dealt.answers
+        return ((rows, self._factors.gaps(answers[rows])) for rows in row_blocks(*answers.shape))
 
-        return _kept(build, answers)
-
-    def _blocks_of(self, rows: Mask | slice, gaps: Iterable[tuple[slice, Gaps]]) -> logistic.Blocks:
-        answers = self.cases.answers[rows]
-        return _kept(partial(self._features, answers, self._attenuations[rows], gaps), answers)
-
-    def _features(
-        self, answers: Answers, attenuations: Floats, by_block: Iterable[tuple[slice, Gaps]]
-    ) -> Iterator[tuple[slice, Floats]]:
+    def _features(self, attenuations: Floats) -> Iterator[tuple[slice, Floats]]:
         """Each feature's values lie side by side, which is the quicker way for a few of them."""
-        coding, n_items, n_skips = self._working, answers.shape[1], self._skips.shape[1]
-        for rows, gaps in by_block:
+        answers, coding = self._dealt.answers, self._working
+        n_items, n_skips = answers.shape[1], self._skips.shape[1]
+        for rows, gaps in self._gaps:
             by_item = np.ascontiguousarray(answers[rows].T)
             features = np.empty((2 + len(coding) + n_skips, by_item.shape[1]), coding.table.dtype)
             coding.fill(features[2 : 2 + len(coding)], by_item)

@@ -1,7 +1,6 @@
 """Points for "no answer" itself, where skipping predicts the outcome."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,12 +38,17 @@ class Skips:
         self.counts = counts[self.rows]
         self.people = np.arange(len(self.rows)).repeat(self.counts)
 
-    @cached_property
     def marks(self) -> Floats:
         """(skippers, items), 1 or 0."""
         marks = np.zeros((len(self.rows), self._n_items))
         marks[self.people, self.items] = 1
         return marks
+
+    def sums(self, table: Floats) -> Floats:
+        """(n, skippers): an (n, items) table, summed over the items that each skipped."""
+        if len(self.items) * len(table) > len(self.rows) * self._n_items:
+            return table @ self.marks().T
+        return np.array([np.bincount(self.people, row[self.items]) for row in table], float)
 
     def worth(self, usual: int) -> Floats:
         """(skips,): 1, or less where a person has more than the `usual` number."""

@@ -42,8 +42,8 @@ class Terms:
             linear += standardized(optimal_scaling(cases, linear), shares)
         overlaps: Floats = np.ones((len(shares), len(shares)))
         if cases.answers.min() == MISSING:
-            overlaps = mean_products(np.ones(shares.shape), cases)
-        correlations = mean_products(linear, cases)
+            overlaps = mean_products(cases)
+        correlations = mean_products(cases, linear)
         return cls(shares, linear, quadratic, correlations, overlaps, cases.effective_sizes.sum())
 
     def select(self, items: Sequence[int], most_answers: int) -> Self:

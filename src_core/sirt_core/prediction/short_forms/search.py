@@ -66,7 +66,7 @@ class Target:
         table, correlations = terms.linear, terms.correlations
         if not cases.ordered.all():
             table = np.where(cases.ordered[:, None], table, standardized(card.points, terms.shares))
-            correlations = mean_products(table, cases)
+            correlations = mean_products(cases, table)
         weighted = totals(card.points, cases.answers) * cases.weights
         crossed = np.zeros(len(table))
         for rows in row_blocks(len(cases)):
