@@ -78,7 +78,7 @@ class ParameterTable:
         self._priors: list[tuple[Prior, Integers]] = []
         for name, parameter in parameters.items():
             cells = self.cells[name]
-            if len(tied := cells[self.tie[cells] != 0]):
+            if len(self._tied) and len(tied := cells[self.tie[cells] != 0]):
                 numbers, which = np.unique(np.abs(self.tie[tied]), return_inverse=True)
                 self.places[tied] = self.size + which
                 self.size += len(numbers)
@@ -204,6 +204,6 @@ class ParameterTable:
 
     def _column(self, attribute: str, dtype: type) -> NDArray[Any]:
         column: NDArray[Any] = np.empty(self._length, dtype)
-        for name, view in self.split(column).items():
-            view[...] = getattr(self._parameters[name], attribute)
+        for name, each in self._parameters.items():
+            column[self._spans[name]].reshape(each.value.shape)[...] = getattr(each, attribute)
         return column

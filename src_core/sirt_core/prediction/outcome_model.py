@@ -54,6 +54,8 @@ class OutcomeModel(ItemModel):
         design = Design(
             sample.n_answers, models, self.direct_effects, self.priors, separation, by_outcome=True
         )
+        if warm and warm.questions_ == sample.questions and warm.design_.separation == separation:
+            design = warm.design_
         return sample, self._fit_items(survey, sample, design, warm)
 
     def _refit(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,7 @@ UNSEEN_WEIGHT = 0.1
 _TIES = {"free": 0, "tied": 1, "unit": 2}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Design:
     """The model to fit. An item is known by its position.
 
@@ -78,11 +79,13 @@ def _covariates(items: Items) -> Sequence[Kind]:
     return (SLOPE, DIRECT_EFFECT)[: items.slopes.shape[1]]
 
 
+@lru_cache(maxsize=4)
 def parameter_table(design: Design, parameters: Parameters) -> ParameterTable:
     """The table of `Parameters.arrays`. Free entries, and a fixed population, take their values.
 
     The first class sets the trait's origin and unit, unless fixed parameters do. Another class has
-    a mean if it shares an intercept with the first, and an SD if it shares a slope.
+    a mean if it shares an intercept with the first, and an SD if it shares a slope. Refits share
+    one start, and so one table.
     """
     cells = _Cells(design, parameters)
     first = np.arange(len(parameters.means)) == 0

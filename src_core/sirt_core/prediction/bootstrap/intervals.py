@@ -103,7 +103,9 @@ class Resampler:
     def weights(self, number: int) -> Floats:
         """(cases,): groups drawn with replacement. Each class keeps its number of groups."""
         random = np.random.default_rng([self._seed, number])
-        drawn = np.concatenate([random.choice(groups, len(groups)) for groups in self._strata])
+        drawn = np.concatenate(
+            [own[random.integers(len(own), size=len(own))] for own in self._strata]
+        )
         times = np.bincount(drawn, minlength=len(self._sizes))
         return np.asarray(self._cases.weights * np.repeat(times, self._sizes))
 
