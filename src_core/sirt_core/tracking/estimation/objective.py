@@ -25,6 +25,8 @@ COARSE_SLOPE = 6.0
 MEMORY = 50
 # In SDs or logits. The curvature holds no further.
 LONGEST_STEP = 1.0
+# Within this distance in every parameter, the same preconditioner costs no further step.
+SAME_CURVATURE = 0.1
 
 
 def gradient(expectation: Expectation, table: GrowthTable, arrays: Arrays) -> Arrays:
@@ -41,6 +43,7 @@ class Objective:
     def __init__(self, e_step: EStep, table: GrowthTable) -> None:
         self._e_step, self._table = e_step, table
         self._is_exact = isinstance(table.model(table.split(table.values))[0], NormalItems)
+        self._anchor = np.full(table.size, np.inf)
 
     def stage(self, position: Floats) -> Stage[Point]:
         """L-BFGS from this position, with the E-step's present nodes."""
@@ -67,10 +70,12 @@ class Objective:
         by_array = table.through_standardizing(arrays, table.split(np.where(moving, by_entry, 0)))
         value = expectation.log_likelihood + prior.value
         noise = abs(value) * (ROUNDING if self._is_exact else QUADRATURE_ERROR)
-        solve = preconditioner(expectation, table, arrays, moving, prior.precision)
-        return Point(
-            position, expectation.log_likelihood, value, table.pull_back(by_array), noise, solve
-        )
+        if np.abs(position - self._anchor).max() > SAME_CURVATURE or (moving != table.free).any():
+            self._solve = preconditioner(expectation, table, arrays, moving, prior.precision)
+            # One that knows of a bound serves only its own point.
+            self._anchor = position if (moving == table.free).all() else position + np.inf
+        by_position = table.pull_back(by_array)
+        return Point(position, expectation.log_likelihood, value, by_position, noise, self._solve)
 
     def _is_steep(self, point: Point) -> bool:
         bounded = point.position[np.isfinite(self._table.bounds[1])]
