@@ -20,6 +20,10 @@ PARTS = 2**40
 # With so many votes a share is known within 2.5 points, and more would only blur it.
 LARGEST_TRIED_K = 400
 
+# Where more than this share of the voters count, ranking them takes up to 18 times as long as
+# comparing everyone with the last who does.
+LARGE_SHARE = 0.05
+
 # From the voters' answers to a function like that of `Metric.to`.
 Distances = Callable[[Answers], Callable[[Answers], Floats]]
 
@@ -54,6 +58,11 @@ def _votes(distances: Floats, ballots: Integers, ks: Integers) -> Floats:
     # Floats from 0 up, and then NaN, are in the order of their bits, which sort twice as fast.
     bits = distances.view(np.uint32)
     reach = np.partition(bits, ks.max() - 1, axis=1)[:, ks.max() - 1, None]
+    if len(ks) == 1 and ks[0] > LARGE_SHARE * bits.shape[1]:
+        tally = np.vstack([ballots, np.ones(bits.shape[1])])
+        nearer, tied = (tally @ side.T.astype(float) for side in (bits < reach, bits == reach))
+        share = (ks[0] - nearer[2]) / tied[2] * np.isfinite(reach.view(np.float32)[:, 0])
+        return np.asarray((nearer[:2] + share * tied[:2])[:, :, None])
     people, voters, levels = _ranked(bits, np.flatnonzero(bits <= reach))
     totals = np.zeros((2, 1 + len(voters)), np.int64)
     ballots.take(voters, axis=1).cumsum(axis=1, out=totals[:, 1:])
