@@ -11,19 +11,19 @@ from sirt_widgets.kit.traits import Trait
 
 def plain(value: Any) -> Any:
     """Turn arrays, Series, tuples and NumPy numbers into JSON's types; NaN and inf become None."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, (list, tuple)):
+        return [plain(part) for part in value]
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
         return np.where(np.isfinite(value), value.astype(object), np.array(None)).tolist()
     if isinstance(value, np.ndarray) and value.dtype.kind in "iub":
         return value.tolist()
-    if hasattr(value, "tolist"):
-        value = value.tolist()
     if isinstance(value, Mapping):
         return {key: plain(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(part) for part in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return value
+    return plain(value.tolist()) if hasattr(value, "tolist") else value
 
 
 class Drawn(Trait[Any, Any]):

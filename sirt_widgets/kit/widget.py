@@ -413,8 +413,7 @@ class Widget(anywidget.AnyWidget):
         return {name: trait for name, trait in traits.items() if name not in inherited}
 
     def _child_names(self) -> list[str]:
-        traits = self._own_traits().items()
-        return [name for name, trait in traits if isinstance(trait, Child)]
+        return [name for name, trait in self.traits().items() if isinstance(trait, Child)]
 
     def _setting_names(self) -> list[str]:
         children = self._child_names()

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from sirt_core.arrays import Floats, Mask
-from sirt_core.irt import Items
-from sirt_core.survey import MISSING, Answers
+from sirt_core.irt import Items, Patterns
+from sirt_core.survey import MISSING
 from sirt_widgets.curves.fitted import REACH
 from sirt_widgets.curves.shapes import Shape, direct_effects, fitted_shape
 from sirt_widgets.teaching.estimation.runs import Run, slopes_per_sd
@@ -21,18 +21,17 @@ class Examples:
     """The rows of the chart of weights: each class's prior, then made-up people from low to high.
 
     Attributes:
-        answers: (rows, items). Someone with no answers has the prior for a posterior.
+        patterns: Their answers. Someone with none has the prior for a posterior.
         outcomes: Each row's class.
     """
 
     labels: list[str]
-    answers: Answers
+    patterns: Patterns
     outcomes: list[int]
 
     def weights(self, run: Run, iteration: int) -> Floats:
         """(rows, nodes)."""
-        classes = range(max(self.outcomes) + 1)
-        by_class = np.array([run.weights(iteration, self.answers, y) for y in classes])
+        by_class = run.weights(iteration, self.patterns)
         return np.asarray(by_class[self.outcomes, np.arange(len(self.outcomes))])
 
 
@@ -47,7 +46,7 @@ def examples(items: Items, n_classes: int) -> Examples:
     ]
     return Examples(
         ["No answers"] * n_classes + labels,
-        np.vstack([blank, orderly_answers(items, points)]),
+        Patterns(np.vstack([blank, orderly_answers(items, points)]), items.n_answers),
         [*range(n_classes), *(int(n_classes == 2 and count > most / 4) for count in points)],
     )
 

@@ -27,7 +27,6 @@ from sirt_core.irt import (
     resolving_spacing,
 )
 from sirt_core.irt.estimators import pooled
-from sirt_core.survey import Answers
 from sirt_widgets.teaching.lesson import Report
 from sirt_widgets.teaching.thinning import lesson_sample
 
@@ -91,15 +90,16 @@ class Run:
         counts = pooled(Counts(nodes, expected), np.array([weight, weight * self.heaviest]))
         return np.moveaxis(counts.expected, 0, 2)
 
-    def weights(self, iteration: int, answers: Answers, outcome: int) -> Floats:
-        """(people, nodes): the posterior weights of people in one class (Eq. 15)."""
-        parameters = self.iterations[iteration].parameters
-        chances = parameters.probabilities(
-            parameters.in_class(self.grid.nodes, outcome)[:, 0], outcome
-        )
-        patterns = Patterns(answers, parameters.items_in(0).n_answers)
-        coefficients = patterns.coefficients(np.log(chances), self.grid.log_weights)
-        return np.vstack([(b.odds / b.total).T for b in posteriors(patterns, coefficients)])
+    def weights(self, iteration: int, patterns: Patterns) -> Floats:
+        """(classes, people, nodes): people's posterior weights if they were of each (Eq. 15)."""
+        parameters, found = self.iterations[iteration].parameters, []
+        for y in range(len(parameters.means)):
+            chances = parameters.items_in(y).probabilities(parameters.in_class(self.grid.nodes, y))
+            coefficients = patterns.coefficients(np.log(chances), self.grid.log_weights)
+            found.append(
+                np.hstack([b.odds / b.total for b in posteriors(patterns, coefficients)]).T
+            )
+        return np.array(found)
 
 
 class Estimation:

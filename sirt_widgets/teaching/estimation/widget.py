@@ -70,8 +70,8 @@ class EstimationLab(Lesson):
     >>> lab.node_comparison().round(2)
            slope_error  fit_lost
     nodes
-    2            -0.02      1.58
     3            -0.06      0.47
+    5            -0.00      0.03
     """
 
     _bundle = "estimation-lab"
@@ -143,10 +143,8 @@ class EstimationLab(Lesson):
         """
         run = self._run()
         survey, answers, classes = self.model.training_rows("Posterior weights")
-        weights = np.empty((len(answers), self.nodes))
-        for outcome in np.unique(classes):
-            rows = classes == outcome
-            weights[rows] = run.weights(run.at(self.step)[1], answers[rows], int(outcome))
+        patterns = Patterns(answers, self.model.design_.n_answers)
+        weights = run.weights(run.at(self.step)[1], patterns)[classes, np.arange(len(classes))]
         return pd.DataFrame(weights, survey.index, pd.Index(run.grid.nodes, name="node"))
 
     def figure(self) -> Figure:

@@ -124,7 +124,9 @@ def _promax(loadings: Floats) -> Floats:
         left, _, right = np.linalg.svd(unit.T @ (turned**3 - turned * (turned**2).mean(axis=0)))
         # Half steps, since full ones can swing between two rotations for ever.
         left, _, right = np.linalg.svd(rotation + left @ right)
-        rotation = left @ right
+        before, rotation = rotation, left @ right
+        if np.abs(rotation - before).max() < 1e-7:
+            break
     turned = loadings @ rotation
     oblique = np.linalg.lstsq(turned, turned * np.abs(turned) ** 3)[0]
     pattern: Floats = turned @ oblique * np.sqrt(np.linalg.pinv(oblique.T @ oblique).diagonal())

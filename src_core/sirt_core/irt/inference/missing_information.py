@@ -24,7 +24,7 @@ SHORT_TEST = 180
 # A curve that is nearly a step is no polynomial. Past this many terms, the nodes are summed.
 MOST_TERMS = 16
 # People are expanded in groups of like trait, whose coefficients for every answer fit in the cache.
-GROUP_CELLS = 200_000
+GROUP_CELLS = 800_000
 # Thinner matrix products lose more than the cache gains.
 FEWEST_IN_GROUP = 32
 

@@ -21,7 +21,9 @@ def head_count(survey: Survey, rows: Mask) -> float:
 
 def effective_count(survey: Survey, rows: Mask) -> float:
     """Kish's number of unweighted people that these rows are worth."""
-    return float(effective_weights(survey, rows, np.zeros(len(survey), int)).sum())
+    weights = survey.case_weights[rows]
+    variances = variance_weights(survey, rows, np.zeros(len(weights), int))
+    return float(weights.sum() ** 2 / variances.sum()) if len(weights) else 0.0
 
 
 def design_effect(survey: Survey, rows: Mask) -> float:
@@ -49,9 +51,9 @@ def variance_weights(survey: Survey, rows: Mask, groups: Integers | Answers) -> 
     `groups` has an entry for each of the chosen rows.
     """
     weights = survey.case_weights[rows]
-    unit = np.arange(len(weights))
-    if survey.persons is not None:
-        unit = np.unique([survey.persons[rows], groups], axis=1, return_inverse=True)[1].ravel()
     # A frequency of 3 stands for three such people, not for one who counts thrice.
-    size = np.bincount(unit, None if survey.weight_kind == "frequency" else weights)[unit]
-    return weights * size
+    sizes = np.ones(len(weights)) if survey.weight_kind == "frequency" else weights
+    if survey.persons is None:
+        return weights * sizes
+    unit = np.unique([survey.persons[rows], groups], axis=1, return_inverse=True)[1].ravel()
+    return weights * np.bincount(unit, sizes)[unit]

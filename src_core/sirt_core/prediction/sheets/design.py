@@ -88,11 +88,13 @@ def _rates(cases: Cases, totals: Floats | Mask, highest: int) -> Floats:
 
 
 def _covariance(first: Floats, second: Floats, weights: Floats) -> Floats:
-    return np.asarray(np.cov(first, second, aweights=weights, ddof=0))
+    both, shares = np.array([first, second]), weights / weights.sum()
+    centered = both - (both @ shares)[:, None]
+    return np.asarray(centered * shares @ centered.T)
 
 
 def _line(x: Floats, y: Floats, weights: Floats, at: Floats) -> Floats:
     """The regression of y on x, `at` these values."""
     spread = _covariance(x, y, weights)
-    mean_x, mean_y = np.average([x, y], axis=1, weights=weights)
+    mean_x, mean_y = np.array([x, y]) @ weights / weights.sum()
     return np.asarray(mean_y + (at - mean_x) * spread[0, 1] / (spread[0, 0] + 1e-12))

@@ -19,7 +19,7 @@ from sirt_core.survey.survey import MISSING, Answers
 from sirt_core.words import quoted
 
 # So many answers stay in the cache while they are checked.
-BLOCK_CELLS = 2**17
+BLOCK_CELLS = 2**19
 
 
 class UnusableAnswersWarning(UserWarning):

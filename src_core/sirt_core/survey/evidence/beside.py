@@ -31,10 +31,11 @@ def few_rows(n_rows: int) -> slice:
 def standard_scores(values: Floats) -> Floats:
     """(people, items) with a mean of 0 and a variance of 1 among those who answered; 0 for NaN."""
     given = ~np.isnan(values)
-    counts = np.maximum(given.sum(axis=0), 1)
-    scores = np.where(given, values - np.nansum(values, axis=0) / counts, 0)
-    spreads: Floats = np.maximum(np.sqrt((scores**2).sum(axis=0) / counts), 1e-12)
-    return scores / spreads
+    counts, scores = np.maximum(given.sum(axis=0), 1), np.where(given, values, 0.0)
+    scores -= scores.sum(axis=0) / counts
+    scores *= given
+    scores /= np.maximum(np.sqrt(np.einsum("pi,pi->i", scores, scores) / counts), 1e-12)
+    return scores
 
 
 def correlations(values: Floats) -> Floats:
@@ -51,10 +52,14 @@ def related_items(values: Floats) -> Mask:
     return related
 
 
-def all_correlations(values: Floats) -> tuple[Floats, Floats]:
-    """(items, items) each: the correlations, and their squares in standard errors."""
-    scores, given = standard_scores(values), (~np.isnan(values)).astype(float)
-    both = np.maximum(given.T @ given, 1)
+def all_correlations(values: Floats, scores: Floats | None = None) -> tuple[Floats, Floats]:
+    """(items, items) each: the correlations, and their squares in standard errors.
+
+    `scores` are the `standard_scores`, if they are at hand.
+    """
+    scores = standard_scores(values) if scores is None else scores
+    given = (~np.isnan(values)).astype(np.float32)
+    both = np.maximum(given.T @ given, 1, dtype=float)
     pairs = scores.T @ scores / both
     np.fill_diagonal(pairs, 0)
     return pairs, pairs**2 * both

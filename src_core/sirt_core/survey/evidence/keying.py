@@ -23,7 +23,7 @@ def check_keying(answers: Answers) -> pd.DataFrame:
     sample = answers[:: -(-len(answers) // _ENOUGH_ROWS)]
     values, given = np.where(sample == MISSING, np.nan, sample), sample != MISSING
     scores, counts = standard_scores(values), np.maximum(given.sum(axis=0), 1)
-    pairs, _ = all_correlations(values)
+    pairs, _ = all_correlations(values, scores)
     component = np.linalg.eigh(pairs)[1][:, -1]
     signs = np.sign(component) * varies
     signs *= np.sign(signs.sum() or component.sum() or 1)
