@@ -107,6 +107,25 @@ def test_numbers_over_letters_are_points(title, on_top, graded):
     assert_grades(graded(sheet), CORRECT @ pd.Series(WEIGHTS), 16)
 
 
+@pytest.mark.parametrize("title", ["Weight", "Worth", "Maximum"])
+def test_a_first_row_that_no_one_beats_holds_the_full_marks(title, graded):
+    sheet = with_row(marks(30), title, POINTS)
+    assert_grades(graded(sheet, key="scored"), marks(30)[[*POINTS]].sum(axis=1), 40)
+
+
+def test_max_with_full_marks_in_the_first_row_is_doubted():
+    survey = sw.read_survey(with_row(marks(30), "Max", POINTS), key="scored")
+    assert len(survey) == 31
+    assert any(note.startswith("Check the first row: 'Max'") for note in survey.notes)
+
+
+def test_a_header_that_a_mark_exceeds_is_not_dropped_in_silence():
+    sheet = marks(30).rename(columns={"Q3": "Essay /10"})
+    sheet.loc[:5, "Essay /10"] = 11
+    notes = sw.read_survey(sheet, key="scored").notes
+    assert any("11 in 'Essay /10'" in note for note in notes)
+
+
 def test_a_student_called_max_is_a_student(graded):
     sheet = marks(30).replace("Student 0", "Max")
     assert len(graded(sheet, key="scored", points=POINTS)) == 30

@@ -223,12 +223,15 @@ def _with_full_marks(column: Column, marking: Marking, marks: list[float | None]
     if is_bonus(column):
         return replace(marking, points=0)
     # "Q 1/20" may as well number the question, and then marks stay at 1.
-    header = _OUT_OF.fullmatch(str(column.name))
-    if header and best != 1 and (stated := parse(header[1]).number) and stated >= best:
+    if best != 1 and (stated := _in_header(column.name)) and stated >= best:
         return replace(marking, points=stated)
     reached = column.counts[[mark == best for mark in marks]].sum()
     is_rare = reached < max(FEWEST_TO_SHARE, _SHARE_WITH_FULL_MARKS * column.counts.sum())
     return replace(marking, points=best or 1, is_doubtful=bool(is_rare) and best not in (0, 1))
+
+
+def _in_header(name: ItemName) -> float | None:
+    return parse(header[1]).number if (header := _OUT_OF.fullmatch(str(name))) else None
 
 
 def _scale(question: Question, marks: list[float | None]) -> Scale:
@@ -247,7 +250,7 @@ def _points_notes(
     if guessed := [
         f"{full:g} in {name!r}"
         for name, full in points.items()
-        if full not in (0, 1) and not (columns[name].points or _OUT_OF.fullmatch(str(name)))
+        if full not in (0, 1, columns[name].points, _in_header(name))
     ]:
         best_marks = listed(guessed, 30)
         yield f"Took the best mark for full marks: {best_marks}. To correct it, give points=."

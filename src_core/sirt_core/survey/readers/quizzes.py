@@ -37,10 +37,23 @@ def with_exam_rows(table: Table) -> Table:
         name = key_of(table.index[row] if title is None else title.text_at(row))
         # No student has numbers where the others have letters.
         is_sure = name == "maximum" or not _MAY_BE_POINTS.fullmatch(name)
-        if 2 * len(points) >= len(cells) and (is_sure or any(map(takes_one_letter, points))):
+        if 2 * len(points) < len(cells):
+            continue
+        is_sure |= any(map(takes_one_letter, points))
+        leads = row == 0 and all(_is_highest(*each) for each in points.items())
+        if is_sure or (leads and name not in ("max", "marks")):
             worth = (replace(column, points=number) for column, number in points.items())
             return table.with_columns(worth).without(np.arange(len(table.index)) == row, FULL_MARKS)
+        if leads:
+            return table.noting(
+                f"Check the first row: {name.title()!r} was taken for a student whom no one beats. "
+                "If the row holds the full marks, title it 'Maximum'."
+            )
     return table
+
+
+def _is_highest(column: Column, number: float) -> bool:
+    return all(value.number is None or value.number <= number for value in column.values)
 
 
 def _titled_rows(table: Table, title: re.Pattern[str]) -> dict[int, Column | None]:
