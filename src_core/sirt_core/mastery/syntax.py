@@ -94,6 +94,7 @@ def cdm_syntax(
         "progress = FALSE",
     ]
     body += ["fit <- gdina(", "  answers, q,", ",\n".join(f"  {each}" for each in options), ")"]
+    body.append("summary(fit)")
     body.append("# CDM uses no priors: compare its figures with those of priors=False.")
     return r_script("CDM", kept, safe, weights, answer_guard(codes) + remarks + body)
 

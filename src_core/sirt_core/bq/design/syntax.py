@@ -96,6 +96,7 @@ def lavaan_syntax(
         body.append("stopifnot(weights %% 1 == 0)")
         body.append("answers <- answers[rep(seq_along(weights), weights), ]")
     body.append(wrapped(f"fit <- cfa(model, answers, std.lv = TRUE, {options})"))
+    body.append("summary(fit, fit.measures = TRUE, standardized = TRUE)")
     return r_script("lavaan", original, safe, weights, answer_guard(codes) + remarks + body)
 
 
@@ -177,6 +178,7 @@ def mirt_syntax(
         "')",
         *call[:-1],
         wrapped(f"{call[-1]}{options})"),
+        "coef(fit, simplify = TRUE)",
     ]
     return r_script("mirt", factors, safe, weights, answer_guard(codes) + remarks + body)
 
