@@ -54,6 +54,13 @@ def correlations_from(count: Floats, sums: Floats, squares: Floats, products: Fl
     return np.asarray((ratio(products, count) - centers.prod(axis=0)) / scale)
 
 
+def pair_correlations(counts: Floats, sums: Floats, squares: Floats, products: Floats) -> Floats:
+    """From (columns, columns) sums over those who have both, which are of the row's variable."""
+    return correlations_from(
+        counts, np.array([sums, sums.T]), np.array([squares, squares.T]), products
+    )
+
+
 class PairSums:
     """Each column of (people, columns) `scores` with each, among those who have both.
 
@@ -79,5 +86,4 @@ class PairSums:
 
     def correlations(self) -> Floats:
         """Each takes its variances too from those who have both."""
-        sums, squares = (np.array([each, each.T]) for each in (self._sums, self._squares))
-        return correlations_from(self.counts, sums, squares, self._products)
+        return pair_correlations(self.counts, self._sums, self._squares, self._products)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import traitlets
 
+from sirt_core.irt import Patterns
 from sirt_widgets.curves.fitted import trait_span
 from sirt_widgets.kit.models import wording_of
 from sirt_widgets.kit.plain import Drawn, plain
@@ -66,7 +67,7 @@ class EstimationLab(Lesson):
     Examples
     --------
     >>> import sirt_widgets as sw
-    >>> lab = sw.EstimationLab(sw.datasets.load("lsat7"), nodes=3, node_counts=[2])
+    >>> lab = sw.EstimationLab(sw.datasets.load("lsat7"), nodes=3, node_counts=[5])
     >>> lab.node_comparison().round(2)
            slope_error  fit_lost
     nodes

@@ -30,6 +30,7 @@ from sirt_core.irt import (
     pattern_rows,
     systematic_sample,
 )
+from sirt_core.moments import pair_correlations
 from sirt_core.survey import as_frame, case_weights
 from sirt_core.survey.question import ItemName
 from sirt_core.survey.survey import Answers, Survey, WeightKind
@@ -172,11 +173,8 @@ class Responses:
         rows = self.rows
         weighted = rows.present * rows.constant[:, None]
         counts, sums = weighted.T @ weighted, rows.values.T @ weighted
-        with np.errstate(divide="ignore", invalid="ignore"):
-            squares = (rows.values**2).T @ rows.present - sums**2 / counts
-            products = rows.values.T @ rows.values - sums * sums.T / counts
-            spread = squares * squares.T
-            return np.where(spread > 1e-12 * counts**2, products / np.sqrt(spread), np.nan)
+        squares, products = (rows.values**2).T @ rows.present, rows.values.T @ rows.values
+        return pair_correlations(counts, sums, squares, products)
 
     @cached_property
     def saturated(self) -> NormalFit | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import asdict, fields, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -346,7 +346,9 @@ class QMatrixModel(QMatrixResults):
         """Changes that promise a lower BIC and leave Q no less identified, the best first."""
         promises = pd.concat([self.modification_indices(), self.drop_evidence()])["bic_change"]
         q, deficiency = self.estimate_.q, self.estimate_.structure.deficiency
-        for cell in promises[promises < NEAR_MISS].round(4).sort_values(kind="stable").index:
+        # Changes that lead to the same model tie, and then go by their places in Q.
+        near: dict[Any, float] = promises[promises < NEAR_MISS].round(4).to_dict()
+        for cell in sorted(near, key=lambda cell: (near[cell], q.place(cell))):
             if (
                 cell not in fixed
                 and analyze_structure(self.settings.factors(q.toggled(cell))).deficiency

@@ -69,8 +69,7 @@ def _by_item(q: QMatrix, items: Items, columns: dict[str, Floats]) -> pd.DataFra
 
 def cell_table(q: QMatrix, cells: Mask, columns: dict[str, Floats]) -> pd.DataFrame:
     """A row for each of these cells, from (items, skills) arrays, the lowest `bic_change` first."""
-    # Changes that lead to the same model tie, and then keep the order of Q.
-    change = columns["bic_change"].round(4)
+    change = columns["bic_change"]
     rows, skills = np.argwhere(cells)[np.argsort(change[cells], kind="stable")].T
     index = pd.MultiIndex(
         [list(q.items), list(q.skills)],

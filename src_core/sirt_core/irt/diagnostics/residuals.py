@@ -12,6 +12,7 @@ from sirt_core.irt.inference.scoring import Scorer
 from sirt_core.irt.integration.patterns import BLOCK_ROWS
 from sirt_core.irt.parameters import Parameters
 from sirt_core.irt.population.people import effective_weights, head_count
+from sirt_core.moments import pair_correlations
 from sirt_core.survey.survey import MISSING, Answers, Survey
 from sirt_core.threads import threads_for
 
@@ -75,10 +76,7 @@ def residual_correlations(
             sums += weighted @ answered.T
             squares += (weighted * residuals) @ answered.T
             products += weighted @ weighted.T
-    with np.errstate(all="ignore"):
-        spread = squares - sums**2 / pairs
-        correlations = (products - sums * sums.T / pairs) / np.sqrt(spread * spread.T)
-    return np.where(pairs > 2, correlations, np.nan)
+    return np.where(pairs > 2, pair_correlations(pairs, sums, squares, products), np.nan)
 
 
 def mean_squares(parameters: Parameters, counts: Counts) -> dict[str, Floats]:
