@@ -103,7 +103,7 @@ class CodebookEditor(Widget):
         self._table = read_table(source, Options(**self._reading))
         super().__init__()
         self.choices = ({} if outcome is None else {"outcome": outcome}) | arguments
-        if not self.choices:
+        if not self._entries:  # Choices that stayed empty may have told no observer.
             self._recode()
         if column is not None:
             self.column = column

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sirt_core.arrays import Floats
 from sirt_core.classical import ItemAnalysis, ScaleAnalyzer
 from sirt_widgets.q_editor.design import Design
 from sirt_widgets.q_editor.history import History
 from sirt_widgets.q_editor.kinds import kind_of
 from sirt_widgets.q_editor.material import Material
 
-_COLUMNS = "^(n_items|alpha|omega(?!_raw)|floor|ceiling)"
+_RELIABILITIES = ["alpha", "omega"]
+_COLUMNS = ["n_items", "floor", "ceiling"]
+_COLUMNS += [name + end for name in _RELIABILITIES for end in ("", "_low", "_high")]
 
 
 class ScaleFigures:
@@ -46,18 +49,17 @@ class ScaleFigures:
 
     def _details(self, history: History, analysis: ItemAnalysis) -> dict[str, Any]:
         """What the tab shows. Unlike alpha, much of it takes a pass over all the people."""
-        table = analysis.scales.filter(regex=_COLUMNS).join(analysis.subscores.astype(float))
-        last = history.last_change
-        old, new = (
-            (self._analysis(d).scales for d in (last[0], last[1].design))
-            if last
-            else (table, table)
-        )
-        # A skill that was renamed since is still in its column.
-        changes = (new - old.reindex(new.index))[["alpha", "omega"]].set_axis(table.index)
-        table = table.join(changes.add_suffix("_change")).reset_index(names="name")
+        table = pd.concat([analysis.scales[_COLUMNS], analysis.subscores.astype(float)], axis=1)
+        rows = table.reset_index(names="name").to_dict("records")
+        changes: Floats = 0 * table[_RELIABILITIES].to_numpy()
+        if last := history.last_change:
+            old, new = (self._analysis(d).scales[_RELIABILITIES] for d in (last[0], last[1].design))
+            # A skill that was renamed since is still in its column.
+            changes = (new - old.reindex(new.index)).to_numpy()
+        for row, (alpha, omega) in zip(rows, changes, strict=True):
+            row.update(alpha_change=alpha, omega_change=omega)
         return {
-            "scales": table.to_dict("records"),
+            "scales": rows,
             **_by_cell(analysis.cells, history.design),
             "correlations": analysis.correlations.to_numpy().round(4),
             "true_correlations": analysis.true_correlations.to_numpy().round(4),

@@ -80,7 +80,7 @@ class ContinuousFit(Fitted[QMatrixModel]):
         else:
             settings = material.settings
             options |= {"priors": settings.has_priors, "nominal": nominal}
-            if fit:
+            if fit and design.model.shared_residuals:
                 options["opposed"] = fit.model.shared_correlations().query("correlation < 0").index
             text = mirt_syntax(q, model_only, codes, weights, settings.item_model, **options)
             if estimate and len(ordered) < len(q.items):

@@ -50,57 +50,62 @@ def omega(covariance: Floats, standardized: bool = True) -> Floats:
     >>> float(omega(0.5 + 0.5 * np.eye(3)).round(2))
     0.75
     """
-    if covariance.shape[-1] < 2:
-        return np.full(covariance.shape[:-2], np.nan)
-    correlations = as_correlations(covariance)
-    varies = ~np.isnan(correlations.diagonal(axis1=-2, axis2=-1))
-    correlations = np.where(varies[..., None] & varies[..., None, :], correlations, 0)
-    summed = correlations if standardized else covariance
-    own = summed.diagonal(axis1=-2, axis2=-1) * (1 - factor_loadings(correlations) ** 2)
-    value = 1 - ratio(own.sum(axis=-1), summed.sum(axis=(-2, -1)))
-    return np.where(varies.sum(axis=-1) > 1, value, np.nan)
+    return OneFactor(covariance).omega(standardized)
 
 
-def omega_interval(
-    centered: Floats, seen: Floats, weights: Floats, covariance: Floats, counts: bool
-) -> Floats:
-    """A 95% interval from each person's influence on omega, which assumes no normal answers.
+class OneFactor:
+    """The loadings behind `omega`, for (..., items, items) covariances."""
 
-    It is symmetric in ln(1 - omega). The first two are those of `without_gaps`, and `counts` says
-    that the weights count people.
-    """
-    value = float(omega(covariance))
-    if not value < 1:
-        return np.full(2, np.nan)
-    varies = ~np.isnan(as_correlations(covariance).diagonal())
-    if not varies.all():
-        centered, seen = centered[:, varies], seen[:, varies]
-    covariance = covariance[np.ix_(varies, varies)]
-    correlations, standard = as_correlations(covariance), centered / np.sqrt(covariance.diagonal())
-    slopes = _by_correlations(correlations)
-    # A correlation moves with its covariance, among those who have both, and with its variances.
-    both = (seen.T * weights) @ seen
-    measured = (both > 0) & ~np.eye(len(both), dtype=bool)
-    # A pair that no one answered has the mean of the others' correlations, and moves with them.
-    slopes = measured * (slopes + slopes[both == 0].sum() / max(measured.sum(), 1))
-    by_pairs = np.nan_to_num(ratio(slopes, both))
-    by_variances = (slopes * correlations).sum(axis=1) / (weights @ seen)
-    influence = (
-        np.vecdot(standard @ by_pairs, standard)
-        - np.vecdot(seen @ (by_pairs * correlations), seen)
-        - standard**2 @ by_variances
-        + seen @ by_variances
-    )
-    error = np.sqrt((weights if counts else weights**2) @ influence**2)
-    people = weights.sum() if counts else effective_size(weights)
-    # A reach of 10 covers all there is.
-    reach = min(stdtrit(people - 1, 0.975) * error / (1 - value), 10.0)
-    return np.asarray(np.maximum(1 - (1 - value) * np.exp([reach, -reach]), min(value, 0)))
+    def __init__(self, covariance: Floats) -> None:
+        correlations = as_correlations(covariance)
+        self._covariance = covariance
+        self._varies = varies = ~np.isnan(correlations.diagonal(axis1=-2, axis2=-1))
+        self._correlations = np.where(varies[..., None] & varies[..., None, :], correlations, 0)
+        self._loadings = factor_loadings(self._correlations) if varies.size else 1.0 * varies
+
+    def omega(self, standardized: bool = True) -> Floats:
+        summed = self._correlations if standardized else self._covariance
+        own = summed.diagonal(axis1=-2, axis2=-1) * (1 - self._loadings**2)
+        value = 1 - ratio(own.sum(axis=-1), summed.sum(axis=(-2, -1)))
+        return np.where(self._varies.sum(axis=-1) > 1, value, np.nan)
+
+    def interval(self, centered: Floats, seen: Floats, weights: Floats, counts: bool) -> Floats:
+        """A 95% interval from each person's influence on omega, which assumes no normal answers.
+
+        It is symmetric in ln(1 - omega). The first two are those of `without_gaps`, and `counts`
+        says that the weights count people.
+        """
+        value, varies = float(self.omega()), self._varies
+        if not value < 1:
+            return np.full(2, np.nan)
+        if not varies.all():
+            centered, seen = centered[:, varies], seen[:, varies]
+        correlations = self._correlations[np.ix_(varies, varies)]
+        standard = centered / np.sqrt(self._covariance.diagonal()[varies])
+        slopes = _by_correlations(correlations, self._loadings[varies])
+        # A correlation moves with its variances, and with the covariance of those who have both.
+        both = (seen.T * weights) @ seen
+        measured = (both > 0) & ~np.eye(len(both), dtype=bool)
+        # A pair that no one answered has the mean of the others' correlations, and moves with them.
+        slopes = measured * (slopes + slopes[both == 0].sum() / max(measured.sum(), 1))
+        by_pairs = np.nan_to_num(ratio(slopes, both))
+        by_variances = (slopes * correlations).sum(axis=1) / (weights @ seen)
+        influence = (
+            np.vecdot(standard @ by_pairs, standard)
+            - np.vecdot(seen @ (by_pairs * correlations), seen)
+            - standard**2 @ by_variances
+            + seen @ by_variances
+        )
+        error = np.sqrt((weights if counts else weights**2) @ influence**2)
+        people = weights.sum() if counts else effective_size(weights)
+        # A reach of 10 covers all there is.
+        reach = min(stdtrit(people - 1, 0.975) * error / (1 - value), 10.0)
+        return np.asarray(np.maximum(1 - (1 - value) * np.exp([reach, -reach]), min(value, 0)))
 
 
-def _by_correlations(correlations: Floats) -> Floats:
+def _by_correlations(correlations: Floats, loadings: Floats) -> Floats:
     """(items, items): omega's derivatives, with the loadings following their normal equations."""
-    loadings, apart = factor_loadings(correlations), 1 - np.eye(len(correlations))
+    apart = 1 - np.eye(len(correlations))
     curvature = (2 * np.outer(loadings, loadings) - correlations) * apart
     curvature += np.diag(loadings @ loadings - loadings**2)
     free = np.abs(loadings) < 1 - 1e-6

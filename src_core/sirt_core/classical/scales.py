@@ -9,7 +9,7 @@ from sirt_core import moments
 from sirt_core.arrays import Floats, Mask
 from sirt_core.classical import reliability
 from sirt_core.classical.item_scores import ItemScores
-from sirt_core.classical.one_factor import omega, omega_interval
+from sirt_core.classical.one_factor import OneFactor
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +102,8 @@ class Scale:
         # Each correlation takes its variances too from those who have both items, as psych's.
         sds = np.sqrt(covariance.diagonal().clip(0)) * self.keys[self.members]
         pairs = data.pairs.correlations()[np.ix_(self.members, self.members)]
-        paired = np.where(np.isnan(pairs), covariance, pairs * np.outer(sds, sds))
-        omega_low, omega_high = omega_interval(*self.centered, weights, paired, data.counts_rows)
+        factor = OneFactor(np.where(np.isnan(pairs), covariance, pairs * np.outer(sds, sds)))
+        omega_low, omega_high = factor.interval(*self.centered, weights, data.counts_rows)
         sd = np.sqrt(np.clip(covariance.sum(), 0, None))
         floor, ceiling = shares_at(
             self.scores[:, None], data.ends[self.members].sum(0)[None], weights
@@ -117,10 +117,10 @@ class Scale:
             "alpha_low": low,
             "alpha_high": high,
             "sem": sd * np.sqrt(1 - np.clip(alpha, 0, 1)),
-            "omega": float(omega(paired)),
+            "omega": float(factor.omega()),
             "omega_low": omega_low,
             "omega_high": omega_high,
-            "omega_raw": float(omega(paired, standardized=False)),
+            "omega_raw": float(factor.omega(standardized=False)),
             "floor": floor[0],
             "ceiling": ceiling[0],
             "n_reversed": int((self.keys < 0).sum()),
