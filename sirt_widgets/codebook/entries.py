@@ -1,7 +1,7 @@
 """What the editor shows of each column."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -99,6 +99,11 @@ class Entry:
     def meanings(self) -> frozenset[str | float]:
         """The answers that are not missing, however they are spelled."""
         return frozenset(parse(value).identity for value in self.scale)
+
+    def as_dict(self) -> dict[str, object]:
+        """`dataclasses.asdict` without its deep copies, which a click on a wide file would feel."""
+        own = {each.name: getattr(self, each.name) for each in fields(self)}
+        return own | {"answers": [vars(answer) for answer in self.answers]}
 
 
 def describe(plan: Plan) -> list[Entry]:

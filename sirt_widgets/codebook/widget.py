@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
 import traitlets
@@ -309,7 +309,7 @@ class CodebookEditor(Widget):
         wording, notes = listed_wording(entries), (self._survey or self._plan.table).notes
         with self.hold_sync():
             self._entries = [
-                asdict(entry) | {"listed": wording[entry.name]} | company
+                entry.as_dict() | {"listed": wording[entry.name]} | company
                 for entry, company in zip(entries, _company(entries), strict=True)
             ]
             self._overview = {

@@ -220,4 +220,4 @@ def _answered_both(model: "ItemModel") -> Floats:
         answered: Floats = counts.sum(axis=1)
         return answered[:, None] * answered / model.n_people_
     survey, answers, _ = model.training_rows("Local dependence")
-    return pair_sums(answers, survey.case_weights, np.ones(counts.shape)) / model.design_effect_
+    return pair_sums(answers, survey.case_weights) / model.design_effect_

@@ -4,7 +4,8 @@ The layers above use only these names, and those of `sirt_core.irt.estimators`, 
 so that drawing a curve never waits for scikit-learn.
 """
 
-from sirt_core.irt.diagnostics.dimensionality import FEWEST_ITEMS, pair_sums, second_trait
+from sirt_core.irt.answer_tables import flattened, looked_up, pair_sums
+from sirt_core.irt.diagnostics.dimensionality import FEWEST_ITEMS, second_trait
 from sirt_core.irt.diagnostics.ends import ends_in_words
 from sirt_core.irt.diagnostics.keys import WEAK_SLOPE, keys_of
 from sirt_core.irt.diagnostics.notes import LEAK, largest_gaps
@@ -243,6 +244,7 @@ __all__ = [
     "fit",
     "fit_note",
     "fitted_rows",
+    "flattened",
     "gauss_hermite",
     "ghem",
     "head_count",
@@ -254,6 +256,7 @@ __all__ = [
     "keys_of",
     "largest_gaps",
     "limited_fit",
+    "looked_up",
     "maximize",
     "merge_repeats",
     "needed_spacing",

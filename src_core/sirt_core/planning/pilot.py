@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sirt_core.arrays import Floats
-from sirt_core.irt import Parameters, effective_count
+from sirt_core.irt import Parameters, effective_count, looked_up
 from sirt_core.irt.estimators import ItemModel
 from sirt_core.irt.items.normal import LOGISTIC_VARIANCE
 from sirt_core.planning.doubt import plausible_slopes, real_strength, with_answers_kept
@@ -14,7 +14,6 @@ from sirt_core.planning.effects import Effects, chances_from
 from sirt_core.planning.outcome import as_cases
 from sirt_core.planning.population import Population, split_by
 from sirt_core.prediction.rules.roc import Roc
-from sirt_core.prediction.scorecard.coding import looked_up
 from sirt_core.prediction.scorecard.terms import Terms
 from sirt_core.simulation.questionnaires import draw_people
 from sirt_core.survey import MISSING

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from sirt_core.arrays import Floats
+from sirt_core.irt.answer_tables import pair_sums
 from sirt_core.irt.inference.scoring import Scorer
-from sirt_core.irt.integration.patterns import BLOCK_ROWS
-from sirt_core.survey.survey import MISSING, Answers
+from sirt_core.survey.survey import Answers
 from sirt_core.threads import threads_for
 
 # One trait fits any three items' correlations exactly.
@@ -60,7 +60,7 @@ def _second_trait(
     own = (squares - means**2) / scale[:, None] ** 2
     implied = (expected * population) @ expected.T
 
-    counts = pair_sums(answers, weights, np.ones(places.shape))
+    counts = pair_sums(answers, weights)
     standard = (places - center[:, None]) / scale[:, None]
     observed = pair_sums(answers, weights, standard) / np.maximum(counts, 1e-300)
     people = counts / design_effect
@@ -108,14 +108,3 @@ def _sides(first: Floats, second: Floats) -> Floats:
     axis = np.angle(communalities @ directions**2) / 2
     sides: Floats = communalities * (directions * np.exp(-1j * axis)).real
     return sides
-
-
-def pair_sums(answers: Answers, weights: Floats, values: Floats) -> Floats:
-    """(items, items): summed products of the (items, answers) `values` of people's answers."""
-    sums, items = np.zeros((len(values), len(values))), np.arange(len(values))
-    for start in range(0, len(answers), BLOCK_ROWS):
-        rows = slice(start, start + BLOCK_ROWS)
-        block = np.where(answers[rows] == MISSING, 0, values[items, answers[rows]])
-        block *= np.sqrt(weights[rows, None])
-        sums += block.T @ block
-    return sums

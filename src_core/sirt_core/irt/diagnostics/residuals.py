@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from sirt_core.arrays import Floats, Integers
+from sirt_core.irt.answer_tables import looked_up
 from sirt_core.irt.diagnostics.item_fit import s_x2, score_tables
 from sirt_core.irt.estimation.fitting import Counts
 from sirt_core.irt.inference.scoring import Scorer
@@ -64,13 +65,13 @@ def residual_correlations(
     """Yen's Q3, (items, items): correlations of answer minus expected answer at the trait score."""
     n_items = answers.shape[1]
     pairs, sums, squares, products = np.zeros((4, n_items, n_items))
-    values = scorer.answer_values
+    values = scorer.answer_values.astype(float)
     with threads_for(answers.size):
         traits = scorer.moments(answers, classes)[0]
         for y, rows in _blocks(classes):
             expected = (values[:, None] @ parameters.probabilities(traits[rows], y))[:, 0]
             answered = (answers[rows] != MISSING).T * np.sqrt(weights[rows])
-            residuals = values[np.arange(n_items), answers[rows]].T - expected
+            residuals = looked_up(values, answers[rows]).T - expected
             weighted = residuals * answered
             pairs += answered @ answered.T
             sums += weighted @ answered.T

@@ -49,13 +49,14 @@ def pooled(counts: Counts, weights: Floats | None = None) -> Counts:
     """
     answered = counts.expected.sum(axis=2, dtype=float)
     is_first = _first_of_groups(np.array([answered] * 2) if weights is None else weights)
+    classes, items, _ = np.nonzero(is_first)
+    starts, by_node = np.flatnonzero(is_first), np.moveaxis(counts.expected, 2, 3)
+    groups = np.add.reduceat(by_node.reshape(is_first.size, -1), starts, dtype=float)
+    sums = np.add.reduceat((answered * counts.nodes[:, None]).ravel(), starts)
+    means = sums / np.maximum(groups.sum(axis=1), 1e-300)
+    nearest = np.abs(counts.nodes[classes] - means[:, None]).argmin(axis=1)
     expected = np.zeros(counts.expected.shape)
-    for y, item in np.argwhere(answered.any(axis=2)):
-        nodes, people, starts = counts.nodes[y], answered[y, item], is_first[y, item].nonzero()[0]
-        means = np.add.reduceat(people * nodes, starts) / np.add.reduceat(people, starts)
-        nearest = np.abs(nodes - means[:, None]).argmin(axis=1)
-        groups = np.add.reduceat(counts.expected[y, item], starts, axis=1, dtype=float)
-        expected[y, item][:, nearest] = groups
+    expected[classes, items, :, nearest] = groups
     return Counts(counts.nodes, expected)
 
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers, Mask
-from sirt_core.irt import BLOCK_ROWS
+from sirt_core.irt import BLOCK_ROWS, flattened, looked_up, pair_sums
 from sirt_core.prediction.cases.cases import Cases
-from sirt_core.survey import MISSING, USUAL_ANSWERS, Answers, Question, nearest_places
+from sirt_core.survey import USUAL_ANSWERS, Answers, Question, nearest_places
 
 # From this many answers and items on, single precision halves the time of a regression, and its
 # error is far below the sampling error. With fewer items, equal rows would all round the same way.
@@ -64,7 +64,7 @@ class Coding:
 
     def fill(self, features: Floats, by_item: Answers) -> None:
         """Write the (features, people) values of (items, people) answers."""
-        padded, offsets = _flattened(self.table)
+        padded, offsets = flattened(self.table)
         padded.take(by_item[self.items] + offsets[:, None], out=features, mode="clip")
 
     def in_working_precision(self, cases: Cases) -> Self:
@@ -79,16 +79,8 @@ class Coding:
 
 def mean_products(cases: Cases, table: Floats | None = None) -> Floats:
     """(items, items), of the cases' entries in an (items, answers) table, or else of 1 for each."""
-    dtype, products = working_precision(cases), np.zeros((len(cases.questions),) * 2)
-    for rows in row_blocks(len(cases)):
-        answers = cases.answers[rows]
-        if table is None:
-            block = (answers != MISSING).astype(dtype)
-        else:
-            block = looked_up(table.astype(dtype), answers)
-        block *= np.sqrt(cases.weights[rows, None], dtype=dtype)
-        products += block.T @ block
-    return np.asarray(products / cases.weights.sum())
+    sums = pair_sums(cases.answers, cases.weights, table, working_precision(cases))
+    return np.asarray(sums / cases.weights.sum())
 
 
 def contrasts(counts: Floats, questions: Sequence[Question]) -> tuple[Floats, Floats]:
@@ -124,23 +116,6 @@ def working_precision(cases: Cases) -> type[np.floating[Any]]:
     n_rows, n_items = cases.answers.shape
     single = n_rows * n_items >= SINGLE_FROM_ANSWERS and n_items >= SINGLE_FROM_ITEMS
     return np.float32 if single else np.float64
-
-
-def looked_up(table: Floats, answers: Answers) -> Floats:
-    """(people, items): each answer's entry in an (items, answers) table, or 0 if it is missing."""
-    padded, offsets = _flattened(table)
-    values = np.empty(answers.shape, table.dtype)
-    for rows in row_blocks(len(answers)):
-        # No place is out of range; "clip" only spares the check.
-        padded.take(answers[rows] + offsets, out=values[rows], mode="clip")
-    return values
-
-
-def _flattened(table: Floats) -> tuple[Floats, Integers]:
-    """A table with a 0 for a gap, and the (items,) offsets that take answers to its entries."""
-    padded = np.zeros((len(table), table.shape[1] + 1), table.dtype)
-    padded[:, 1:] = table
-    return padded, np.arange(1, padded.size + 1, padded.shape[1])
 
 
 def totals(table: Floats, answers: Answers) -> Floats:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers
-from sirt_core.prediction.scorecard.coding import looked_up
+from sirt_core.irt import looked_up
 from sirt_core.prediction.scorecard.skipping import Skips
 from sirt_core.prediction.scorecard.terms import Terms, leading_axes
 from sirt_core.survey import Answers

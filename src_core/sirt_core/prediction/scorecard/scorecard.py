@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from sirt_core.arrays import Floats, Integers
+from sirt_core.irt import looked_up
 from sirt_core.prediction.cases.cases import Cases, is_blank
 from sirt_core.prediction.cases.fingerprints import CROWD, CROWD_SHARE, pattern_keys
 from sirt_core.prediction.scorecard import logistic
 from sirt_core.prediction.scorecard.coding import (
     Coding,
-    looked_up,
     row_blocks,
     totals,
 )

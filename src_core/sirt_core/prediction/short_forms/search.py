@@ -9,9 +9,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from sirt_core.arrays import Floats, Integers, Mask
+from sirt_core.irt import looked_up
 from sirt_core.prediction.cases.cases import Cases
 from sirt_core.prediction.scorecard.coding import (
-    looked_up,
     mean_products,
     row_blocks,
     standardized,

@@ -19,7 +19,8 @@ def check_keying(answers: Answers) -> pd.DataFrame:
     principal component, which points the way of most items. The flag is "constant", "reversed",
     "weak" or "". An item that belongs with another trait's items is not weak.
     """
-    varies = np.where(answers == MISSING, 127, answers).min(axis=0) < answers.max(axis=0)
+    # Without its sign, `MISSING` is above every answer.
+    varies = answers.view(np.uint8).min(axis=0) < answers.max(axis=0)
     sample = answers[:: -(-len(answers) // _ENOUGH_ROWS)]
     values, given = np.where(sample == MISSING, np.nan, sample), sample != MISSING
     scores, counts = standard_scores(values), np.maximum(given.sum(axis=0), 1)
