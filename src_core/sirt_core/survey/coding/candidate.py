@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -91,7 +91,7 @@ class Candidate:
         return np.array([*groups, -1], dtype=np.int16)[self.column.cells[rows]]
 
     def _may_be_answer(self, value: Value) -> bool:
-        no_answer = value.is_no_answer or value in self._codes_in_letters
+        no_answer = value.is_no_answer or (value.number is None and value in self._codes_in_letters)
         return not any(map(value.matches, self.missing)) and (
             not no_answer or any(map(value.matches, self.order))
         )
@@ -111,8 +111,8 @@ def candidate_for(
     order = _given(table, column, choices.order)
     declared = [v for v in map(parse, column.missing) if not any(map(v.matches, order))]
     missing = (*_given(table, column, choices.missing), *declared)
-    candidate = Candidate(column, forced, (), missing)
     if order and not isinstance(choices.order, Mapping):
+        candidate = Candidate(column, forced, (), missing)
         answers = candidate.answers if len(column.distinct) <= CROWDED else {}
         listed = sum(count for value, count in answers.items() if any(map(value.matches, order)))
         # A list for all columns is not meant for one that merely shares a label with it.
@@ -124,7 +124,7 @@ def candidate_for(
     listed_in_file = [parse(value) for value in column.order]
     middle = [value for value in listed_in_file[1:-1] if is_unsure(value.key)]
     from_file = (value for value in listed_in_file if value in middle or not value.is_no_answer)
-    return replace(candidate, order=order or tuple(from_file))
+    return Candidate(column, forced, order or tuple(from_file), missing)
 
 
 def _given(table: Table, column: Column, given: ByColumn) -> tuple[Value, ...]:

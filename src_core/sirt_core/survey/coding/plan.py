@@ -237,7 +237,9 @@ def _resolve(table: Table, names: Names, argument: str) -> list[ItemName]:
 def _named(scale: Scale, table: Table) -> Scale:
     """An item whose codes aren't its column's gets its own name, so the two are never confused."""
     question = scale.question
-    if question.column_codes in ((), question.codes):
+    if not question.column_codes:
+        return scale
+    if question.column_codes == question.codes:
         return replace(scale, question=replace(question, column_codes=()))
     name = f"{question.name}_r"
     while table.get(name):

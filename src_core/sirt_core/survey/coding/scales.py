@@ -87,7 +87,7 @@ def _find_scale(item: Candidate, company: Company) -> Scale | Unclear | str:
     found = _of_numbers(item, answers, company)
     kept = {value.number for value in answers}
     doubted = tuple(number for number in (*numbers.doubtful, *numbers.missing) if number in kept)
-    return replace(found, doubted=doubted) if isinstance(found, Scale) else found
+    return replace(found, doubted=doubted) if doubted and isinstance(found, Scale) else found
 
 
 def _in_given_order(item: Candidate, answers: list[Value]) -> Scale | Unclear:
@@ -224,12 +224,17 @@ def scale_of(item: Candidate, code_of: dict[Value, float], ordered_by: str = "")
         f"{shown[code].plain} {label}" if labels.count(label) > 1 else label
         for code, label in zip(codes, labels, strict=True)
     ]
-    question = Question(column.name, column.wording, tuple(codes), tuple(labels))
     numbers = [shown[code].number for code in codes]
-    if None not in numbers and numbers != codes:
-        question = replace(question, column_codes=tuple(number or 0 for number in numbers))
+    is_recoded = None not in numbers and numbers != codes
     dropped = {v.number for v in column.values if v not in code_of and v.number is not None}
-    question = replace(question, missing_codes=tuple(sorted(n for n in dropped if not n % 1)))
+    question = Question(
+        column.name,
+        column.wording,
+        tuple(codes),
+        tuple(labels),
+        column_codes=tuple(number or 0 for number in numbers) if is_recoded else (),
+        missing_codes=tuple(sorted(n for n in dropped if not n % 1)),
+    )
     places = tuple(codes.index(code_of[v]) if v in code_of else MISSING for v in column.values)
     missing = {value.identity: value.plain for value in column.values if value not in code_of}
     return Scale(question, places, tuple(sorted(missing.values(), key=str)), ordered_by)

@@ -87,7 +87,9 @@ def ticked_like(table: Table, questions: Sequence[Question]) -> Table:
             column: next(iter({*q.labels} - {TICKED}), UNTICKED) for column, q in given.items()
         }
         stems = {column: question_in(column.name) for column in given}
-        marks = {column: _marks(column, [Value(0), parse(words[column])]) for column in given}
+        marks = {
+            column: _without(_marks(column), [Value(0), parse(words[column])]) for column in given
+        }
         ticks = [_rows_with(column, marks[column]) for column in given]
         for column, ticked in zip(given, ticks, strict=True):
             block = [other for other in given if stems[other] == stems[column]]
@@ -121,9 +123,11 @@ def _blocks_of_boxes(
             for c in run
             if len(c.distinct) <= _MOST_SPELLINGS and not (c.order or c.name in untouched)
         ]
-        unticked = _unticked_word(narrow)
-        block = [column for column in narrow if _is_box(_marks(column, unticked))]
-        ticks = [_rows_with(column, _marks(column, unticked)) for column in block]
+        written = [_marks(column) for column in narrow]
+        unticked = _unticked_word(written)
+        marks = (_without(own, unticked) for own in written)
+        boxes = [(column, own) for column, own in zip(narrow, marks, strict=True) if _is_box(own)]
+        block, ticks = [column for column, _ in boxes], [_rows_with(*box) for box in boxes]
         chosen = 2 * len(block) > len(narrow) and _is_a_choice(np.array(ticks))
         if chosen or (len(block) == 1 and _own_label(block[0]) and not ticks[0].all()):
             yield block, ticks, "".join(value.words for value in unticked) or UNTICKED
@@ -156,9 +160,9 @@ def _own_label(column: Column) -> str:
     return next((v.words for v in labels if name.endswith(f" {v.key}") or name == v.key), "")
 
 
-def _unticked_word(columns: list[Column]) -> list[Value]:
+def _unticked_word(columns: list[list[Value]]) -> list[Value]:
     """The value that all have beside a label of their own, such as "Not selected" or 0."""
-    marks = [value for column in columns for value in _marks(column, [])]
+    marks = [value for column in columns for value in column]
     counts = Counter(value.identity for value in marks)
     shared = [value for value in marks if counts[value.identity] == len(columns) > 1]
     others = [value for value in marks if value not in shared]
@@ -166,12 +170,12 @@ def _unticked_word(columns: list[Column]) -> list[Value]:
     return shared[:1] * (len(shared) == len(columns) and len(others) > 1 and own)
 
 
-def _marks(column: Column, unticked: list[Value]) -> list[Value]:
-    """The values that tick it, each in one spelling.
+def _marks(column: Column) -> list[Value]:
+    """The values that may tick it, each in one spelling.
 
     Qualtrics writes -99 for a box that was seen and left.
     """
-    others = {value.identity for value in (*unticked, Value(-99), *_slips(column))}
+    others = {value.identity for value in (Value(-99), *_slips(column))}
     marks = {
         value.identity: value
         for value in column.values
@@ -181,8 +185,15 @@ def _marks(column: Column, unticked: list[Value]) -> list[Value]:
     return list(marks.values())
 
 
+def _without(marks: list[Value], unticked: list[Value]) -> list[Value]:
+    no_tick = {value.identity for value in unticked}
+    return [value for value in marks if value.identity not in no_tick]
+
+
 def _slips(column: Column) -> list[Value]:
     """What stands in one cell alone, beside values that fill many."""
+    if 1 not in column.counts.tolist():
+        return []
     counts: Counter[str | float] = Counter()
     for value, count in zip(column.values, column.counts.tolist(), strict=True):
         counts[value.identity] += count
