@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from sirt_core.arrays import Floats, Integers
+from sirt_core.irt.integration.evidence import person_blocks
 from sirt_core.irt.integration.patterns import BLOCK_ROWS
 from sirt_core.survey.survey import MISSING, Answers
 
@@ -20,8 +21,7 @@ def looked_up(table: Floats, answers: Answers) -> Floats:
     """(people, items): each answer's entry in an (items, answers) table."""
     padded, offsets = flattened(table)
     values = np.empty(answers.shape, table.dtype)
-    for first in range(0, len(answers), BLOCK_ROWS):
-        rows = slice(first, first + BLOCK_ROWS)
+    for rows in person_blocks(len(answers), 1, BLOCK_ROWS):
         # No place is out of range; "clip" only spares the check.
         padded.take(answers[rows] + offsets, out=values[rows], mode="clip")
     return values
@@ -35,8 +35,7 @@ def pair_sums(
 ) -> Floats:
     """(items, items): the summed products of people's entries, or with no table of 1 for each."""
     sums = np.zeros((answers.shape[1],) * 2)
-    for first in range(0, len(answers), BLOCK_ROWS):
-        rows = slice(first, first + BLOCK_ROWS)
+    for rows in person_blocks(len(answers), 1, BLOCK_ROWS):
         if table is None:
             block = (answers[rows] != MISSING).astype(precision)
         else:

@@ -17,7 +17,7 @@ def pattern_keys(answers: Answers) -> Keys:
     """(rows,): equal for rows with the same answers."""
     padded = np.zeros((len(answers), -(-answers.shape[1] // 4) * 4), np.int8)
     padded[:, : answers.shape[1]] = answers
-    # Four answers at a time, times a random number: other rows meet once in 2^40 at the worst.
+    # Four answers at a time, times a random number: other rows meet once in 2^33 at the worst.
     fours = padded.view(np.uint32)
     marks = np.random.default_rng(0).integers(2**64, size=fours.shape[1], dtype=np.uint64)
     return np.asarray(np.einsum("pf,f->p", fours, marks))
